@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+# LLVM's CMake package runs checks that need C.
+project(Toy VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TOY_WERROR "Treat warnings as errors" OFF)
+option(TOY_TESTS "Build the tests" ON)
+set(TOY_SANITIZE "" CACHE STRING "What to pass to -fsanitize=")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+# Toy rounds every operation on its own, so the interpreter's arithmetic must not be fused.
+add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TOY_WERROR}>:-Werror>)
+add_link_options(-Wl,--gc-sections -Wl,--as-needed)
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX "-B${LLVM_TOOLS_BINARY_DIR};-fuse-ld=lld" TOY_HAVE_LLD)
+if(TOY_HAVE_LLD)
+  add_link_options(-B${LLVM_TOOLS_BINARY_DIR} -fuse-ld=lld)
+endif()
+
+if(TOY_SANITIZE)
+  add_compile_options(-fsanitize=${TOY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${TOY_SANITIZE})
+endif()
+
+# Chapter N is the library toy-chN, on top of the chapter before, and the program toyc-chN.
+function(add_chapter name previous)
+  add_library(toy-${name} STATIC ${ARGN})
+  target_link_libraries(toy-${name} PUBLIC toy-${previous})
+  add_executable(toyc-${name} main.cpp)
+  target_link_libraries(toyc-${name} PRIVATE toy-${name})
+endfunction()
+
+add_subdirectory(common)
+add_subdirectory(ch1)

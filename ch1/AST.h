@@ -1,0 +1,250 @@
+// The abstract syntax tree: a program as the parser understood it. Names point into the source.
+#pragma once
+
+#include "ch1/Token.h"
+
+#include <memory>
+
+namespace toy::ast {
+
+/// Gives a node class its tag, and lets isa<>, cast<> and dyn_cast<> test for it.
+template <typename Base, typename Base::Tag NodeTag> struct Node : Base {
+  explicit Node(Location loc) : Base(NodeTag, loc) {}
+  static bool classof(const Base *node) { return node->tag == NodeTag; }
+};
+
+//===--- Expressions ---===//
+
+struct Expr;
+using ExprPtr = std::unique_ptr<Expr>;
+
+/// All subexpressions sit in `children`, in the order that they run, so that a walk need not know
+/// every kind of node. Each kind has accessors that name them.
+struct Expr {
+  enum class Tag : uint8_t {
+    Number,
+    String,
+    Variable,
+    Unary,
+    Binary,
+    Field,
+    Index,
+    Slice,
+    Call,
+    TensorLiteral,
+    StructLiteral,
+  };
+
+  Expr(Tag tag, Location loc) : tag(tag), loc(loc) {}
+  virtual ~Expr() = default;
+
+  const Tag tag;
+  unsigned height = 1; // Of the tree from here down.
+  Location loc;        // Where a caret should point: for `a + b`, at the operator.
+  SmallVector<ExprPtr, 0> children;
+};
+
+struct NumberExpr : Node<Expr, Expr::Tag::Number> {
+  using Node::Node;
+  double value = 0;
+};
+
+struct StringExpr : Node<Expr, Expr::Tag::String> {
+  using Node::Node;
+  std::string value;
+};
+
+struct VariableExpr : Node<Expr, Expr::Tag::Variable> {
+  using Node::Node;
+  StringRef name;
+};
+
+struct UnaryExpr : Node<Expr, Expr::Tag::Unary> {
+  using Node::Node;
+  const Expr &getOperand() const { return *children[0]; }
+  TokenKind op{};
+};
+
+struct BinaryExpr : Node<Expr, Expr::Tag::Binary> {
+  using Node::Node;
+  const Expr &getLeft() const { return *children[0]; }
+  const Expr &getRight() const { return *children[1]; }
+  TokenKind op{};
+  Location rightLoc;
+};
+
+/// `base.name`
+struct FieldExpr : Node<Expr, Expr::Tag::Field> {
+  using Node::Node;
+  const Expr &getBase() const { return *children[0]; }
+  StringRef name;
+};
+
+/// `base[i, a:b]`
+struct IndexExpr : Node<Expr, Expr::Tag::Index> {
+  using Node::Node;
+  const Expr &getBase() const { return *children[0]; }
+  ArrayRef<ExprPtr> getSubscripts() const { return ArrayRef(children).drop_front(); }
+};
+
+/// `a:b`, only as a subscript. A missing bound is null.
+struct SliceExpr : Node<Expr, Expr::Tag::Slice> {
+  using Node::Node;
+  const Expr *getLower() const { return hasLower ? children.front().get() : nullptr; }
+  const Expr *getUpper() const { return hasUpper ? children.back().get() : nullptr; }
+  bool hasLower = false;
+  bool hasUpper = false;
+};
+
+/// `callee(arguments)`, or the launch of a kernel: `callee[grid](arguments)`.
+struct CallExpr : Node<Expr, Expr::Tag::Call> {
+  using Node::Node;
+  bool isLaunch() const { return gridRank > 0; }
+  ArrayRef<ExprPtr> getGrid() const { return ArrayRef(children).take_front(gridRank); }
+  ArrayRef<ExprPtr> getArguments() const { return ArrayRef(children).drop_front(gridRank); }
+  StringRef callee;
+  size_t gridRank = 0;
+};
+
+/// `[a, b]`
+struct TensorLiteral : Node<Expr, Expr::Tag::TensorLiteral> {
+  using Node::Node;
+};
+
+/// `{a, b}`
+struct StructLiteral : Node<Expr, Expr::Tag::StructLiteral> {
+  using Node::Node;
+};
+
+//===--- Statements ---===//
+
+/// Introduces a variable, a parameter, a loop variable or a field.
+struct VarDecl {
+  Location loc;
+  StringRef name;
+  StringRef structName;          // `Point p`; empty for `var p`.
+  SmallVector<int64_t, 4> shape; // `var a<2, 3>`; empty if none is stated.
+  ExprPtr initializer;           // Only a variable has one.
+};
+
+struct Stmt {
+  enum class Tag : uint8_t { Declaration, Assign, If, For, While, Return, Block, Expr };
+
+  Stmt(Tag tag, Location loc) : tag(tag), loc(loc) {}
+  virtual ~Stmt() = default;
+
+  const Tag tag;
+  Location loc;
+};
+using StmtPtr = std::unique_ptr<Stmt>;
+
+struct BlockStmt : Node<Stmt, Stmt::Tag::Block> {
+  using Node::Node;
+  std::vector<StmtPtr> statements;
+  Location endLoc;
+};
+using BlockPtr = std::unique_ptr<BlockStmt>;
+
+struct DeclarationStmt : Node<Stmt, Stmt::Tag::Declaration> {
+  using Node::Node;
+  VarDecl variable;
+};
+
+/// `place = value;` or `place += value;`. The location is the operator's.
+struct AssignStmt : Node<Stmt, Stmt::Tag::Assign> {
+  using Node::Node;
+  TokenKind op{};
+  ExprPtr place;
+  ExprPtr value;
+};
+
+/// `else if` is an else block that holds one `if`.
+struct IfStmt : Node<Stmt, Stmt::Tag::If> {
+  using Node::Node;
+  ExprPtr condition;
+  BlockPtr thenBlock;
+  BlockPtr elseBlock; // May be null.
+};
+
+struct ForStmt : Node<Stmt, Stmt::Tag::For> {
+  using Node::Node;
+  VarDecl variable;
+  ExprPtr lower; // May be null.
+  ExprPtr upper;
+  BlockPtr body;
+};
+
+struct WhileStmt : Node<Stmt, Stmt::Tag::While> {
+  using Node::Node;
+  ExprPtr condition;
+  BlockPtr body;
+};
+
+struct ReturnStmt : Node<Stmt, Stmt::Tag::Return> {
+  using Node::Node;
+  ExprPtr value; // May be null.
+};
+
+struct ExprStmt : Node<Stmt, Stmt::Tag::Expr> {
+  using Node::Node;
+  ExprPtr expr;
+};
+
+//===--- The top level ---===//
+
+enum class Target : uint8_t { Unstated, Host, Device, HostDevice, Kernel };
+
+struct FunctionDecl {
+  Location loc;
+  Location nameLoc;
+  Target target = Target::Unstated;
+  StringRef name;
+  bool isDestructor = false; // Then `name` is the struct's, and the one parameter is `self`.
+  std::vector<VarDecl> parameters;
+  BlockPtr body;
+};
+
+struct StructDecl {
+  Location loc;
+  StringRef name;
+  std::vector<VarDecl> fields;
+  /// The grammar allows several, so that chapter 3 can say why there may be only one.
+  std::vector<FunctionDecl> destructors;
+};
+
+/// Declarations are shared, so that several files can be put together from the same ones.
+struct File {
+  std::vector<std::shared_ptr<const FunctionDecl>> functions;
+  std::vector<std::shared_ptr<const StructDecl>> structs;
+};
+
+//===--- Questions about syntax alone ---===//
+
+StringRef getSpelling(Target target);
+
+/// The functions of a file, and then its destructors.
+std::vector<const FunctionDecl *> getAllFunctions(const File &file);
+
+/// The variable at the root of a place such as `a.b[i]`, or null if `expr` is not a place.
+const VariableExpr *getPlaceRoot(const Expr &expr);
+
+/// Whether every path through a statement ends in `return`.
+bool alwaysReturns(const Stmt &stmt);
+
+/// Visits `expr` and everything in it, parents first.
+void walk(const Expr &expr, function_ref<void(const Expr &)> visit);
+
+/// Visits `stmt` and the statements nested in it, in source order.
+void walk(const Stmt &stmt, function_ref<void(const Stmt &)> visit);
+
+/// The expressions that a statement holds directly.
+SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt);
+
+/// A number, a negated one, or a regular nest of literals of them.
+struct NumericLiteral {
+  SmallVector<int64_t, 4> shape;
+  std::vector<double> elements;
+};
+std::optional<NumericLiteral> getNumericLiteral(const Expr &expr);
+
+} // namespace toy::ast

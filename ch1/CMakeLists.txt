@@ -1,0 +1,13 @@
+add_chapter(ch1 common
+  AST.cpp
+  Chapter1.cpp
+  DumpAST.cpp
+  DumpTokens.cpp
+  Lexer.cpp
+  ParseDeclarations.cpp
+  ParseExpressions.cpp
+  ParseStatements.cpp
+  Parser.cpp
+  Recovery.cpp
+  Token.cpp
+)

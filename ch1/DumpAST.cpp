@@ -1,0 +1,224 @@
+// Prints the syntax tree, one node to a line, in the form that MLIR's Toy tutorial uses.
+#include "ch1/Dump.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace toy {
+namespace {
+
+using namespace ast;
+
+class Dumper {
+public:
+  Dumper(const SourceManager &sources, raw_ostream &os) : sources(sources), os(os) {}
+
+  void dump(const File &file);
+  void dump(const Stmt &stmt);
+
+private:
+  void dump(const StructDecl &decl);
+  void dump(const FunctionDecl &function);
+  void dump(const VarDecl &variable);
+  void dump(const Expr &expr);
+  void dumpCall(const CallExpr &call);
+  void dumpSlice(const SliceExpr &slice);
+  void dumpTensorLiteral(const Expr &literal);
+  void printNumbers(ArrayRef<int64_t> shape, ArrayRef<double> elements);
+
+  raw_ostream &startLine() { return os.indent(2 * depth); }
+  [[nodiscard]] llvm::SaveAndRestore<unsigned> indent() { return {depth, depth + 1}; }
+
+  std::string at(Location loc) const {
+    SourcePosition place = sources.getPosition(loc);
+    return ("@" + Twine(place.file) + ":" + Twine(place.line) + ":" + Twine(place.column)).str();
+  }
+
+  void dumpLine(const Twine &title, Location loc) {
+    startLine() << title << " " << at(loc) << "\n";
+  }
+
+  template <typename NodeType> void dumpChild(const NodeType *child) {
+    auto deeper = indent();
+    if (child)
+      dump(*child);
+  }
+
+  void dumpNode(const Twine &title, Location loc, ArrayRef<ExprPtr> children) {
+    dumpLine(title, loc);
+    for (const ExprPtr &child : children)
+      dumpChild(child.get());
+  }
+
+  const SourceManager &sources;
+  raw_ostream &os;
+  unsigned depth = 1;
+};
+
+void Dumper::dump(const File &file) {
+  startLine() << "Module:\n";
+  // The file keeps two lists; merge them back into source order.
+  const auto *function = file.functions.data();
+  const auto *end = function + file.functions.size();
+  for (const auto &decl : file.structs) {
+    for (; function != end && (*function)->loc.getPointer() < decl->loc.getPointer(); ++function)
+      dumpChild(function->get());
+    dumpChild(decl.get());
+  }
+  for (; function != end; ++function)
+    dumpChild(function->get());
+}
+
+void Dumper::dump(const StructDecl &decl) {
+  dumpLine("Struct: " + decl.name, decl.loc);
+  auto deeper = indent();
+  startLine() << "Variables: [\n";
+  for (const VarDecl &field : decl.fields)
+    dumpChild(&field);
+  startLine() << "]\n";
+  for (const FunctionDecl &destructor : decl.destructors)
+    dump(destructor);
+}
+
+void Dumper::dump(const FunctionDecl &function) {
+  startLine() << "Function " << getSpelling(function.target) << "\n";
+  auto deeper = indent();
+  dumpLine(Twine("Proto '") + (function.isDestructor ? "~" : "") + function.name + "'",
+           function.loc);
+  startLine() << "Params: [";
+  llvm::interleaveComma(function.parameters, os, [&](const VarDecl &p) { os << p.name; });
+  os << "]\n";
+  dump(*function.body);
+}
+
+void Dumper::dump(const VarDecl &variable) {
+  std::string type = variable.structName.empty() ? formatShape(variable.shape)
+                                                 : "<" + variable.structName.str() + ">";
+  dumpLine("VarDecl " + variable.name + type, variable.loc);
+  dumpChild(variable.initializer.get());
+}
+
+void Dumper::dump(const Stmt &stmt) {
+  if (const auto *block = dyn_cast<BlockStmt>(&stmt)) {
+    startLine() << "Block {\n";
+    for (const StmtPtr &child : block->statements)
+      dumpChild(child.get());
+    startLine() << "} // Block\n";
+  } else if (const auto *declaration = dyn_cast<DeclarationStmt>(&stmt)) {
+    dump(declaration->variable);
+  } else if (const auto *assignment = dyn_cast<AssignStmt>(&stmt)) {
+    dumpLine("Assign: " + getSpelling(assignment->op), stmt.loc);
+    dumpChild(assignment->place.get());
+    dumpChild(assignment->value.get());
+  } else if (const auto *branch = dyn_cast<IfStmt>(&stmt)) {
+    dumpNode("If", stmt.loc, branch->condition);
+    dumpChild(branch->thenBlock.get());
+    dumpChild(branch->elseBlock.get());
+  } else if (const auto *forLoop = dyn_cast<ForStmt>(&stmt)) {
+    dumpLine("For " + forLoop->variable.name, stmt.loc);
+    dumpChild(forLoop->lower.get());
+    dumpChild(forLoop->upper.get());
+    dumpChild(forLoop->body.get());
+  } else if (const auto *whileLoop = dyn_cast<WhileStmt>(&stmt)) {
+    dumpNode("While", stmt.loc, whileLoop->condition);
+    dumpChild(whileLoop->body.get());
+  } else if (const auto *exit = dyn_cast<ReturnStmt>(&stmt)) {
+    startLine() << "Return\n";
+    dumpChild(exit->value.get());
+    if (!exit->value)
+      startLine() << "  (void)\n";
+  } else {
+    dump(*cast<ExprStmt>(stmt).expr);
+  }
+}
+
+void Dumper::dump(const Expr &expr) {
+  switch (expr.tag) {
+  case Expr::Tag::Number:
+    startLine() << llvm::format("%e ", cast<NumberExpr>(expr).value) << at(expr.loc) << "\n";
+    return;
+  case Expr::Tag::String:
+    (startLine() << "String: \"").write_escaped(cast<StringExpr>(expr).value, true);
+    os << "\" " << at(expr.loc) << "\n";
+    return;
+  case Expr::Tag::Variable:
+    return dumpLine("var: " + cast<VariableExpr>(expr).name, expr.loc);
+  case Expr::Tag::Unary:
+    return dumpNode("UnaryOp: " + getSpelling(cast<UnaryExpr>(expr).op), expr.loc, expr.children);
+  case Expr::Tag::Binary:
+    return dumpNode("BinOp: " + getSpelling(cast<BinaryExpr>(expr).op),
+                    cast<BinaryExpr>(expr).rightLoc, expr.children);
+  case Expr::Tag::Field:
+    dumpNode("BinOp: .", expr.loc, expr.children);
+    return dumpLine("  var: " + cast<FieldExpr>(expr).name, expr.loc);
+  case Expr::Tag::Index:
+    return dumpNode("Index", expr.loc, expr.children);
+  case Expr::Tag::Slice:
+    return dumpSlice(cast<SliceExpr>(expr));
+  case Expr::Tag::Call:
+    return dumpCall(cast<CallExpr>(expr));
+  case Expr::Tag::TensorLiteral:
+    return dumpTensorLiteral(expr);
+  case Expr::Tag::StructLiteral:
+    startLine() << "Struct Literal: ";
+    for (const ExprPtr &field : expr.children)
+      dumpChild(field.get());
+    return dumpLine("", expr.loc);
+  }
+}
+
+void Dumper::dumpSlice(const SliceExpr &slice) {
+  dumpLine("Slice", slice.loc);
+  for (const Expr *bound : {slice.getLower(), slice.getUpper()}) {
+    dumpChild(bound);
+    if (!bound)
+      startLine() << "  (open)\n";
+  }
+}
+
+void Dumper::dumpCall(const CallExpr &call) {
+  std::string title = ("Call '" + call.callee + "' [").str();
+  if (call.isLaunch())
+    title = ("Launch '" + call.callee + "' on " + Twine(call.gridRank) + "-D grid [").str();
+  else if (call.callee == "print")
+    title = "Print [";
+  dumpNode(title, call.loc, call.children);
+  startLine() << "]\n";
+}
+
+void Dumper::dumpTensorLiteral(const Expr &literal) {
+  std::optional<NumericLiteral> numbers = getNumericLiteral(literal);
+  if (!numbers)
+    return dumpNode("Stack", literal.loc, literal.children);
+  startLine() << "Literal: ";
+  printNumbers(numbers->shape, numbers->elements);
+  os << " " << at(literal.loc) << "\n";
+}
+
+void Dumper::printNumbers(ArrayRef<int64_t> shape, ArrayRef<double> elements) {
+  if (shape.empty()) {
+    os << llvm::format("%e", elements.front());
+    return;
+  }
+  os << formatShape(shape) << "[ ";
+  size_t rowSize = elements.size() / shape.front();
+  llvm::ListSeparator comma;
+  for (size_t start = 0; start < elements.size(); start += rowSize) {
+    os << comma;
+    printNumbers(shape.drop_front(), elements.slice(start, rowSize));
+  }
+  os << "]";
+}
+
+} // namespace
+
+void dumpAST(const File &file, const SourceManager &sources, raw_ostream &os) {
+  Dumper(sources, os).dump(file);
+}
+
+void dumpAST(const Stmt &stmt, const SourceManager &sources, raw_ostream &os) {
+  Dumper(sources, os).dump(stmt);
+}
+
+} // namespace toy

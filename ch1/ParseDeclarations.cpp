@@ -1,0 +1,123 @@
+// Parses what stands at the top of a file: functions and structs.
+#include "ch1/Parser.h"
+
+namespace toy {
+
+using enum TokenKind;
+
+/// `host`, `device` and `kernel` are ordinary names unless a `def` follows.
+bool Parser::isAtDeclaration() const {
+  if (current.isWord("host") && next.isWord("device"))
+    return Lexer(lexer).lex().kind == Def;
+  if (current.isWord("host") || current.isWord("device") || current.isWord("kernel"))
+    return next.kind == Def;
+  // `def = 1;` is a misused word, not the start of a function.
+  return (at(Def) || at(Struct)) && (depth == 0 || next.kind == Name || next.kind == Tilde);
+}
+
+void Parser::parseDeclaration(ast::File &file) {
+  // What follows a function that lost a brace is the rest of that function, not a new mistake.
+  if (areBracesInDoubt && !isAtDeclaration())
+    return skipToDeclaration();
+  areBracesInDoubt = false;
+  misalignedBrace = {};
+  try {
+    if (at(Struct))
+      file.structs.push_back(std::make_shared<ast::StructDecl>(parseStruct()));
+    else if (isAtDeclaration())
+      file.functions.push_back(std::make_shared<ast::FunctionDecl>(parseFunction()));
+    else
+      failExpecting("a declaration ('def' or 'struct')");
+  } catch (SyntaxError) {
+    skipToDeclaration();
+  }
+}
+
+// function = [ target ] "def" NAME "(" [ param { "," param } ] ")" block
+ast::FunctionDecl Parser::parseFunction() {
+  ast::FunctionDecl function;
+  function.loc = current.getLoc();
+  function.target = parseTarget();
+  expect(Def);
+  parseOrSkipHeader([&] {
+    if (at(Tilde))
+      failAt(current.getLoc(), "a destructor must be declared inside its struct");
+    function.nameLoc = current.getLoc();
+    function.name = expectName("function").text;
+    expect(LeftParen);
+    if (consume(RightParen))
+      return;
+    do
+      function.parameters.push_back(parseParameter());
+    while (consume(Comma));
+    if (!consume(RightParen))
+      failExpecting("',' or ')'");
+  });
+  function.body = parseBlock();
+  return function;
+}
+
+// target = "host" | "device" | "host" "device" | "kernel"
+ast::Target Parser::parseTarget() {
+  if (at(Def))
+    return ast::Target::Unstated;
+  Token first = advance();
+  if (first.isWord("host"))
+    return consume(Name) ? ast::Target::HostDevice : ast::Target::Host;
+  return first.isWord("device") ? ast::Target::Device : ast::Target::Kernel;
+}
+
+// param = [ STRUCT ] NAME
+ast::VarDecl Parser::parseParameter() {
+  ast::VarDecl parameter;
+  parameter.loc = current.getLoc();
+  if (at(Name) && next.kind == Name)
+    parameter.structName = advance().text;
+  parameter.name = expectName("parameter").text;
+  return parameter;
+}
+
+// struct = "struct" NAME "{" { field | destructor } "}"
+ast::StructDecl Parser::parseStruct() {
+  ast::StructDecl decl;
+  decl.loc = expect(Struct).getLoc();
+  parseOrSkipHeader([&] { decl.name = expectName("struct").text; });
+  parseUntilClosingBrace(advance(), [&] {
+    parseOrSkipStatement([&] {
+      if (isAtDeclaration())
+        decl.destructors.push_back(parseDestructor(decl.name));
+      else
+        decl.fields.push_back(parseField());
+    });
+  });
+  return decl;
+}
+
+// field = ( "var" | STRUCT ) NAME ";"
+ast::VarDecl Parser::parseField() {
+  if (!at(Var) && !(at(Name) && next.kind == Name))
+    failExpecting("a field such as 'var x;', or a destructor");
+  ast::VarDecl field = parseVariableName();
+  expectSemicolon();
+  return field;
+}
+
+// destructor = [ target ] "def" "~" NAME "(" ")" block
+ast::FunctionDecl Parser::parseDestructor(StringRef structName) {
+  ast::FunctionDecl destructor;
+  destructor.isDestructor = true;
+  destructor.loc = current.getLoc();
+  destructor.target = parseTarget();
+  expect(Def);
+  parseOrSkipHeader([&] {
+    destructor.nameLoc = expect(Tilde).getLoc();
+    destructor.name = expectName("destructor").text;
+    expect(LeftParen);
+    expect(RightParen);
+  });
+  destructor.parameters.push_back({destructor.nameLoc, "self", structName, {}, nullptr});
+  destructor.body = parseBlock();
+  return destructor;
+}
+
+} // namespace toy

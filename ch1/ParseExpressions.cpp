@@ -1,0 +1,194 @@
+// Parses expressions, by precedence climbing.
+#include "ch1/Parser.h"
+
+namespace toy {
+
+using enum TokenKind;
+
+constexpr int ComparisonPrecedence = 3;
+
+/// How tightly a binary operator binds; 0 for any other token.
+static int getPrecedence(TokenKind kind) {
+  if (kind == OrOr)
+    return 1;
+  if (kind == AndAnd)
+    return 2;
+  if (llvm::is_contained({Less, LessEqual, Greater, GreaterEqual, EqualEqual, NotEqual}, kind))
+    return ComparisonPrecedence;
+  if (kind == Plus || kind == Minus)
+    return 4;
+  return llvm::is_contained({Star, Slash, Percent, At}, kind) ? 5 : 0;
+}
+
+/// `a + b + c + ...` grows a deep tree without recursing, so the height is checked as it grows.
+void Parser::addChild(ast::Expr &parent, ast::ExprPtr child) {
+  parent.height = std::max(parent.height, child->height + 1);
+  parent.children.push_back(std::move(child));
+  checkDepth(parent.height - 1);
+}
+
+ast::ExprPtr Parser::parseExpression() {
+  Nesting nesting(*this);
+  return parseBinary(1);
+}
+
+// expr = unary { OPERATOR unary }
+// Takes only operators that bind at least as tightly as `minPrecedence`.
+ast::ExprPtr Parser::parseBinary(int minPrecedence) {
+  ast::ExprPtr left = parseUnary();
+  while (getPrecedence(current.kind) >= minPrecedence) {
+    int precedence = getPrecedence(current.kind);
+    auto binary = std::make_unique<ast::BinaryExpr>(current.getLoc());
+    binary->op = advance().kind;
+    binary->rightLoc = current.getLoc();
+    addChild(*binary, std::move(left));
+    addChild(*binary, parseBinary(precedence + 1));
+    left = std::move(binary);
+    if (precedence == ComparisonPrecedence && getPrecedence(current.kind) == precedence)
+      failAt(current.getLoc(), "comparisons do not chain; write 'a < b && b < c'");
+  }
+  return left;
+}
+
+// unary = ( "-" | "!" ) unary | postfix
+ast::ExprPtr Parser::parseUnary() {
+  if (!at(Minus) && !at(Not))
+    return parsePostfix();
+  auto unary = std::make_unique<ast::UnaryExpr>(current.getLoc());
+  unary->op = advance().kind;
+  ast::ExprPtr operand;
+  {
+    Nesting nesting(*this);
+    operand = parseUnary();
+  }
+  addChild(*unary, std::move(operand));
+  return unary;
+}
+
+// postfix = primary { "." NAME | "[" index { "," index } "]" }
+ast::ExprPtr Parser::parsePostfix() {
+  ast::ExprPtr expr = parsePrimary();
+  while (at(Dot) || at(LeftBracket)) {
+    if (at(LeftBracket)) {
+      expr = parseIndexOrLaunch(std::move(expr));
+      continue;
+    }
+    advance();
+    auto field = std::make_unique<ast::FieldExpr>(current.getLoc());
+    field->name = expectName("field").text;
+    addChild(*field, std::move(expr));
+    expr = std::move(field);
+  }
+  return expr;
+}
+
+// launch = NAME "[" args "]" "(" args ")"
+// That is an indexing until the "(" comes.
+ast::ExprPtr Parser::parseIndexOrLaunch(ast::ExprPtr base) {
+  auto index = std::make_unique<ast::IndexExpr>(expect(LeftBracket).getLoc());
+  addChild(*index, std::move(base));
+  do
+    addChild(*index, parseSubscript());
+  while (consume(Comma));
+  if (!consume(RightBracket))
+    failExpecting("',' or ']'");
+
+  const auto *kernel = dyn_cast<ast::VariableExpr>(&index->getBase());
+  if (!kernel || !at(LeftParen))
+    return index;
+  auto launch = std::make_unique<ast::CallExpr>(kernel->loc);
+  launch->callee = kernel->name;
+  launch->gridRank = index->getSubscripts().size();
+  for (ast::ExprPtr &size : llvm::drop_begin(index->children)) {
+    if (isa<ast::SliceExpr>(*size))
+      failAt(size->loc, "the grid of a launch takes sizes, not slices");
+    addChild(*launch, std::move(size));
+  }
+  parseArguments(*launch);
+  return launch;
+}
+
+// index = expr | [ expr ] ":" [ expr ]
+ast::ExprPtr Parser::parseSubscript() {
+  ast::ExprPtr lower = at(Colon) ? nullptr : parseExpression();
+  if (!at(Colon))
+    return lower;
+  auto slice = std::make_unique<ast::SliceExpr>(advance().getLoc());
+  slice->hasLower = lower != nullptr;
+  if (lower)
+    addChild(*slice, std::move(lower));
+  slice->hasUpper = !at(Comma) && !at(RightBracket) && !at(Colon);
+  if (slice->hasUpper)
+    addChild(*slice, parseExpression());
+  if (at(Colon))
+    failAt(current.getLoc(), "a slice cannot have a step");
+  return slice;
+}
+
+// primary = NUMBER | STRING | NAME | call | "(" expr ")" | "[" elements "]" | "{" elements "}"
+ast::ExprPtr Parser::parsePrimary() {
+  Location loc = current.getLoc();
+  if (at(Name))
+    return parseNameOrCall();
+  if (at(Number)) {
+    auto number = std::make_unique<ast::NumberExpr>(loc);
+    number->value = getNumberValue(advance());
+    return number;
+  }
+  if (at(String)) {
+    auto string = std::make_unique<ast::StringExpr>(loc);
+    string->value = getStringValue(advance());
+    return string;
+  }
+  if (consume(LeftParen)) {
+    ast::ExprPtr inner = parseExpression();
+    expect(RightParen);
+    return inner;
+  }
+  if (consume(LeftBracket)) {
+    auto literal = std::make_unique<ast::TensorLiteral>(loc);
+    parseElements(*literal, RightBracket);
+    return literal;
+  }
+  // In `if x < { ... }` the `{` is the block, and the mistake is the missing operand.
+  bool canBeStruct =
+      !isInHeader || llvm::is_contained({LeftParen, Comma, LeftBrace}, previous.kind);
+  if (!at(LeftBrace) || !canBeStruct)
+    failExpecting("an expression");
+  advance();
+  auto literal = std::make_unique<ast::StructLiteral>(loc);
+  parseElements(*literal, RightBrace);
+  return literal;
+}
+
+// call = NAME "(" args ")"
+ast::ExprPtr Parser::parseNameOrCall() {
+  Token name = advance();
+  if (!at(LeftParen)) {
+    auto variable = std::make_unique<ast::VariableExpr>(name.getLoc());
+    variable->name = name.text;
+    return variable;
+  }
+  auto call = std::make_unique<ast::CallExpr>(name.getLoc());
+  call->callee = name.text;
+  parseArguments(*call);
+  return call;
+}
+
+// "(" [ elements ] ")"
+void Parser::parseArguments(ast::Expr &call) {
+  expect(LeftParen);
+  if (!consume(RightParen))
+    parseElements(call, RightParen);
+}
+
+// elements = expr { "," expr }
+void Parser::parseElements(ast::Expr &parent, TokenKind closer) {
+  do
+    addChild(parent, parseExpression());
+  while (consume(Comma));
+  if (!consume(closer))
+    failExpecting("',' or '" + getSpelling(closer) + "'");
+}
+
+} // namespace toy

@@ -1,0 +1,165 @@
+// Parses statements. The first token, or the first two, tell which kind is ahead.
+#include "ch1/Parser.h"
+#include "common/runtime/Checks.h"
+
+namespace toy {
+
+using enum TokenKind;
+
+// block = "{" { statement } "}"
+ast::BlockPtr Parser::parseBlock() {
+  Nesting nesting(*this);
+  Token open = expect(LeftBrace);
+  auto block = std::make_unique<ast::BlockStmt>(open.getLoc());
+  block->endLoc = parseUntilClosingBrace(open, [&] { parseStatementInto(block->statements); });
+  return block;
+}
+
+void Parser::parseStatementInto(std::vector<ast::StmtPtr> &statements) {
+  if (!consume(Semicolon))
+    parseOrSkipStatement([&] { statements.push_back(parseStatement()); });
+}
+
+// statement = variable | if | for | while | return | block | assignment | expr ";"
+ast::StmtPtr Parser::parseStatement() {
+  if (current.isWord("elif") && previous.kind == RightBrace &&
+      (next.kind == Name || next.kind == Number))
+    failAt(current.getLoc(), "'elif' is not Toy; write 'else if'");
+  if (at(Var) || (at(Name) && next.kind == Name))
+    return parseVariable();
+  if (at(If))
+    return parseIf();
+  if (at(For))
+    return parseFor();
+  if (at(While))
+    return parseWhile();
+  if (at(Return))
+    return parseReturn();
+  if (at(LeftBrace))
+    return parseBlock();
+  return parseAssignmentOrExpression();
+}
+
+// ( "var" | STRUCT ) NAME
+ast::VarDecl Parser::parseVariableName() {
+  ast::VarDecl variable;
+  variable.loc = current.getLoc();
+  if (!consume(Var))
+    variable.structName = advance().text;
+  variable.name = expectName("variable").text;
+  return variable;
+}
+
+// variable = ( "var" NAME [ shape ] | STRUCT NAME ) "=" expr ";"
+ast::StmtPtr Parser::parseVariable() {
+  auto declaration = std::make_unique<ast::DeclarationStmt>(current.getLoc());
+  ast::VarDecl &variable = declaration->variable;
+  variable = parseVariableName();
+  if (variable.structName.empty() && at(Less))
+    variable.shape = parseShape();
+  expect(Equal);
+  variable.initializer = parseExpression();
+  expectSemicolon();
+  return declaration;
+}
+
+// shape = "<" [ NUMBER { "," NUMBER } ] ">"
+SmallVector<int64_t, 4> Parser::parseShape() {
+  SmallVector<int64_t, 4> shape;
+  expect(Less);
+  while (!at(Greater) && !at(GreaterEqual)) {
+    if (!shape.empty() && !consume(Comma))
+      failExpecting("',' or '>'");
+    if (!at(Number))
+      failExpecting("a number for the dimension");
+    double size = getNumberValue(current);
+    if (size > 0x1p53)
+      failAt(current.getLoc(), "dimension " + current.text + " is larger than any memory");
+    if (!runtime::isWhole(size) || size < 1)
+      failAt(current.getLoc(), "dimension " + current.text + " is not a whole number from 1 up");
+    shape.push_back(int64_t(size));
+    advance();
+  }
+  // In `var a<2>=...` the lexer saw `>=`. Take the `>` and leave the `=`.
+  if (at(GreaterEqual))
+    current = {Equal, current.text.drop_front()};
+  else
+    advance();
+  return shape;
+}
+
+// if = "if" expr block [ "else" ( if | block ) ]
+ast::StmtPtr Parser::parseIf() {
+  auto branch = std::make_unique<ast::IfStmt>(expect(If).getLoc());
+  parseOrSkipHeader([&] { branch->condition = parseExpression(); });
+  branch->thenBlock = parseBlock();
+  if (!consume(Else))
+    return branch;
+  if (at(If)) {
+    Nesting nesting(*this);
+    branch->elseBlock = std::make_unique<ast::BlockStmt>(current.getLoc());
+    branch->elseBlock->statements.push_back(parseIf());
+    branch->elseBlock->endLoc = previous.getLoc();
+  } else {
+    branch->elseBlock = parseBlock();
+  }
+  return branch;
+}
+
+// for = "for" NAME "in" "range" "(" expr [ "," expr ] ")" block
+ast::StmtPtr Parser::parseFor() {
+  auto loop = std::make_unique<ast::ForStmt>(expect(For).getLoc());
+  parseOrSkipHeader([&] {
+    loop->variable.loc = current.getLoc();
+    loop->variable.name = expectName("loop variable").text;
+    expectWord("in");
+    expectWord("range");
+    expect(LeftParen);
+    loop->upper = parseExpression();
+    if (consume(Comma))
+      loop->lower = std::exchange(loop->upper, parseExpression());
+    expect(RightParen);
+  });
+  loop->body = parseBlock();
+  return loop;
+}
+
+// while = "while" expr block
+ast::StmtPtr Parser::parseWhile() {
+  auto loop = std::make_unique<ast::WhileStmt>(expect(While).getLoc());
+  parseOrSkipHeader([&] { loop->condition = parseExpression(); });
+  loop->body = parseBlock();
+  return loop;
+}
+
+// return = "return" [ expr ] ";"
+ast::StmtPtr Parser::parseReturn() {
+  auto exit = std::make_unique<ast::ReturnStmt>(expect(Return).getLoc());
+  if (!at(Semicolon) && !at(RightBrace) && !at(EndOfFile))
+    exit->value = parseExpression();
+  expectSemicolon();
+  return exit;
+}
+
+// assignment = place ( "=" | "+=" | "-=" | "*=" | "/=" ) expr ";"
+// A place looks like any expression until the operator comes, so it is parsed as one.
+ast::StmtPtr Parser::parseAssignmentOrExpression() {
+  Location start = current.getLoc();
+  ast::ExprPtr expr = parseExpression();
+  if (!llvm::is_contained({Equal, PlusEqual, MinusEqual, StarEqual, SlashEqual}, current.kind)) {
+    auto plain = std::make_unique<ast::ExprStmt>(start);
+    plain->expr = std::move(expr);
+    expectSemicolon();
+    return plain;
+  }
+  if (!ast::getPlaceRoot(*expr))
+    failAt(current.getLoc(), "only a variable, or an element or field of one, can be assigned");
+  auto assignment = std::make_unique<ast::AssignStmt>(current.getLoc());
+  assignment->op = advance().kind;
+  assignment->place = std::move(expr);
+  assignment->value = parseExpression();
+  expectSemicolon();
+  return assignment;
+}
+
+} // namespace toy

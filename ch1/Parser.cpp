@@ -1,0 +1,84 @@
+// The parser's two entry points, and its view of the tokens: the current one and the next.
+#include "ch1/Parser.h"
+
+namespace toy {
+
+using enum TokenKind;
+
+Parser::Parser(StringRef source, Diagnostics &diagnostics)
+    : source(source), lexer(source), diagnostics(diagnostics), current(lexer.lex()),
+      next(lexer.lex()) {
+  previous.text = source.take_front(0);
+}
+
+// file = { function | struct }
+ast::File Parser::parseFile() {
+  ast::File file;
+  try {
+    while (!at(EndOfFile))
+      parseDeclaration(file);
+  } catch (TooDeep) {
+    return {};
+  }
+  return file;
+}
+
+// input = { function | struct | statement }
+Parser::Input Parser::parseInput() {
+  isLastSemicolonOptional = true;
+  Input input;
+  try {
+    while (!at(EndOfFile) && diagnostics.getErrorCount() == 0) {
+      if (isAtDeclaration())
+        parseDeclaration(input.declarations);
+      else
+        parseStatementInto(input.statements);
+    }
+  } catch (TooDeep) {
+    return {};
+  }
+  return input;
+}
+
+Token Parser::advance() {
+  openBraces += int(at(LeftBrace)) - int(at(RightBrace));
+  previous = std::exchange(current, std::exchange(next, lexer.lex()));
+  return previous;
+}
+
+bool Parser::consume(TokenKind kind) {
+  if (!at(kind))
+    return false;
+  advance();
+  return true;
+}
+
+Token Parser::expect(TokenKind kind) {
+  if (!at(kind))
+    failExpecting("'" + getSpelling(kind) + "'");
+  return advance();
+}
+
+Token Parser::expectName(StringRef role) {
+  if (!at(Name))
+    failExpecting("a name for the " + role);
+  return advance();
+}
+
+void Parser::expectWord(StringRef word) {
+  if (!current.isWord(word))
+    failExpecting("'" + word + "'");
+  advance();
+}
+
+void Parser::expectSemicolon() {
+  if (consume(Semicolon) || (isLastSemicolonOptional && at(EndOfFile)))
+    return;
+  // A forgotten `;` at the end of a line spoils nothing after it, so there is nothing to skip.
+  bool isStatementNext = current.startsLine && (at(Name) || current.isReserved());
+  if (!isStatementNext)
+    failExpecting("';'");
+  diagnostics.error(previous.getEndLoc(), "expected ';' at the end of the statement");
+}
+
+} // namespace toy

@@ -1,0 +1,108 @@
+// A recursive-descent parser: one function for each rule of the grammar.
+#pragma once
+
+#include "ch1/AST.h"
+#include "ch1/Lexer.h"
+#include "common/Diagnostics.h"
+
+namespace toy {
+
+/// The tree is whole only if no error was reported.
+class Parser {
+public:
+  Parser(StringRef source, Diagnostics &diagnostics);
+
+  ast::File parseFile();
+
+  /// One input of a REPL: declarations and statements in any order, with the last `;` optional.
+  struct Input {
+    ast::File declarations;
+    std::vector<ast::StmtPtr> statements;
+  };
+  Input parseInput();
+
+private:
+  // ParseDeclarations.cpp
+  bool isAtDeclaration() const;
+  void parseDeclaration(ast::File &file);
+  ast::FunctionDecl parseFunction();
+  ast::Target parseTarget();
+  ast::VarDecl parseParameter();
+  ast::StructDecl parseStruct();
+  ast::VarDecl parseField();
+  ast::FunctionDecl parseDestructor(StringRef structName);
+
+  // ParseStatements.cpp
+  ast::BlockPtr parseBlock();
+  void parseStatementInto(std::vector<ast::StmtPtr> &statements);
+  ast::StmtPtr parseStatement();
+  ast::VarDecl parseVariableName();
+  ast::StmtPtr parseVariable();
+  SmallVector<int64_t, 4> parseShape();
+  ast::StmtPtr parseIf();
+  ast::StmtPtr parseFor();
+  ast::StmtPtr parseWhile();
+  ast::StmtPtr parseReturn();
+  ast::StmtPtr parseAssignmentOrExpression();
+
+  // ParseExpressions.cpp
+  ast::ExprPtr parseExpression();
+  ast::ExprPtr parseBinary(int minPrecedence);
+  ast::ExprPtr parseUnary();
+  ast::ExprPtr parsePostfix();
+  ast::ExprPtr parseIndexOrLaunch(ast::ExprPtr base);
+  ast::ExprPtr parseSubscript();
+  ast::ExprPtr parsePrimary();
+  ast::ExprPtr parseNameOrCall();
+  void parseArguments(ast::Expr &call);
+  void parseElements(ast::Expr &parent, TokenKind closer);
+  void addChild(ast::Expr &parent, ast::ExprPtr child);
+
+  // Parser.cpp: the token stream.
+  bool at(TokenKind kind) const { return current.kind == kind; }
+  Token advance();
+  bool consume(TokenKind kind);
+  Token expect(TokenKind kind);
+  Token expectName(StringRef role);
+  void expectWord(StringRef word);
+  void expectSemicolon();
+
+  // Recovery.cpp. A mistake is reported, then SyntaxError unwinds to a place to start again.
+  struct SyntaxError {};
+  struct TooDeep {};
+  [[noreturn]] void failAt(Location loc, const Twine &message);
+  [[noreturn]] void failExpecting(const Twine &wanted);
+  void parseOrSkipStatement(function_ref<void()> parse);
+  void parseOrSkipHeader(function_ref<void()> parse);
+  void skipToDeclaration();
+  bool isAtDestructor() const;
+  Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
+  void checkDepth(unsigned extra);
+
+  /// Counts a level of the tree for as long as it lives.
+  class Nesting {
+  public:
+    explicit Nesting(Parser &parser) : parser(parser) {
+      parser.checkDepth(1);
+      ++parser.depth;
+    }
+    ~Nesting() { --parser.depth; }
+
+  private:
+    Parser &parser;
+  };
+
+  StringRef source;
+  Lexer lexer;
+  Diagnostics &diagnostics;
+  Token previous, current, next;
+  bool isLastSemicolonOptional = false;
+
+  unsigned depth = 0;
+  int openBraces = 0;
+  bool isInHeader = false;       // Between a word such as `if` and its block.
+  bool areBracesInDoubt = false; // An error in this declaration may have upset their count.
+  Location misalignedBrace;      // A `{` whose `}` was indented less, so may not be its own.
+};
+
+} // namespace toy

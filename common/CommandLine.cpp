@@ -1,0 +1,101 @@
+// CommandLine, on CLI11.
+#include "common/CommandLine.h"
+
+#include "common/LaterChapters.h"
+
+#include <CLI/CLI.hpp>
+
+namespace toy {
+
+struct CommandLine::Implementation {
+  CLI::App app;
+};
+
+CommandLine::CommandLine() : implementation(std::make_unique<Implementation>()) {
+  implementation->app.allow_extras();
+  implementation->app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::addPositional(StringRef name, std::string &value, StringRef help) {
+  implementation->app.add_option(name.str(), value, help.str())->type_name("");
+}
+
+void CommandLine::addFlag(StringRef name, bool &value, StringRef help) {
+  implementation->app.add_flag(name.str(), value, help.str());
+}
+
+void CommandLine::addText(StringRef name, StringRef placeholder, std::string &value,
+                          StringRef help) {
+  implementation->app.add_option(name.str(), value, help.str())->type_name(placeholder.str());
+}
+
+void CommandLine::addList(StringRef name, StringRef placeholder, std::vector<std::string> &values,
+                          StringRef help) {
+  implementation->app.add_option(name.str(), values, help.str())
+      ->type_name(placeholder.str())
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+void CommandLine::addChoice(StringRef name, std::string &value, ArrayRef<std::string> choices,
+                            StringRef help) {
+  implementation->app.add_option(name.str(), value, help.str())
+      ->type_name("")
+      ->check(CLI::IsMember(choices.vec()));
+}
+
+void CommandLine::addNumber(StringRef name, int64_t &value, int64_t min, int64_t max,
+                            StringRef help) {
+  implementation->app.add_option(name.str(), value, help.str())
+      ->type_name("N")
+      ->check(CLI::Range(min, max).description(""));
+}
+
+/// LLVM's tools take `-emit=ast` for `--emit=ast`. CLI11 would read that as `-e -m -i ...`.
+static std::vector<std::string> doubleTheDashes(ArrayRef<std::string> arguments) {
+  std::vector<std::string> result = arguments.vec();
+  for (std::string &argument : result) {
+    if (argument == "--")
+      break;
+    StringRef name = StringRef(argument).split('=').first;
+    if (name.size() > 2 && name[0] == '-' && name[1] != '-')
+      argument.insert(argument.begin(), '-');
+  }
+  return result;
+}
+
+std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Help &help) {
+  CLI::App &app = implementation->app;
+  app.name(help.program)->description(help.summary)->footer(help.footer);
+  app.set_version_flag("--version", help.version);
+
+  std::vector<std::string> reversed = doubleTheDashes(arguments);
+  std::ranges::reverse(reversed);
+  try {
+    app.parse(reversed);
+  } catch (const CLI::Success &request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError &error) {
+    return refuse(error.what());
+  }
+  for (StringRef extra : app.remaining()) {
+    if (extra == "--")
+      continue;
+    if (!extra.starts_with("-"))
+      return refuse("one input file is the most, and '" + extra + "' is a second");
+    return refuse(describeUnknownOption(extra.split('=').first));
+  }
+  return std::nullopt;
+}
+
+int CommandLine::refuse(const Twine &message) const {
+  const std::string &program = implementation->app.get_name();
+  llvm::errs() << program << ": error: " << message << "\nRun '" << program
+               << " --help' for the options.\n";
+  return ExitWrongCall;
+}
+
+} // namespace toy

@@ -1,0 +1,47 @@
+// Collects errors and their notes, and prints them in source order.
+#pragma once
+
+#include "common/Source.h"
+
+#include <deque>
+
+namespace toy {
+
+struct Diagnostic {
+  Location loc;
+  std::string message;
+  std::vector<Diagnostic> notes;
+
+  Diagnostic &note(Location noteLoc, const Twine &text);
+
+  /// So that a function can `return diagnostics.error(...)`.
+  operator LogicalResult() const { return failure(); }
+};
+
+class Diagnostics {
+public:
+  explicit Diagnostics(const SourceManager &sources) : sources(sources) {}
+
+  Diagnostic &error(Location loc, const Twine &message);
+
+  /// The errors not printed yet.
+  size_t getErrorCount() const { return pending.size(); }
+  LogicalResult getResult() const { return success(pending.empty()); }
+
+  /// Prints the errors, and forgets them.
+  void flush(raw_ostream &os);
+
+  const SourceManager &getSources() const { return sources; }
+
+private:
+  const SourceManager &sources;
+  std::deque<Diagnostic> pending;
+};
+
+/// "1 argument", "2 arguments".
+std::string countOf(size_t count, StringRef noun);
+
+/// "; did you mean 'x'?" if one of `names` is a likely respelling of `name`, or else nothing.
+std::string suggestName(StringRef name, ArrayRef<StringRef> names);
+
+} // namespace toy

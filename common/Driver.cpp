@@ -1,0 +1,116 @@
+// The steps that every toyc-chN shares, from argv to the exit status.
+#include "common/Driver.h"
+
+#include "common/LaterChapters.h"
+#include "common/runtime/Files.h"
+#include "common/runtime/Threads.h"
+
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/Path.h"
+
+#include <csignal>
+
+namespace toy {
+
+Driver::Driver() {
+  commandLine.addPositional("FILE", inputPath, "The program; '-' or none reads standard input");
+  commandLine.addText("--emit", "KIND", actionName, "What to produce: one of the kinds below");
+  commandLine.addText("-o", "FILE", outputPath, "Write to FILE, not to standard output");
+  commandLine.addFlag("--time", showsTimes, "List the time of each phase on standard error");
+}
+
+void Driver::addAction(StringRef name, StringRef help, Action action) {
+  actions.push_back({name.str(), help.str(), std::move(action)});
+}
+
+CommandLine::Help Driver::getHelp(StringRef program) const {
+  std::string footer = "Kinds for -emit:\n";
+  llvm::raw_string_ostream os(footer);
+  for (const NamedAction &entry : actions)
+    os << "  " << llvm::left_justify(entry.name, 14) << entry.help
+       << (entry.name == defaultAction ? " (the default)\n" : "\n");
+  os << "\nLong options take one dash or two.";
+  std::string chapterName = "chapter " + std::to_string(chapter);
+  return {.program = program.str(),
+          .summary = "The Toy compiler, as of " + chapterName,
+          .footer = footer,
+          .version = "toyc " TOY_VERSION " (" + chapterName + ", LLVM " LLVM_VERSION_STRING ")"};
+}
+
+int Driver::main(int argc, char **argv) {
+  // A closed pipe, a file size limit and a full heap are errors to report, not reasons to die.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (std::optional<int> status =
+          commandLine.parse(arguments, getHelp(llvm::sys::path::filename(argv[0]))))
+    return *status;
+  return runtime::runWithLargeStack([this] { return run(); });
+}
+
+int Driver::run() {
+  const std::string &name = actionName.empty() ? defaultAction : actionName;
+  auto entry = llvm::find_if(actions, [&](const NamedAction &entry) { return entry.name == name; });
+  if (entry == actions.end())
+    return commandLine.refuse(describeUnknownOption("--emit=" + name));
+
+  int status = reportErrorsOf([&] {
+    source = sources.addFile(inputPath.empty() ? "-" : inputPath);
+    return runAction(entry->action);
+  });
+  printReports();
+  return status;
+}
+
+LogicalResult Driver::runAction(const Action &action) {
+  if (outputPath.empty() || outputPath == "-")
+    return action(llvm::outs());
+  std::string output;
+  llvm::raw_string_ostream os(output);
+  if (failed(action(os)))
+    return failure();
+  runtime::writeWholeFile(outputPath, {output});
+  return success();
+}
+
+static std::string describeOutputError() {
+  return "cannot write to standard output: " + llvm::outs().error().message();
+}
+
+int Driver::reportErrorsOf(function_ref<LogicalResult()> work) {
+  bool hasFailed = true;
+  try {
+    hasFailed = failed(work());
+  } catch (const ProgramError &error) {
+    diagnostics.error({}, error.what());
+  } catch (const std::bad_alloc &) {
+    diagnostics.error({}, "out of memory");
+  }
+  llvm::outs().flush();
+  if (llvm::outs().has_error() && !hasFailed) {
+    diagnostics.error({}, describeOutputError());
+    hasFailed = true;
+  }
+  llvm::outs().clear_error();
+  diagnostics.flush(llvm::errs());
+  return hasFailed ? ExitProgramError : ExitSuccess;
+}
+
+void Driver::printReports() {
+  if (showsTimes)
+    times.print(llvm::errs());
+}
+
+runtime::ScopedOutput Driver::printProgramOutputTo(raw_ostream &os) {
+  return runtime::ScopedOutput([&os](std::string_view text) {
+    os << text;
+    if (llvm::outs().has_error())
+      fail(describeOutputError());
+  });
+}
+
+} // namespace toy

@@ -1,0 +1,69 @@
+// What every toyc-chN does: read the options and the file, run one -emit action, report errors.
+// Each chapter derives from the one before, and adds its options and actions in its constructor.
+#pragma once
+
+#include "common/CommandLine.h"
+#include "common/Diagnostics.h"
+#include "common/Timing.h"
+#include "common/runtime/Print.h"
+
+#include <functional>
+
+namespace toy {
+
+class Driver {
+public:
+  Driver(const Driver &) = delete;
+  Driver &operator=(const Driver &) = delete;
+  virtual ~Driver() = default;
+
+  /// Returns the exit status.
+  int main(int argc, char **argv);
+
+protected:
+  Driver();
+
+  /// An action compiles `source`, and writes its dump or the program's output to the stream.
+  using Action = std::function<LogicalResult(raw_ostream &)>;
+  void addAction(StringRef name, StringRef help, Action action);
+
+  /// Runs once the options are read. Returns the exit status.
+  virtual int run();
+
+  /// Prints what options such as --time ask for, on standard error.
+  virtual void printReports();
+
+  /// Sends what a Toy program prints to `os`, for as long as the result lives.
+  static runtime::ScopedOutput printProgramOutputTo(raw_ostream &os);
+
+  /// Runs `work`, reports its errors, and returns the exit status.
+  int reportErrorsOf(function_ref<LogicalResult()> work);
+
+  CommandLine commandLine;
+  unsigned chapter = 0;
+  std::string defaultAction;
+
+  std::string inputPath;
+  std::string outputPath;
+  std::string actionName; // Empty if there was no -emit.
+
+  SourceManager sources;
+  Diagnostics diagnostics{sources};
+  PhaseTimes times;
+  StringRef source;
+
+private:
+  struct NamedAction {
+    std::string name;
+    std::string help;
+    Action action;
+  };
+
+  CommandLine::Help getHelp(StringRef program) const;
+  LogicalResult runAction(const Action &action);
+
+  std::vector<NamedAction> actions;
+  bool showsTimes = false;
+};
+
+} // namespace toy

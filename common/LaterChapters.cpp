@@ -1,0 +1,28 @@
+// The chapter in which each option first appears.
+#include "common/LaterChapters.h"
+
+#include "llvm/ADT/StringSwitch.h"
+
+namespace toy {
+
+std::string describeLaterFeature(const Twine &feature, unsigned chapter) {
+  return ("chapter " + Twine(chapter) + " adds " + feature + "; use toyc-ch" + Twine(chapter) +
+          " or later")
+      .str();
+}
+
+std::string describeUnknownOption(StringRef option) {
+  unsigned chapter =
+      llvm::StringSwitch<unsigned>(option)
+          .Cases({"--emit=mlir", "--emit=interp", "-x", "--stats"}, 2)
+          .Cases({"--opt", "--print-after", "--mlir-print-ir-after-all"}, 4)
+          .Cases({"--disable-pass", "--verify-each"}, 4)
+          .Cases({"--emit=mlir-affine", "--emit=loops"}, 5)
+          .Cases({"--emit=llvm", "--emit=mlir-llvm", "--emit=asm", "--emit=jit", "--threads"}, 6)
+          .Default(0);
+  if (chapter == 0)
+    return ("unknown option '" + option + "'").str();
+  return describeLaterFeature("'" + option + "'", chapter);
+}
+
+} // namespace toy

@@ -1,0 +1,74 @@
+// Loads source text, and turns locations into lines and columns.
+#include "common/Source.h"
+
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+
+namespace toy {
+
+constexpr size_t MaxSourceBytes = size_t(64) << 20;
+
+/// Stops just past the limit, since a pipe or a device may never end.
+static llvm::Error readUpToLimit(llvm::sys::fs::file_t file, std::string &text) {
+  std::vector<char> chunk(size_t(1) << 16);
+  while (text.size() <= MaxSourceBytes) {
+    llvm::Expected<size_t> count = llvm::sys::fs::readNativeFile(file, chunk);
+    if (!count)
+      return count.takeError();
+    if (*count == 0)
+      break;
+    text.append(chunk.data(), *count);
+  }
+  return llvm::Error::success();
+}
+
+static llvm::Error readPath(StringRef path, std::string &text) {
+  if (path == "-")
+    return readUpToLimit(llvm::sys::fs::getStdinHandle(), text);
+  llvm::Expected<llvm::sys::fs::file_t> file = llvm::sys::fs::openNativeFileForRead(path);
+  if (!file)
+    return file.takeError();
+  llvm::Error error = readUpToLimit(*file, text);
+  llvm::sys::fs::closeFile(*file);
+  return error;
+}
+
+StringRef SourceManager::addFile(StringRef path) {
+  std::string name = path == "-" ? "<stdin>" : path.str();
+  std::string text;
+  if (llvm::Error error = readPath(path, text))
+    fail("cannot read '" + name + "': " + llvm::toString(std::move(error)));
+  if (text.size() > MaxSourceBytes)
+    fail("'" + name + "' is larger than the limit of 64 MiB of source");
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
+    fail("'" + name + "' is saved as UTF-16; save it as UTF-8");
+  return addText(name, text);
+}
+
+StringRef SourceManager::addText(StringRef name, StringRef text, int64_t firstLine) {
+  text.consume_front("\xEF\xBB\xBF");
+  unsigned id = buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name), {});
+  firstLines.push_back(firstLine);
+  return buffers.getMemoryBuffer(id)->getBuffer();
+}
+
+SourcePosition SourceManager::getPosition(Location loc) const {
+  unsigned id = loc.isValid() ? buffers.FindBufferContainingLoc(loc) : 0;
+  if (id == 0 && firstLines.empty())
+    return {.file = "toyc"};
+  if (id == 0)
+    return {.file = buffers.getMemoryBuffer(firstLines.size())->getBufferIdentifier()};
+
+  // Both ends of the line come from SourceMgr's table: searching would be slow on a long line.
+  const auto &file = buffers.getBufferInfo(id);
+  unsigned line = file.getLineNumber(loc.getPointer());
+  const char *begin = file.getPointerForLineNumber(line);
+  const char *next = file.getPointerForLineNumber(line + 1);
+  StringRef text(begin, (next ? next : file.Buffer->getBufferEnd()) - begin);
+  return {.file = file.Buffer->getBufferIdentifier(),
+          .lineText = text.rtrim("\r\n"),
+          .line = firstLines[id - 1] + line - 1,
+          .column = loc.getPointer() - begin + 1};
+}
+
+} // namespace toy

@@ -1,0 +1,31 @@
+// Times the phases of a compilation for --time.
+#pragma once
+
+#include "common/LLVM.h"
+
+#include "llvm/ADT/ScopeExit.h"
+
+#include <chrono>
+
+namespace toy {
+
+class PhaseTimes {
+public:
+  /// Runs `phase`, and adds the time that it takes to the row called `name`.
+  template <typename Phase> auto measure(StringRef name, Phase phase) {
+    llvm::scope_exit record([&, start = Clock::now()] { add(name, Clock::now() - start); });
+    return phase();
+  }
+
+  void print(raw_ostream &os) const;
+
+private:
+  using Clock = std::chrono::steady_clock;
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+
+  void add(StringRef name, Milliseconds time);
+
+  std::vector<std::pair<std::string, Milliseconds>> rows;
+};
+
+} // namespace toy

@@ -1,0 +1,162 @@
+// Free lists by size, over malloc for small buffers and huge pages for large ones.
+#include "common/runtime/Allocator.h"
+
+#include "common/runtime/Error.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <new>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+namespace toy::runtime {
+namespace {
+
+constexpr size_t CacheLine = 64;
+constexpr size_t HugePage = size_t(2) << 20;
+
+/// Stands just before each buffer.
+struct alignas(CacheLine) Header {
+  void *allocation;
+  size_t mappedBytes; // 0 if the allocation came from malloc.
+  size_t bytes;
+  size_t liveIndex = 0;
+};
+
+size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
+
+Header *obtainSmall(size_t bytes) {
+  void *allocation = std::aligned_alloc(CacheLine, sizeof(Header) + roundUp(bytes, CacheLine));
+  return allocation ? new (allocation) Header{allocation, 0, bytes} : nullptr;
+}
+
+/// Arrays that all started on a huge page would compete for the same cache sets, element by
+/// element. So each starts a different `stagger` into its page.
+Header *obtainLarge(size_t bytes, size_t stagger) {
+  size_t mappedBytes = HugePage + stagger + sizeof(Header) + bytes;
+  void *allocation =
+      mmap(nullptr, mappedBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (allocation == MAP_FAILED)
+    return nullptr;
+  auto address = reinterpret_cast<uintptr_t>(allocation);
+  char *page = static_cast<char *>(allocation) + (roundUp(address, HugePage) - address);
+  madvise(page, bytes / HugePage * HugePage, MADV_HUGEPAGE);
+  return new (page + stagger) Header{allocation, mappedBytes, bytes};
+}
+
+void giveBack(Header *header) {
+  if (header->mappedBytes)
+    munmap(header->allocation, header->mappedBytes);
+  else
+    std::free(header->allocation);
+}
+
+class Pool {
+public:
+  ~Pool() { trimTo(0); }
+
+  Header *allocate(size_t bytes) {
+    Header *header = takeSpare(bytes);
+    if (!header)
+      header = obtain(bytes);
+    header->liveIndex = live.size();
+    live.push_back(header);
+    liveBytes += bytes;
+    peakBytes = std::max(peakBytes, liveBytes);
+    return header;
+  }
+
+  void free(Header *header) {
+    live.back()->liveIndex = header->liveIndex;
+    live[header->liveIndex] = live.back();
+    live.pop_back();
+    liveBytes -= header->bytes;
+    spares[header->bytes].push_back(header);
+    spareBytes += header->bytes;
+  }
+
+  std::mutex mutex;
+  std::vector<Header *> live;
+
+private:
+  Header *takeSpare(size_t bytes) {
+    std::vector<Header *> &list = spares[bytes];
+    if (list.empty())
+      return nullptr;
+    Header *header = list.back();
+    list.pop_back();
+    spareBytes -= bytes;
+    return header;
+  }
+
+  Header *obtain(size_t bytes) {
+    // Spares may take the process only a little past what the program has needed at once.
+    constexpr size_t Slack = size_t(16) << 20;
+    size_t needed = liveBytes + bytes;
+    size_t peak = std::max(peakBytes, needed);
+    trimTo(peak + peak / 8 + Slack - needed);
+
+    Header *header = nullptr;
+    if (needed <= getPhysicalMemory())
+      header = bytes < HugePage ? obtainSmall(bytes)
+                                : obtainLarge(bytes, largeCount++ % 16 * 69 * CacheLine);
+    if (!header)
+      fail("out of memory: a tensor needs " + std::to_string(bytes) + " bytes, and " +
+           std::to_string(liveBytes) + " are in use");
+    return header;
+  }
+
+  void trimTo(size_t allowedBytes) {
+    while (spareBytes > allowedBytes) {
+      size_t bytes = spares.begin()->first;
+      if (Header *header = takeSpare(bytes))
+        giveBack(header);
+      else
+        spares.erase(bytes);
+    }
+  }
+
+  std::unordered_map<size_t, std::vector<Header *>> spares;
+  size_t liveBytes = 0;
+  size_t peakBytes = 0;
+  size_t spareBytes = 0;
+  size_t largeCount = 0;
+};
+
+Pool pool;
+
+} // namespace
+
+void *allocateBuffer(size_t bytes) {
+  std::scoped_lock lock(pool.mutex);
+  return pool.allocate(bytes) + 1;
+}
+
+void freeBuffer(void *buffer) {
+  std::scoped_lock lock(pool.mutex);
+  pool.free(static_cast<Header *>(buffer) - 1);
+}
+
+size_t countLiveBuffers() {
+  std::scoped_lock lock(pool.mutex);
+  return pool.live.size();
+}
+
+void freeBuffersExcept(std::span<void *const> kept) {
+  std::unordered_set<void *> keptSet(kept.begin(), kept.end());
+  std::scoped_lock lock(pool.mutex);
+  for (Header *header : std::vector(pool.live))
+    if (!keptSet.contains(header + 1))
+      pool.free(header);
+}
+
+size_t getPhysicalMemory() {
+  static const size_t bytes = size_t(sysconf(_SC_PHYS_PAGES)) * size_t(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+} // namespace toy::runtime

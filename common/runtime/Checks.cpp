@@ -1,0 +1,36 @@
+// Words the errors of run-time checks.
+#include "common/runtime/Checks.h"
+
+#include "common/runtime/Error.h"
+
+#include <cmath>
+
+namespace toy::runtime {
+
+bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
+
+void failIndex(double index, int64_t size) {
+  if (!isWhole(index))
+    fail("index " + formatNumber(index) + " is not a whole number");
+  fail("index " + formatNumber(index) + " is out of range for an axis of size " +
+       std::to_string(size));
+}
+
+void failWindow(double start, int64_t length, int64_t size) {
+  if (!isWhole(start))
+    fail("window start " + formatNumber(start) + " is not a whole number");
+  fail("window " + formatNumber(start) + ":" + formatNumber(start + double(length)) +
+       " is out of range for an axis of size " + std::to_string(size));
+}
+
+void failBound(double bound) {
+  fail("loop bound " + formatNumber(bound) + " is not a whole number");
+}
+
+void failSeed(double seed) {
+  fail("seed " + formatNumber(seed) + " is not a whole number from 0 to 2^32 - 1");
+}
+
+void failRecursion() { fail("recursion is deeper than the limit of 10,000 calls"); }
+
+} // namespace toy::runtime

@@ -1,0 +1,58 @@
+// Writes beside the destination, then renames: the rename either happens whole or not at all.
+#include "common/runtime/Files.h"
+
+#include "common/runtime/Error.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+#include <unistd.h>
+
+namespace toy::runtime {
+
+namespace fs = std::filesystem;
+
+static std::error_code getLastError() { return {errno, std::generic_category()}; }
+
+static std::error_code writePieces(const fs::path &path,
+                                   std::initializer_list<std::string_view> pieces) {
+  std::FILE *file = std::fopen(path.c_str(), "wb");
+  if (!file)
+    return getLastError();
+  std::error_code error;
+  for (std::string_view piece : pieces)
+    if (!error && std::fwrite(piece.data(), 1, piece.size(), file) != piece.size())
+      error = getLastError();
+  if (std::fclose(file) != 0 && !error)
+    error = getLastError();
+  return error;
+}
+
+static std::error_code replaceFile(const fs::path &path,
+                                   std::initializer_list<std::string_view> pieces) {
+  std::error_code ignored;
+  fs::file_status old = fs::status(path, ignored);
+  // A device or a pipe cannot be replaced, only written to.
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    return writePieces(path, pieces);
+  if (fs::exists(old) && access(path.c_str(), W_OK) != 0)
+    return getLastError();
+
+  fs::path target = fs::exists(old) ? fs::canonical(path, ignored) : path;
+  fs::path temporary = target.parent_path() / (".toy-" + std::to_string(getpid()) + ".partial");
+  std::error_code error = writePieces(temporary, pieces);
+  if (!error && fs::exists(old))
+    fs::permissions(temporary, old.permissions(), error);
+  if (!error)
+    fs::rename(temporary, target, error);
+  if (error)
+    fs::remove(temporary, ignored);
+  return error;
+}
+
+void writeWholeFile(const std::string &path, std::initializer_list<std::string_view> pieces) {
+  if (std::error_code error = replaceFile(path, pieces))
+    fail("cannot write '" + path + "': " + error.message());
+}
+
+} // namespace toy::runtime

@@ -1,0 +1,181 @@
+// Each thread starts on its own share of a loop's tasks, then helps with what others have left.
+// The tasks themselves are fixed by the compiler, so results never depend on who ran what.
+#include "common/runtime/Threads.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <memory>
+#include <mutex>
+#include <pthread.h>
+#include <sched.h>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+namespace toy::runtime {
+namespace {
+
+thread_local bool isInsideTask = false;
+
+/// One thread's tasks. The same thread gets the same rows in loop after loop, and has them cached.
+struct alignas(64) Share {
+  std::atomic<int64_t> next = 0;
+  int64_t end = 0;
+};
+
+class ThreadPool {
+public:
+  explicit ThreadPool(unsigned threadCount) : shares(threadCount) {
+    try {
+      for (unsigned self = 1; self < threadCount; ++self)
+        workers.emplace_back([this, self] { serve(self); });
+    } catch (const std::system_error &) {
+      // The system allows no more threads. The shares without one are taken by the others.
+      workers.shrink_to_fit();
+    }
+  }
+
+  ~ThreadPool() {
+    isStopping = true;
+    announce();
+    for (std::thread &worker : workers)
+      worker.join();
+  }
+
+  void run(Task newTask, void *newContext, int64_t count) {
+    task = newTask;
+    context = newContext;
+    auto shareCount = int64_t(shares.size());
+    for (int64_t i = 0; i < shareCount; ++i) {
+      shares[i].next = count * i / shareCount;
+      shares[i].end = count * (i + 1) / shareCount;
+    }
+    isOpen = true;
+    announce();
+    runTasks(0);
+
+    // A worker that wakes late finds the loop closed, so nobody waits for it.
+    isOpen = false;
+    while (busyWorkers > 0)
+      std::this_thread::yield();
+    if (hasFailed.exchange(false))
+      std::rethrow_exception(std::exchange(firstError, nullptr));
+  }
+
+private:
+  void announce() {
+    std::scoped_lock lock(mutex);
+    ++loopNumber;
+    wakeUp.notify_all();
+  }
+
+  /// The next loop often comes sooner than a sleeping thread could wake, so spin for a while first.
+  void waitForLoopAfter(uint64_t seen) {
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point bedtime = Clock::now() + std::chrono::microseconds(300);
+    while (loopNumber == seen && Clock::now() < bedtime)
+      std::this_thread::yield();
+    if (loopNumber != seen)
+      return;
+    std::unique_lock lock(mutex);
+    wakeUp.wait(lock, [&] { return loopNumber != seen; });
+  }
+
+  void serve(unsigned self) {
+    for (uint64_t seen = 0; !isStopping;) {
+      waitForLoopAfter(seen);
+      seen = loopNumber;
+      ++busyWorkers;
+      if (isOpen)
+        runTasks(self);
+      --busyWorkers;
+    }
+  }
+
+  void runTasks(unsigned self) {
+    isInsideTask = true;
+    try {
+      for (size_t i = 0; i < shares.size(); ++i) {
+        Share &share = shares[(self + i) % shares.size()];
+        for (int64_t index = share.next++; index < share.end && !hasFailed; index = share.next++)
+          task(context, index);
+      }
+    } catch (...) {
+      if (!hasFailed.exchange(true))
+        firstError = std::current_exception();
+    }
+    isInsideTask = false;
+  }
+
+  Task task = nullptr;
+  void *context = nullptr;
+  std::vector<Share> shares;
+  std::exception_ptr firstError;
+  std::atomic<bool> hasFailed = false;
+  std::atomic<bool> isOpen = false;
+  std::atomic<bool> isStopping = false;
+  std::atomic<unsigned> busyWorkers = 0;
+  std::atomic<uint64_t> loopNumber = 0;
+  std::mutex mutex;
+  std::condition_variable wakeUp;
+  std::vector<std::thread> workers;
+};
+
+unsigned wantedThreads = 1;
+std::unique_ptr<ThreadPool> pool; // Started by the first loop that needs it.
+
+} // namespace
+
+unsigned countAvailableCores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
+    return 1;
+  return std::clamp<unsigned>(CPU_COUNT(&allowed), 1, MaxThreads);
+}
+
+void setThreadCount(unsigned count) {
+  if (std::exchange(wantedThreads, count) != count)
+    pool.reset();
+}
+
+void parallelFor(Task task, void *context, int64_t count) {
+  if (wantedThreads == 1 || count == 1 || isInsideTask) {
+    for (int64_t index = 0; index < count; ++index)
+      task(context, index);
+    return;
+  }
+  if (!pool)
+    pool = std::make_unique<ThreadPool>(wantedThreads);
+  pool->run(task, context, count);
+}
+
+int runWithLargeStack(const std::function<int()> &body) {
+  struct Call {
+    const std::function<int()> &body;
+    int result;
+  } call{body, 0};
+  auto start = [](void *argument) -> void * {
+    auto *call = static_cast<Call *>(argument);
+    call->result = call->body();
+    return nullptr;
+  };
+
+  // Only the pages that are touched cost memory.
+  constexpr size_t StackSize = size_t(1) << 30;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, StackSize);
+  pthread_t thread;
+  bool started = pthread_create(&thread, &attributes, start, &call) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started)
+    return body();
+  pthread_join(thread, nullptr);
+  return call.result;
+}
+
+} // namespace toy::runtime
