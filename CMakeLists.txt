@@ -44,3 +44,4 @@ endfunction()
 
 add_subdirectory(common)
 add_subdirectory(ch1)
+add_subdirectory(ch2)

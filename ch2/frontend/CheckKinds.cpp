@@ -1,0 +1,212 @@
+// Checks that each expression is of a kind that its place allows, and that calls and returns fit.
+#include "ch2/dialect/Ops.h"
+#include "ch2/frontend/Seams.h"
+
+namespace toy {
+namespace {
+
+using namespace ast;
+
+class Checker {
+public:
+  explicit Checker(Frontend &frontend)
+      : frontend(frontend), diagnostics(frontend.diagnostics), structs(frontend.language.structs) {}
+
+  void check(const FunctionDecl &function);
+
+private:
+  void check(const Stmt &stmt);
+  void checkDeclaration(const VarDecl &variable);
+  void checkAssignment(const AssignStmt &assignment);
+  void checkReturn(const ReturnStmt &exit);
+  void checkResult(const FunctionDecl &function);
+
+  /// Each of these checks all that is inside the expression too.
+  void checkAny(const Expr &expr);
+  Kind checkValue(const Expr &expr);
+  void checkIs(const Expr &expr, Kind wanted) {
+    frontend.requireKind(expr, checkValue(expr), wanted);
+  }
+  void checkTensor(const Expr &expr) { checkIs(expr, frontend.getTensorKind()); }
+  void checkCall(const CallExpr &call);
+  void checkBuiltinCall(const CallExpr &call, const Builtin &builtin);
+  bool checkArgumentCount(const CallExpr &call, Arity arity);
+
+  Frontend &frontend;
+  Diagnostics &diagnostics;
+  StructSeam *structs;
+
+  // The first `return` of the function whose kind is known, and whether another has disagreed.
+  const ReturnStmt *firstReturn = nullptr;
+  Kind firstReturnKind;
+  bool hasBadReturn = false;
+};
+
+void Checker::check(const FunctionDecl &function) {
+  firstReturn = nullptr;
+  hasBadReturn = false;
+  for (const VarDecl &parameter : function.parameters)
+    if (!parameter.structName.empty())
+      structs->checkStructName(frontend, parameter);
+  walk(*function.body, [&](const Stmt &stmt) { check(stmt); });
+  checkResult(function);
+  if (function.name == "main" && !function.isDestructor && !function.parameters.empty())
+    diagnostics.error(function.parameters.front().loc, "'main' takes no parameters");
+}
+
+void Checker::checkResult(const FunctionDecl &function) {
+  if (!firstReturn || hasBadReturn || firstReturnKind.isNothing())
+    return;
+  if (function.isDestructor)
+    diagnostics.error(firstReturn->loc, "a destructor cannot return a value");
+  else if (function.name == "main")
+    diagnostics.error(firstReturn->loc, "'main' cannot return a value");
+  else if (!alwaysReturns(*function.body))
+    diagnostics
+        .error(function.body->endLoc, "'" + function.name + "' must return " +
+                                          describe(firstReturnKind) +
+                                          " on every path, but one reaches its end")
+        .note(firstReturn->loc, "it returns " + describe(firstReturnKind) + " here");
+}
+
+void Checker::check(const Stmt &stmt) {
+  if (const auto *declaration = dyn_cast<DeclarationStmt>(&stmt))
+    checkDeclaration(declaration->variable);
+  else if (const auto *assignment = dyn_cast<AssignStmt>(&stmt))
+    checkAssignment(*assignment);
+  else if (const auto *exit = dyn_cast<ReturnStmt>(&stmt))
+    checkReturn(*exit);
+  else if (const auto *plain = dyn_cast<ExprStmt>(&stmt))
+    checkAny(*plain->expr);
+  else
+    for (const Expr *conditionOrBound : getExpressions(stmt))
+      checkTensor(*conditionOrBound);
+}
+
+void Checker::checkDeclaration(const VarDecl &variable) {
+  if (!variable.shape.empty())
+    return checkTensor(*variable.initializer);
+  checkValue(*variable.initializer);
+  if (!variable.structName.empty()) {
+    structs->checkStructName(frontend, variable);
+    structs->checkInitializer(frontend, *variable.initializer, frontend.getKind(variable));
+  }
+}
+
+void Checker::checkAssignment(const AssignStmt &assignment) {
+  if (assignment.op == TokenKind::Equal)
+    return checkIs(*assignment.value, checkValue(*assignment.place));
+  size_t errors = diagnostics.getErrorCount();
+  checkTensor(*assignment.place);
+  if (diagnostics.getErrorCount() == errors)
+    checkTensor(*assignment.value);
+}
+
+void Checker::checkReturn(const ReturnStmt &exit) {
+  Kind kind = exit.value ? checkValue(*exit.value) : frontend.getNothingKind();
+  if (!kind.isKnown() || hasBadReturn)
+    return;
+  if (!firstReturn) {
+    firstReturn = &exit;
+    firstReturnKind = kind;
+  } else if (kind.type != firstReturnKind.type) {
+    hasBadReturn = true;
+    diagnostics
+        .error(exit.loc,
+               "a function must return one kind on all paths, but this returns " + describe(kind))
+        .note(firstReturn->loc,
+              "this returns " + describe(firstReturnKind) +
+                  (kind.isStruct() && firstReturnKind.isStruct() ? ", which does not mix with it"
+                                                                 : ""));
+  }
+}
+
+void Checker::checkAny(const Expr &expr) {
+  if (const auto *call = dyn_cast<CallExpr>(&expr)) {
+    checkCall(*call);
+  } else if (isa<StringExpr>(expr)) {
+    diagnostics.error(expr.loc, "a string can only be text for 'print', or the path of 'load' or "
+                                "'save'");
+  } else if (const auto *field = dyn_cast<FieldExpr>(&expr)) {
+    if (checkValue(field->getBase()).isKnown())
+      structs->checkField(frontend, *field);
+  } else {
+    for (const ExprPtr &child : expr.children)
+      checkIs(*child, isa<StructLiteral>(expr) ? Kind() : frontend.getTensorKind());
+  }
+}
+
+Kind Checker::checkValue(const Expr &expr) {
+  checkAny(expr);
+  Kind kind = frontend.getKind(expr);
+  if (!kind.isNothing())
+    return kind;
+  diagnostics.error(expr.loc, "'" + cast<CallExpr>(expr).callee +
+                                  "' returns nothing, so its result cannot be used as a value");
+  return {};
+}
+
+bool Checker::checkArgumentCount(const CallExpr &call, Arity arity) {
+  size_t count = call.getArguments().size();
+  if (arity.allows(count))
+    return true;
+  std::string wanted = countOf(arity.min, "argument");
+  if (arity.max == arity.min + 1)
+    wanted = std::to_string(arity.min) + " or " + countOf(arity.max, "argument");
+  else if (arity.max > arity.min)
+    wanted = "at least " + wanted;
+  diagnostics.error(call.loc, "'" + call.callee + "' takes " + wanted + ", but this call passes " +
+                                  Twine(count));
+  return false;
+}
+
+void Checker::checkCall(const CallExpr &call) {
+  if (const Builtin *builtin = frontend.bindings.builtins.lookup(&call))
+    return checkBuiltinCall(call, *builtin);
+  for (const ExprPtr &size : call.getGrid())
+    checkTensor(*size);
+  const FunctionDecl *callee = frontend.bindings.callees.lookup(&call);
+  bool fits = callee && checkArgumentCount(call, unsigned(callee->parameters.size()));
+  for (auto [i, argument] : llvm::enumerate(call.getArguments()))
+    if (callee || !isa<StringExpr>(*argument))
+      checkIs(*argument, fits ? frontend.getKind(callee->parameters[i]) : Kind());
+}
+
+void Checker::checkBuiltinCall(const CallExpr &call, const Builtin &builtin) {
+  Arity arity = builtin.op->operands;
+  if (builtin.takesPath)
+    arity = {arity.min + 1, std::max(arity.max, arity.max + 1)};
+  if (!checkArgumentCount(call, arity))
+    return;
+
+  ArrayRef<ExprPtr> arguments = call.getArguments();
+  if (builtin.takesPath) {
+    const auto *path = dyn_cast<StringExpr>(arguments.consume_front().get());
+    if (!path || StringRef(path->value).contains('\0')) {
+      diagnostics.error(call.children.front()->loc,
+                        "the first argument of '" + call.callee + "' must be a path, as a string");
+      return;
+    }
+  }
+  for (const ExprPtr &argument : arguments)
+    if (builtin.op != &ops::Print || !isa<StringExpr>(*argument))
+      checkTensor(*argument);
+}
+
+} // namespace
+
+void Frontend::requireKind(const Expr &expr, Kind kind, Kind wanted) {
+  if (!kind.isKnown() || !wanted.isKnown() || kind.type == wanted.type)
+    return;
+  bool areStructs = kind.isStruct() && wanted.isStruct();
+  diagnostics.error(expr.loc, "expected " + describe(wanted) + ", but this is " + describe(kind) +
+                                  (areStructs ? "; only plain structs of one layout mix" : ""));
+}
+
+void checkKinds(Frontend &frontend) {
+  Checker checker(frontend);
+  for (const FunctionDecl *function : getAllFunctions(frontend.file))
+    checker.check(*function);
+}
+
+} // namespace toy

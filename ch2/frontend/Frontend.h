@@ -1,0 +1,93 @@
+// The front end turns a syntax tree into IR, in three walks:
+//   resolveNames  binds every name to its declaration;
+//   checkKinds    makes sure that tensors, structs and nothing each stand where they may;
+//   IRGen         emits operations, and has nothing left to check.
+#pragma once
+
+#include "ch1/AST.h"
+#include "ch2/frontend/Builtins.h"
+#include "ch2/ir/Function.h"
+#include "common/Diagnostics.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace toy {
+
+class StructSeam;
+class TargetSeam;
+
+/// What later chapters add to the language. A null seam means that the feature is refused.
+struct Language {
+  Builtins builtins = getCoreBuiltins();
+  StructSeam *structs = nullptr;
+  TargetSeam *targets = nullptr;
+};
+
+/// What the names in a file refer to.
+struct Bindings {
+  using Variables = llvm::SmallSetVector<const ast::VarDecl *, 4>;
+
+  DenseMap<const ast::VariableExpr *, const ast::VarDecl *> variables;
+  /// A call is in one of these two, unless it is in error.
+  DenseMap<const ast::CallExpr *, const ast::FunctionDecl *> callees;
+  DenseMap<const ast::CallExpr *, const Builtin *> builtins;
+  /// For an `if` or a loop: the variables from outside it that it assigns.
+  DenseMap<const ast::Stmt *, Variables> assigned;
+};
+
+/// All that is known of a value before shapes are: a tensor, nothing, or a struct of some layout.
+struct Kind {
+  /// An error leaves the kind unknown, and an unknown kind causes no further errors.
+  bool isKnown() const { return bool(type); }
+  bool isTensor() const { return type.isa<TensorType>(); }
+  bool isNothing() const { return type.isa<NoneType>(); }
+  bool isStruct() const { return isKnown() && !isTensor() && !isNothing(); }
+
+  Type type;
+  const ast::StructDecl *decl = nullptr; // Where a struct's field names come from, if it has any.
+};
+
+/// "a tensor", "nothing", "struct 'Point'".
+std::string describe(Kind kind);
+
+/// One file on its way through the front end.
+class Frontend {
+public:
+  Frontend(const ast::File &file, const Language &language, Context &context,
+           Diagnostics &diagnostics)
+      : file(file), language(language), context(context), diagnostics(diagnostics) {}
+
+  /// Resolves and checks the file. IR can be generated only if this succeeds.
+  LogicalResult check();
+
+  /// Reports an error unless `expr`, which is of `kind`, can stand where `wanted` is.
+  void requireKind(const ast::Expr &expr, Kind kind, Kind wanted);
+
+  // Kinds.cpp. These report nothing.
+  Kind getKind(const ast::Expr &expr);
+  Kind getKind(const ast::VarDecl &variable);
+  Kind getResultKind(const ast::FunctionDecl &function);
+  Kind getTensorKind() const { return {TensorType::getUnranked(context)}; }
+  Kind getNothingKind() const { return {NoneType::get(context)}; }
+
+  const ast::File &file;
+  const Language &language;
+  Context &context;
+  Diagnostics &diagnostics;
+  Bindings bindings;
+
+private:
+  Kind getCallKind(const ast::CallExpr &call);
+  std::optional<Kind> findResultKind(const ast::FunctionDecl &function);
+
+  DenseMap<const ast::VarDecl *, Kind> variableKinds;
+  DenseMap<const ast::FunctionDecl *, Kind> resultKinds;
+  DenseSet<const ast::FunctionDecl *> searched;
+};
+
+/// Fails if the file uses a later chapter's feature.
+LogicalResult refuseLaterFeatures(Frontend &frontend);
+void resolveNames(Frontend &frontend);
+void checkKinds(Frontend &frontend);
+
+} // namespace toy

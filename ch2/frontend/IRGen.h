@@ -1,0 +1,88 @@
+// Emits the IR of a checked file. A variable is no place in memory here: it is the name of
+// whichever SSA value was last assigned to it.
+#pragma once
+
+#include "ch2/dialect/Subscripts.h"
+#include "ch2/frontend/Frontend.h"
+#include "ch2/ir/Builder.h"
+
+namespace toy {
+
+class IRGen {
+public:
+  IRGen(Frontend &frontend, Module &module)
+      : frontend(frontend), builder(frontend.context), module(module) {}
+
+  /// Fails only if a file that `load` must take a shape from cannot be read.
+  LogicalResult emitFile();
+
+  // What the seams use.
+  /// Null for a call that returns nothing.
+  Value emit(const ast::Expr &expr);
+  /// Like emit, but a `{...}` becomes a struct of this kind.
+  Value emitAs(const ast::Expr &expr, Kind kind);
+  Value emitCall(const ast::FunctionDecl &callee, ArrayRef<Value> arguments);
+  Function getFunction(const ast::FunctionDecl &decl) const { return functions.lookup(&decl); }
+
+  Frontend &frontend;
+  Builder builder;
+
+private:
+  using Variables = ArrayRef<const ast::VarDecl *>;
+
+  // IRGenStatements.cpp
+  void declareFunction(const ast::FunctionDecl &decl);
+  void emitBody(const ast::FunctionDecl &decl);
+  void emitBlock(const ast::BlockStmt &block);
+  void emit(const ast::Stmt &stmt);
+  void emitDeclaration(const ast::VarDecl &variable);
+  void emitReturn(const ast::ReturnStmt &exit);
+  void emitIf(const ast::IfStmt &branch);
+  void emitFor(const ast::ForStmt &loop);
+  void emitWhile(const ast::WhileStmt &loop);
+  void emitRegion(Block &block, const ast::BlockStmt *body, Variables yielded);
+  void emitDestructions(size_t firstLocal, const ast::VarDecl *moved = nullptr);
+  bool hasReturned() const;
+  Variables getAssigned(const ast::Stmt &stmt) const;
+  SmallVector<Type> getTypesOf(Variables variables);
+  Values read(Variables variables) const;
+  void bind(Variables variables, ArrayRef<Value> newValues);
+
+  // IRGenExpressions.cpp
+  Value create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
+               AttributeList attributes = {});
+  Value createNumber(Location loc, double number);
+  Values emitAll(ArrayRef<ast::ExprPtr> exprs);
+  Value emitBinary(const ast::BinaryExpr &binary);
+  Value emitShortCircuit(const ast::BinaryExpr &binary);
+  Value emitCall(const ast::CallExpr &call);
+  Value emitBuiltin(const ast::CallExpr &call, const Builtin &builtin);
+  void emitPrint(const ast::CallExpr &call);
+  Values emitShapeOfFile(const ast::StringExpr &path);
+
+  // IRGenPlaces.cpp
+  /// One `.field` or `[...]` on the way from a variable to a place, with what it applies to.
+  struct Step {
+    const ast::Expr *expr;
+    Value base;
+    std::string subscripts;
+    Values operands;
+  };
+  SmallVector<Step, 2> emitPath(const ast::Expr &expr);
+  SubscriptKind emitSubscript(const ast::Expr &subscript, Step &step);
+  Value emitRead(const Step &step);
+  Value emitWrite(const Step &step, Value value);
+  void emitAssignment(const ast::AssignStmt &assignment);
+
+  Module &module;
+  DenseMap<const ast::FunctionDecl *, Function> functions;
+  DenseMap<const ast::VarDecl *, Value> values;
+  std::vector<const ast::VarDecl *> structLocals; // Those in scope, in order of declaration.
+  const ast::Stmt *innermostLoop = nullptr;
+  DenseSet<Value> mayBeStatic;
+};
+
+/// The operation for `+`, `+=` and so on.
+const OpDefinition &getOperatorOp(TokenKind op);
+
+} // namespace toy

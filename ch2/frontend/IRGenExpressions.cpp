@@ -1,0 +1,170 @@
+// Emits expressions. No shape is known yet, so nearly every result is a `tensor<*xf64>`.
+#include "ch2/dialect/Ops.h"
+#include "ch2/frontend/IRGen.h"
+#include "ch2/frontend/Seams.h"
+#include "common/runtime/Npy.h"
+
+namespace toy {
+
+const OpDefinition &getOperatorOp(TokenKind op) {
+  using enum TokenKind;
+  static constexpr std::pair<TokenKind, const OpDefinition *> Table[] = {
+      {Plus, &ops::Add},       {PlusEqual, &ops::Add},   {Minus, &ops::Sub},
+      {MinusEqual, &ops::Sub}, {Star, &ops::Mul},        {StarEqual, &ops::Mul},
+      {Slash, &ops::Div},      {SlashEqual, &ops::Div},  {Percent, &ops::Mod},
+      {At, &ops::MatMul},      {Less, &ops::Lt},         {LessEqual, &ops::Le},
+      {Greater, &ops::Gt},     {GreaterEqual, &ops::Ge}, {EqualEqual, &ops::Eq},
+      {NotEqual, &ops::Ne}};
+  return *llvm::find_if(Table, [&](const auto &row) { return row.first == op; })->second;
+}
+
+Value IRGen::create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
+                    AttributeList attributes) {
+  builder.setLoc(loc);
+  if (definition.results.isExactly(0)) {
+    builder.create(definition, operands, {}, std::move(attributes));
+    return {};
+  }
+  Value result = builder.createValue(definition, operands, frontend.getTensorKind().type,
+                                     std::move(attributes));
+  auto isCandidate = [&](Value operand) { return mayBeStatic.contains(operand); };
+  if (&definition == &ops::Dim ||
+      ((definition.traits & KeepsStatic) && llvm::all_of(operands, isCandidate)))
+    mayBeStatic.insert(result);
+  return result;
+}
+
+Value IRGen::createNumber(Location loc, double number) {
+  builder.setLoc(loc);
+  Value constant = createScalar(builder, number);
+  mayBeStatic.insert(constant);
+  return constant;
+}
+
+Values IRGen::emitAll(ArrayRef<ast::ExprPtr> exprs) {
+  Values results;
+  for (const ast::ExprPtr &expr : exprs)
+    results.push_back(emit(*expr));
+  return results;
+}
+
+Value IRGen::emitAs(const ast::Expr &expr, Kind kind) {
+  if (const auto *literal = dyn_cast<ast::StructLiteral>(&expr))
+    return frontend.language.structs->emitLiteral(*this, *literal, kind);
+  return emit(expr);
+}
+
+Value IRGen::emit(const ast::Expr &expr) {
+  // However long a literal of numbers is, it is one operation.
+  if (std::optional<ast::NumericLiteral> literal = ast::getNumericLiteral(expr)) {
+    if (literal->shape.empty())
+      return createNumber(expr.loc, literal->elements.front());
+    builder.setLoc(expr.loc);
+    auto type = TensorType::get(frontend.context, literal->shape);
+    return createConstant(builder,
+                          DenseElementsAttr::get(frontend.context, type, literal->elements));
+  }
+  if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
+    return values.lookup(frontend.bindings.variables.lookup(use));
+  if (const auto *unary = dyn_cast<ast::UnaryExpr>(&expr))
+    return create(expr.loc, unary->op == TokenKind::Minus ? ops::Neg : ops::Not,
+                  emit(unary->getOperand()));
+  if (const auto *binary = dyn_cast<ast::BinaryExpr>(&expr))
+    return emitBinary(*binary);
+  if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
+    return emitCall(*call);
+  if (isa<ast::TensorLiteral>(expr))
+    return create(expr.loc, ops::Stack, emitAll(expr.children));
+  if (isa<ast::StructLiteral>(expr))
+    return emitAs(expr, frontend.getKind(expr));
+  return emitRead(emitPath(expr).back());
+}
+
+Value IRGen::emitBinary(const ast::BinaryExpr &binary) {
+  if (binary.op == TokenKind::AndAnd || binary.op == TokenKind::OrOr)
+    return emitShortCircuit(binary);
+  return create(binary.loc, getOperatorOp(binary.op), emitAll(binary.children));
+}
+
+/// `a && b` is `if a { b != 0 } else { 0 }`, and `a || b` is `if a { 1 } else { b != 0 }`.
+Value IRGen::emitShortCircuit(const ast::BinaryExpr &binary) {
+  Value result = create(binary.loc, ops::If, emit(binary.getLeft()));
+  Builder::InsertionGuard guard(builder);
+  bool isAnd = binary.op == TokenKind::AndAnd;
+  for (bool isLeftTrue : {true, false}) {
+    Region &region = result.getDefiningOp()->getRegion(isLeftTrue ? 0 : 1);
+    builder.setInsertionPointToEnd(region.emplaceBlock());
+    Value answer = isLeftTrue == isAnd ? create(binary.loc, ops::Truth, emit(binary.getRight()))
+                                       : createNumber(binary.loc, isLeftTrue ? 1 : 0);
+    builder.create(ops::Yield, answer);
+  }
+  return result;
+}
+
+Value IRGen::emitCall(const ast::CallExpr &call) {
+  if (const Builtin *builtin = frontend.bindings.builtins.lookup(&call))
+    return emitBuiltin(call, *builtin);
+  if (call.isLaunch())
+    return frontend.language.targets->emitLaunch(*this, call);
+  Values arguments = emitAll(call.getArguments());
+  builder.setLoc(call.loc);
+  return emitCall(*frontend.bindings.callees.lookup(&call), arguments);
+}
+
+Value IRGen::emitCall(const ast::FunctionDecl &callee, ArrayRef<Value> arguments) {
+  Function function = getFunction(callee);
+  Operation &call = builder.create(ops::GenericCall, arguments, function.getType().getResults(),
+                                   {{"callee", builder.getStringAttr(function.getName())}});
+  return call.getNumResults() > 0 ? call.getResult() : Value();
+}
+
+Value IRGen::emitBuiltin(const ast::CallExpr &call, const Builtin &builtin) {
+  ArrayRef<ast::ExprPtr> arguments = call.getArguments();
+  if (builtin.op == &ops::Print) {
+    emitPrint(call);
+    return {};
+  }
+  if (builtin.takesPath) {
+    const auto &path = cast<ast::StringExpr>(*arguments.consume_front());
+    Values operands = arguments.empty() ? emitShapeOfFile(path) : emitAll(arguments);
+    return create(call.loc, *builtin.op, operands, {{"path", builder.getStringAttr(path.value)}});
+  }
+  Values operands = emitAll(arguments);
+  if (builtin.op == &ops::Random)
+    operands.front() = create(arguments.front()->loc, ops::CheckSeed, operands.front());
+  return create(call.loc, *builtin.op, operands);
+}
+
+void IRGen::emitPrint(const ast::CallExpr &call) {
+  Values operands;
+  SmallVector<std::string> pieces(1);
+  for (const ast::ExprPtr &argument : call.children) {
+    if (const auto *string = dyn_cast<ast::StringExpr>(argument.get())) {
+      pieces.back() += string->value + (argument == call.children.back() ? "" : " ");
+    } else {
+      operands.push_back(emit(*argument));
+      pieces.emplace_back();
+    }
+  }
+  SmallVector<Attribute> text;
+  for (const std::string &piece : pieces)
+    text.push_back(builder.getStringAttr(piece));
+  AttributeList attributes;
+  if (operands.empty() || operands.size() < call.children.size())
+    attributes.set("text", ArrayAttr::get(frontend.context, text));
+  create(call.loc, ops::Print, operands, attributes);
+}
+
+Values IRGen::emitShapeOfFile(const ast::StringExpr &path) {
+  Values dimensions;
+  try {
+    for (int64_t size : runtime::readNpyShape(path.value))
+      dimensions.push_back(createNumber(path.loc, double(size)));
+  } catch (const ProgramError &error) {
+    frontend.diagnostics.error(path.loc, Twine(error.what()) + " (with no dimensions, 'load' reads "
+                                                               "the shape at compile time)");
+  }
+  return dimensions;
+}
+
+} // namespace toy

@@ -1,0 +1,118 @@
+// Emits reads and writes of places such as `net.weights[i, 2:4]`. Nothing is changed in place:
+// a write builds a new value at each step, from the innermost out to the variable.
+#include "ch2/dialect/Ops.h"
+#include "ch2/frontend/IRGen.h"
+#include "ch2/frontend/Seams.h"
+
+namespace toy {
+
+/// Whether the two are written alike, and have no calls, so that they are sure to be equal.
+static bool areSameAndCallFree(const ast::Expr &a, const ast::Expr &b) {
+  auto differ = [&]<typename Node>(auto Node::*member) {
+    return isa<Node>(a) && cast<Node>(a).*member != cast<Node>(b).*member;
+  };
+  if (a.tag != b.tag || isa<ast::CallExpr>(a) || differ(&ast::NumberExpr::value) ||
+      differ(&ast::VariableExpr::name) || differ(&ast::FieldExpr::name) ||
+      differ(&ast::UnaryExpr::op) || differ(&ast::BinaryExpr::op) ||
+      differ(&ast::SliceExpr::hasLower))
+    return false;
+  return llvm::equal(a.children, b.children, [](const ast::ExprPtr &x, const ast::ExprPtr &y) {
+    return areSameAndCallFree(*x, *y);
+  });
+}
+
+/// The `n` of `e : e + n`, or null.
+static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
+  const auto *sum = llvm::dyn_cast_if_present<ast::BinaryExpr>(slice.getUpper());
+  bool isWindow = slice.hasLower && sum && sum->op == TokenKind::Plus &&
+                  areSameAndCallFree(*slice.getLower(), sum->getLeft());
+  return isWindow ? &sum->getRight() : nullptr;
+}
+
+SubscriptKind IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
+  AttributeList axis = {{"axis", builder.getIntegerAttr(int64_t(step.subscripts.size()))}};
+  const auto *slice = dyn_cast<ast::SliceExpr>(&subscript);
+  if (!slice) {
+    step.operands.push_back(
+        create(subscript.loc, ops::CheckIndex, {step.base, emit(subscript)}, axis));
+    return SubscriptKind::Index;
+  }
+
+  Value lower = slice->hasLower ? emit(*slice->getLower()) : Value();
+  // A window cannot start below 0, so `x[-3 : -3 + 2]` must be meant as an ordinary slice.
+  const ast::Expr *lengthExpr = getWindowLength(*slice);
+  if (lengthExpr && !(getScalarConstant(lower).value_or(0) < 0)) {
+    Value length = emit(*lengthExpr);
+    step.operands.push_back(create(slice->loc, ops::CheckWindow, {step.base, lower, length}, axis));
+    step.operands.push_back(length);
+    return SubscriptKind::Window;
+  }
+  if (slice->hasLower)
+    step.operands.push_back(lower);
+  if (slice->hasUpper)
+    step.operands.push_back(emit(*slice->getUpper()));
+  return getSliceKind(slice->hasLower, slice->hasUpper);
+}
+
+/// Emits everything up to the last step of `expr`, but does not read the place itself.
+SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
+  const ast::Expr &base = *expr.children.front();
+  SmallVector<Step, 2> path;
+  if (isa<ast::FieldExpr, ast::IndexExpr>(base))
+    path = emitPath(base);
+
+  // `a[i][j]` is `a[i, j]`, which saves copying a row.
+  bool continuesIndices =
+      isa<ast::IndexExpr>(expr) && isa<ast::IndexExpr>(base) &&
+      path.back().subscripts.find_first_not_of(char(SubscriptKind::Index)) == std::string::npos;
+  if (!continuesIndices)
+    path.push_back({&expr, path.empty() ? emit(base) : emitRead(path.back())});
+  if (const auto *index = dyn_cast<ast::IndexExpr>(&expr))
+    for (const ast::ExprPtr &subscript : index->getSubscripts()) {
+      SubscriptKind kind = emitSubscript(*subscript, path.back());
+      path.back().subscripts += char(kind);
+    }
+  return path;
+}
+
+Value IRGen::emitRead(const Step &step) {
+  if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
+    return frontend.language.structs->emitGetField(*this, step.base, *field);
+  return create(step.expr->loc, ops::Slice, concatenate(step.base, step.operands),
+                {{"subscripts", builder.getStringAttr(step.subscripts)}});
+}
+
+Value IRGen::emitWrite(const Step &step, Value value) {
+  if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
+    return frontend.language.structs->emitSetField(*this, step.base, *field, value);
+  return create(builder.getLoc(), ops::Update, concatenate({step.base, value}, step.operands),
+                {{"subscripts", builder.getStringAttr(step.subscripts)}});
+}
+
+void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
+  const ast::Expr &place = *assignment.place;
+  const ast::VarDecl *variable = frontend.bindings.variables.lookup(ast::getPlaceRoot(place));
+  SmallVector<Step, 2> path;
+  if (!isa<ast::VariableExpr>(place))
+    path = emitPath(place);
+
+  Value old;
+  if (assignment.op != TokenKind::Equal)
+    old = path.empty() ? values[variable] : emitRead(path.back());
+  Value value = emit(*assignment.value);
+  if (old)
+    value = create(assignment.loc, getOperatorOp(assignment.op), {old, value});
+  for (const Step &step : llvm::reverse(path)) {
+    builder.setLoc(assignment.loc);
+    value = emitWrite(step, value);
+  }
+
+  // A variable that a loop assigns is not static anywhere in that loop, not even just after `n =
+  // 3`.
+  if (innermostLoop && mayBeStatic.contains(value) &&
+      llvm::is_contained(getAssigned(*innermostLoop), variable))
+    value = create(assignment.loc, ops::Cast, value);
+  values[variable] = value;
+}
+
+} // namespace toy

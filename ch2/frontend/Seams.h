@@ -1,0 +1,51 @@
+// The places where later chapters join the front end. This chapter calls through them, and knows
+// nothing of what is on the other side.
+#pragma once
+
+#include "ch2/frontend/Frontend.h"
+
+namespace toy {
+
+class IRGen;
+
+/// Filled by chapter 3.
+class StructSeam {
+public:
+  virtual ~StructSeam() = default;
+
+  virtual void declareStructs(Frontend &frontend) = 0;
+
+  // The kinds of `Point p`, `{a, b}` and `p.x`. They are unknown where a check below would fail.
+  virtual Kind getDeclaredKind(const ast::VarDecl &variable) = 0;
+  virtual Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) = 0;
+  virtual Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) = 0;
+
+  virtual void checkStructName(Frontend &frontend, const ast::VarDecl &variable) = 0;
+  virtual void checkField(Frontend &frontend, const ast::FieldExpr &field) = 0;
+  /// Checks that `value` can start a variable that is declared as a struct.
+  virtual void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) = 0;
+  virtual void checkOwnership(Frontend &frontend) = 0;
+
+  virtual Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) = 0;
+  virtual Value emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) = 0;
+  virtual Value emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) = 0;
+  /// Runs as a variable that holds a struct leaves its scope.
+  virtual void emitDestruction(IRGen &gen, Value value, Kind kind) = 0;
+};
+
+/// Filled by chapter 7.
+class TargetSeam {
+public:
+  virtual ~TargetSeam() = default;
+
+  /// Whether two functions may share a name.
+  virtual bool canOverload(const ast::FunctionDecl &first, const ast::FunctionDecl &second) = 0;
+  /// Which of the functions of its name a call means. Null after an error.
+  virtual const ast::FunctionDecl *chooseOverload(Frontend &frontend,
+                                                  const ast::FunctionDecl &caller,
+                                                  const ast::CallExpr &call,
+                                                  ArrayRef<const ast::FunctionDecl *> named) = 0;
+  virtual Value emitLaunch(IRGen &gen, const ast::CallExpr &launch) = 0;
+};
+
+} // namespace toy

@@ -1,0 +1,78 @@
+// Runs control flow, calls, and the operations that write output.
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/ShapeRules.h"
+#include "ch2/interp/Handlers.h"
+#include "common/runtime/Checks.h"
+#include "common/runtime/Npy.h"
+#include "common/runtime/Print.h"
+
+namespace toy {
+
+static bool isTrue(const RuntimeValue &condition) {
+  checkCondition(getShape(condition));
+  return getElements(condition).front() != 0;
+}
+
+static void runIf(Execution &execution) {
+  execution.setResults(execution.runRegion(isTrue(execution[0]) ? 0 : 1));
+}
+
+static int64_t getLoopBound(const RuntimeValue &bound) {
+  return int64_t(std::clamp(bound.number, -runtime::MaxLoopBound, runtime::MaxLoopBound));
+}
+
+static void runFor(Execution &execution) {
+  int64_t lower = getLoopBound(execution[0]);
+  int64_t upper = getLoopBound(execution[1]);
+  RuntimeValues carried = execution.takeFrom(2);
+  for (int64_t i = lower; i < upper; ++i) {
+    carried.insert(carried.begin(), {.number = double(i)});
+    carried = execution.runRegion(0, std::move(carried));
+  }
+  execution.setResults(std::move(carried));
+}
+
+void runWhileLoop(Execution &execution, bool (*isTrue)(const RuntimeValue &)) {
+  RuntimeValues carried = execution.takeFrom(0);
+  while (true) {
+    carried = execution.runRegion(0, std::move(carried));
+    bool goesOn = isTrue(carried.front());
+    carried.erase(carried.begin());
+    if (!goesOn)
+      return execution.setResults(std::move(carried));
+    carried = execution.runRegion(1, std::move(carried));
+  }
+}
+
+void runCall(Execution &execution) {
+  Function callee = execution.getModule().getCallee(execution.getOp());
+  execution.setResults(execution.call(callee, execution.takeFrom(0)));
+}
+
+void runReturn(Execution &execution) { execution.returnFromFunction(execution.takeFrom(0)); }
+
+static void runPrint(Execution &execution) {
+  for (unsigned i = 0; i < execution.size(); ++i) {
+    runtime::printText(getPrintText(execution.getOp(), i));
+    runtime::printTensor(getElements(execution[i]).data(), getShape(execution[i]));
+  }
+  runtime::printText(getPrintText(execution.getOp(), execution.size()));
+  runtime::endPrint();
+}
+
+static void runSave(Execution &execution) {
+  runtime::saveNpy(execution.getOp().getString("path").str(), getElements(execution[0]).data(),
+                   getShape(execution[0]));
+}
+
+void addControlHandlers(Handlers &handlers) {
+  handlers[&ops::If] = runIf;
+  handlers[&ops::For] = runFor;
+  handlers[&ops::While] = [](Execution &execution) { runWhileLoop(execution, isTrue); };
+  handlers[&ops::GenericCall] = runCall;
+  handlers[&ops::Return] = runReturn;
+  handlers[&ops::Print] = runPrint;
+  handlers[&ops::Save] = runSave;
+}
+
+} // namespace toy

@@ -1,0 +1,16 @@
+// How the interpreter runs each operation of the Toy dialect.
+#pragma once
+
+#include "ch2/interp/Interpreter.h"
+
+namespace toy {
+
+void addTensorHandlers(Handlers &handlers);
+void addControlHandlers(Handlers &handlers);
+
+/// These serve any dialect's loops and calls.
+void runWhileLoop(Execution &execution, bool (*isTrue)(const RuntimeValue &));
+void runCall(Execution &execution);
+void runReturn(Execution &execution);
+
+} // namespace toy

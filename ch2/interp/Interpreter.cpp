@@ -1,0 +1,139 @@
+// Numbers a function's values, and then steps through its operations.
+#include "ch2/interp/Interpreter.h"
+
+#include "ch2/ir/Liveness.h"
+#include "common/runtime/Checks.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace toy {
+
+class Interpreter::Translator {
+public:
+  Translator(Function function, const Handlers &handlers)
+      : handlers(handlers), liveness(function) {}
+
+  Routine translate(Function function) {
+    Code body = translate(function.getBody());
+    return {std::move(body), slots.size()};
+  }
+
+private:
+  Slot getSlot(Value value) { return slots.try_emplace(value, slots.size()).first->second; }
+
+  Code translate(Block &block) {
+    Code code;
+    for (Value argument : block.getArguments())
+      code.arguments.push_back(getSlot(argument));
+    for (Operation &op : block)
+      code.steps.push_back(translate(op));
+    return code;
+  }
+
+  Step translate(Operation &op) {
+    auto row = handlers.find(&op.getDefinition());
+    Step step{&op, row == handlers.end() ? nullptr : &row->second};
+    assert((step.handler || op.hasTrait(Terminator)) && "an operation has no handler");
+    for (OpOperand &use : op.getOpOperands()) {
+      step.operands.push_back(getSlot(use.get()));
+      step.isLastUse.push_back(liveness.isLastUse(use));
+    }
+    for (Value result : op.getResults())
+      step.results.push_back(getSlot(result));
+    for (Value value : liveness.getDyingAt(op))
+      step.dying.push_back(getSlot(value));
+    for (Region &region : op.getRegions())
+      step.regions.push_back(translate(region.getBlock()));
+    return step;
+  }
+
+  const Handlers &handlers;
+  Liveness liveness;
+  DenseMap<Value, Slot> slots;
+};
+
+Interpreter::Interpreter(Module &module, const Handlers &handlers)
+    : module(module), handlers(handlers), callGraph(module) {}
+
+Interpreter::~Interpreter() = default;
+
+LogicalResult Interpreter::run(Function function, Diagnostics &diagnostics) {
+  try {
+    call(function, {}, 0);
+    return success();
+  } catch (const ProgramError &error) {
+    return diagnostics.error(current->getLoc(), error.what());
+  } catch (const std::bad_alloc &) {
+    return diagnostics.error(current ? current->getLoc() : Location(), "out of memory");
+  }
+}
+
+RuntimeValues Interpreter::call(Function function, RuntimeValues arguments,
+                                int64_t recursionDepth) {
+  std::unique_ptr<Routine> &entry = routines[function];
+  if (!entry)
+    entry = std::make_unique<Routine>(Translator(function, handlers).translate(function));
+  const Routine &routine = *entry;
+
+  Frame frame{function, recursionDepth, std::vector<RuntimeValue>(routine.slotCount)};
+  runCode(routine.body, frame, std::move(arguments));
+  return std::move(frame.returned).value_or(RuntimeValues());
+}
+
+RuntimeValues Interpreter::runCode(const Code &code, Frame &frame, RuntimeValues arguments) {
+  // Each call and each region takes some of the interpreter's own stack.
+  constexpr unsigned MaxNesting = 500'000;
+  llvm::SaveAndRestore deeper(nesting, nesting + 1);
+  if (nesting > MaxNesting)
+    fail("calls and blocks are nested deeper than the interpreter's limit of 500,000");
+
+  for (size_t i = 0; i < arguments.size(); ++i)
+    frame.slots[code.arguments[i]] = std::move(arguments[i]);
+  for (const Step &step : code.steps) {
+    current = step.op;
+    Execution execution(*this, frame, step);
+    if (!step.handler)
+      return execution.takeFrom(0);
+    (*step.handler)(execution);
+    if (frame.returned)
+      break;
+    for (Slot slot : step.dying)
+      frame.slots[slot].object = nullptr;
+  }
+  return {};
+}
+
+RuntimeValue Execution::take(unsigned i) {
+  RuntimeValue &slot = frame.slots[step.operands[i]];
+  if (step.isLastUse[i])
+    return std::move(slot);
+  return slot;
+}
+
+RuntimeValues Execution::takeFrom(unsigned first) {
+  RuntimeValues values;
+  for (unsigned i = first; i < size(); ++i)
+    values.push_back(take(i));
+  return values;
+}
+
+void Execution::setResults(RuntimeValues values) {
+  for (unsigned i = 0; i < values.size(); ++i)
+    result(i) = std::move(values[i]);
+}
+
+RuntimeValues Execution::runRegion(unsigned i, RuntimeValues arguments) {
+  RuntimeValues yielded = interpreter.runCode(step.regions[i], frame, std::move(arguments));
+  interpreter.current = step.op;
+  return yielded;
+}
+
+RuntimeValues Execution::call(Function callee, RuntimeValues arguments) {
+  bool isRecursive = interpreter.callGraph.areInOneCycle(frame.function, callee);
+  int64_t depth = isRecursive ? frame.recursionDepth + 1 : 0;
+  if (depth > runtime::MaxRecursionDepth)
+    runtime::failRecursion();
+  return interpreter.call(callee, std::move(arguments), depth);
+}
+
+} // namespace toy

@@ -1,0 +1,99 @@
+// The interpreter runs IR one operation at a time. It is the meaning of the language, and the
+// judge of every pass. It knows no operation itself: each chapter gives it handlers.
+#pragma once
+
+#include "ch2/interp/RuntimeValue.h"
+#include "ch2/ir/CallGraph.h"
+#include "common/Diagnostics.h"
+
+#include <functional>
+
+namespace toy {
+
+class Execution;
+using Handler = std::function<void(Execution &)>;
+using Handlers = OpTable<Handler>;
+
+class Interpreter {
+public:
+  Interpreter(Module &module, const Handlers &handlers);
+  ~Interpreter();
+
+  /// Runs a function that takes nothing. Reports a run-time error at the operation that met it.
+  LogicalResult run(Function function, Diagnostics &diagnostics);
+
+private:
+  friend class Execution;
+
+  // Before a function first runs, it is turned into these, where each value is the number of a
+  // slot in a frame and each operation has its handler at hand.
+  using Slot = unsigned;
+  struct Step;
+  struct Code {
+    SmallVector<Slot> arguments;
+    std::vector<Step> steps;
+  };
+  struct Step {
+    Operation *op;
+    const Handler *handler; // Null for a terminator that only hands values to its parent.
+    SmallVector<Slot, 4> operands;
+    SmallVector<bool, 4> isLastUse;
+    SmallVector<Slot, 1> results;
+    SmallVector<Slot, 2> dying;
+    std::vector<Code> regions;
+  };
+  struct Routine {
+    Code body;
+    unsigned slotCount = 0;
+  };
+  class Translator;
+
+  struct Frame {
+    Function function;
+    int64_t recursionDepth;
+    std::vector<RuntimeValue> slots;
+    std::optional<RuntimeValues> returned;
+  };
+
+  RuntimeValues call(Function function, RuntimeValues arguments, int64_t recursionDepth);
+  RuntimeValues runCode(const Code &code, Frame &frame, RuntimeValues arguments);
+
+  Module &module;
+  const Handlers &handlers;
+  CallGraph callGraph;
+  DenseMap<Function, std::unique_ptr<Routine>> routines;
+  Operation *current = nullptr;
+  unsigned nesting = 0;
+};
+
+/// One operation as it runs: all that a handler sees.
+class Execution {
+public:
+  Operation &getOp() const { return *step.op; }
+  Module &getModule() const { return interpreter.module; }
+
+  unsigned size() const { return step.operands.size(); }
+  const RuntimeValue &operator[](unsigned i) const { return frame.slots[step.operands[i]]; }
+  /// An operand to keep or to change. At its last use it is moved, so that it is not shared.
+  RuntimeValue take(unsigned i);
+  RuntimeValues takeFrom(unsigned first);
+
+  RuntimeValue &result(unsigned i = 0) { return frame.slots[step.results[i]]; }
+  void setResults(RuntimeValues values);
+
+  /// Gives the operands of the region's terminator, or nothing if the function has returned.
+  RuntimeValues runRegion(unsigned i, RuntimeValues arguments = {});
+  RuntimeValues call(Function callee, RuntimeValues arguments);
+  void returnFromFunction(RuntimeValues values) { frame.returned = std::move(values); }
+
+private:
+  friend class Interpreter;
+  Execution(Interpreter &interpreter, Interpreter::Frame &frame, const Interpreter::Step &step)
+      : interpreter(interpreter), frame(frame), step(step) {}
+
+  Interpreter &interpreter;
+  Interpreter::Frame &frame;
+  const Interpreter::Step &step;
+};
+
+} // namespace toy

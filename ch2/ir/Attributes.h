@@ -1,0 +1,147 @@
+// Attributes: the constant data of an operation or a function. They are uniqued like types.
+#pragma once
+
+#include "ch2/ir/Types.h"
+
+namespace toy {
+
+struct AttributeStorage : BaseStorage {
+  virtual void print(raw_ostream &os) const = 0;
+
+protected:
+  ~AttributeStorage() = default;
+};
+
+class Attribute : public UniquedHandle<AttributeStorage> {
+public:
+  using UniquedHandle::UniquedHandle;
+};
+
+/// An attribute that says something just by being there: `{noalias}`.
+struct UnitAttrStorage final : AttributeStorage, Singleton {
+  static constexpr StringLiteral Name = "UnitAttr";
+  void print(raw_ostream &os) const override { os << "unit"; }
+};
+
+class UnitAttr : public ConcreteHandle<Attribute, UnitAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static UnitAttr get(Context &context) { return UnitAttr(context.getUniquer().get<Storage>()); }
+};
+
+/// `42`
+struct IntegerAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "IntegerAttr";
+  using Key = int64_t;
+
+  IntegerAttrStorage(Arena &, Key key) : value(key) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
+  bool matches(Key key) const { return value == key; }
+  void print(raw_ostream &os) const override { os << value; }
+
+  int64_t value;
+};
+
+class IntegerAttr : public ConcreteHandle<Attribute, IntegerAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static IntegerAttr get(Context &context, int64_t value);
+  int64_t getValue() const { return self().value; }
+};
+
+/// `"text"`
+struct StringAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "StringAttr";
+  using Key = StringRef;
+
+  StringAttrStorage(Arena &arena, Key key) : value(key.copy(arena)) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
+  bool matches(Key key) const { return value == key; }
+  void print(raw_ostream &os) const override;
+
+  StringRef value;
+};
+
+class StringAttr : public ConcreteHandle<Attribute, StringAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static StringAttr get(Context &context, StringRef value);
+  StringRef getValue() const { return self().value; }
+};
+
+/// `[a, b]`
+struct ArrayAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "ArrayAttr";
+  using Key = ArrayRef<Attribute>;
+
+  ArrayAttrStorage(Arena &arena, Key key) : elements(copyInto(arena, key)) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_combine_range(key); }
+  bool matches(Key key) const { return elements == key; }
+  void print(raw_ostream &os) const override;
+
+  ArrayRef<Attribute> elements;
+};
+
+class ArrayAttr : public ConcreteHandle<Attribute, ArrayAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static ArrayAttr get(Context &context, ArrayRef<Attribute> elements);
+  ArrayRef<Attribute> getElements() const { return self().elements; }
+};
+
+/// `dense<[1.0, 2.0]> : tensor<2xf64>`. Elements are compared by their bits, so that 0 and -0
+/// stay apart and a NaN finds itself.
+struct DenseElementsAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "DenseElementsAttr";
+  using Key = std::pair<TensorType, ArrayRef<double>>;
+
+  DenseElementsAttrStorage(Arena &arena, const Key &key)
+      : type(key.first), elements(copyInto(arena, key.second)) {}
+  static llvm::hash_code hash(const Key &key);
+  bool matches(const Key &key) const;
+  void print(raw_ostream &os) const override;
+
+  TensorType type;
+  ArrayRef<double> elements;
+};
+
+class DenseElementsAttr : public ConcreteHandle<Attribute, DenseElementsAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  /// Takes every element, or one that stands for all.
+  static DenseElementsAttr get(Context &context, TensorType type, ArrayRef<double> elements);
+
+  TensorType getType() const { return self().type; }
+  /// A splat is a tensor whose elements are all the same. It stores only one.
+  bool isSplat() const { return self().elements.size() == 1; }
+  ArrayRef<double> getElements() const { return self().elements; }
+
+  /// `dense<...>`, without the type.
+  void printElements(raw_ostream &os) const;
+};
+
+/// Text that reads back as exactly `value`.
+void printFloat(raw_ostream &os, double value);
+
+void printQuoted(raw_ostream &os, StringRef text);
+
+/// `@name`, in quotes if it needs them.
+void printSymbol(raw_ostream &os, StringRef name);
+
+struct NamedAttribute {
+  StringRef name; // A string literal, or text that the context owns.
+  Attribute value;
+  bool operator==(const NamedAttribute &) const = default;
+};
+
+/// A short list, searched in order.
+class AttributeList : public SmallVector<NamedAttribute, 1> {
+public:
+  using SmallVector::SmallVector;
+
+  /// Null if there is none of that name.
+  Attribute get(StringRef name) const;
+  void set(StringRef name, Attribute value);
+};
+
+} // namespace toy

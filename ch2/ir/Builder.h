@@ -1,0 +1,76 @@
+// A builder makes operations at an insertion point, and tells the context's listener.
+#pragma once
+
+#include "ch2/ir/Operation.h"
+
+namespace toy {
+
+/// Watches the IR change.
+class Listener {
+public:
+  virtual ~Listener() = default;
+  virtual void notifyInserted(Operation &) {}
+  virtual void notifyModified(Operation &) {}
+  virtual void notifyReplaced(Operation &, ArrayRef<Value> /*replacements*/) {}
+  virtual void notifyErasing(Operation &) {}
+  /// A named rule has been tried at `loc`. It gives a reason if it declined.
+  virtual void notifyApplied(StringRef /*rule*/, Location) {}
+  virtual void notifyDeclined(StringRef /*rule*/, Location, StringRef /*reason*/) {}
+};
+
+class Builder {
+public:
+  explicit Builder(Context &context) : context(&context) {}
+
+  Context &getContext() const { return *context; }
+
+  /// New operations get this location.
+  Location getLoc() const { return loc; }
+  void setLoc(Location newLoc) { loc = newLoc; }
+
+  Block *getInsertionBlock() const { return block; }
+  void setInsertionPointToStart(Block &target) { setInsertionPoint(target, target.begin()); }
+  void setInsertionPointToEnd(Block &target) { setInsertionPoint(target, target.end()); }
+  /// These two take the location of `op` too: what is built beside it is built for it.
+  void setInsertionPoint(Operation &op);
+  void setInsertionPointAfter(Operation &op);
+
+  Operation &create(const OpDefinition &definition, ArrayRef<Value> operands = {},
+                    ArrayRef<Type> resultTypes = {}, AttributeList attributes = {});
+
+  /// Creates an operation with one result, and returns that.
+  Value createValue(const OpDefinition &definition, ArrayRef<Value> operands, Type resultType,
+                    AttributeList attributes = {});
+
+  /// Puts an operation at the insertion point, from another place or from none.
+  Operation &insert(Operation *op);
+
+  Attribute getIntegerAttr(int64_t value) const { return IntegerAttr::get(*context, value); }
+  Attribute getStringAttr(StringRef value) const { return StringAttr::get(*context, value); }
+
+  /// Puts the insertion point and the location back when it goes out of scope.
+  class InsertionGuard {
+  public:
+    explicit InsertionGuard(Builder &builder)
+        : builder(builder), block(builder.block), before(builder.before), loc(builder.loc) {}
+    ~InsertionGuard() {
+      std::tie(builder.block, builder.before, builder.loc) = std::tie(block, before, loc);
+    }
+
+  private:
+    Builder &builder;
+    Block *block;
+    Block::iterator before;
+    Location loc;
+  };
+
+private:
+  void setInsertionPoint(Block &target, Block::iterator position);
+
+  Context *context;
+  Block *block = nullptr;
+  Block::iterator before;
+  Location loc;
+};
+
+} // namespace toy

@@ -1,0 +1,55 @@
+// Walks a function backwards: the first use met is the last one run.
+#include "ch2/ir/Liveness.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+namespace toy {
+
+Liveness::Liveness(Function function) { visitBlock(function.getBody()); }
+
+ArrayRef<Value> Liveness::getDyingAt(const Operation &op) const {
+  auto found = dying.find(&op);
+  return found == dying.end() ? ArrayRef<Value>() : found->second;
+}
+
+/// A value from outside a loop is needed again on the next turn.
+bool Liveness::canDieHere(Value value) const {
+  return loopDepths.lookup(value.getParentBlock()) == loopDepth;
+}
+
+/// Returns the values from outside that the block brings to life, and leaves `live` as it was.
+Liveness::ValueSet Liveness::visitBlock(Block &block) {
+  loopDepths[&block] = loopDepth;
+  ValueSet fromOutside;
+  for (Operation &op : llvm::reverse(block))
+    for (Value value : visitOperation(op))
+      if (value.getParentBlock() != &block)
+        fromOutside.insert(value);
+  for (Value value : fromOutside)
+    live.erase(value);
+  return fromOutside;
+}
+
+/// Returns the values that are live before `op` but not after it.
+Liveness::ValueSet Liveness::visitOperation(Operation &op) {
+  ValueSet born;
+  bool isLoop = !op.hasTrait(Branches);
+  for (Region &region : op.getRegions()) {
+    llvm::SaveAndRestore depth(loopDepth, loopDepth + (isLoop ? 1 : 0));
+    born.insert_range(visitBlock(region.getBlock()));
+  }
+  live.insert_range(born);
+
+  for (OpOperand &use : llvm::reverse(op.getOpOperands()))
+    if (live.insert(use.get()).second) {
+      born.insert(use.get());
+      if (canDieHere(use.get()))
+        lastUses.insert(&use);
+    }
+  for (Value value : born)
+    if (canDieHere(value))
+      dying[&op].push_back(value);
+  return born;
+}
+
+} // namespace toy

@@ -1,0 +1,142 @@
+// Prints modules, functions, regions, and the default form of an operation.
+#include "ch2/text/Printer.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace toy {
+
+void print(Module &module, raw_ostream &os) { Printer(os).printModule(module); }
+void print(Function function, raw_ostream &os) { Printer(os).printFunction(function); }
+
+void Printer::printModule(Module &module) {
+  os << "module {\n";
+  indentation = 2;
+  for (Operation &op : module.getGlobals())
+    printOperation(op);
+  for (Function function : module.getFunctions())
+    printFunction(function);
+  os << "}\n";
+}
+
+void Printer::printFunction(Function function) {
+  Module *module = function.getParent();
+  os.indent(indentation) << (module ? module->functionDialect : "toy") << ".func ";
+  printSymbol(os << (function.isPrivate() ? "private " : ""), function.getName());
+  printSignatureAndBody(function);
+}
+
+void Printer::printSignatureAndBody(Function function) {
+  resultNumbers.clear();
+  argumentNumbers.clear();
+  os << "(";
+  for (auto [i, type] : llvm::enumerate(function.getType().getInputs())) {
+    os << (i > 0 ? ", " : "");
+    if (!function.isDeclaration())
+      *this << function.getArgument(i) << ": ";
+    os << type;
+    printAttributes(function.getArgAttrs(i));
+  }
+  os << ")";
+  if (!function.getType().getResults().empty())
+    printResultTypes(os << " -> ", function.getType().getResults());
+  if (!function.getAttrs().empty()) {
+    os << " attributes";
+    printAttributes(function.getAttrs());
+  }
+  if (!function.isDeclaration())
+    printRegion(function.getRegion(), /*printsArguments=*/false);
+  os << "\n";
+}
+
+void Printer::printRegion(Region &region, bool printsArguments) {
+  Block &block = region.getBlock();
+  os << " {\n";
+  if (printsArguments && block.getNumArguments() > 0) {
+    os.indent(indentation) << "^bb0(";
+    llvm::interleaveComma(block.getArguments(), os,
+                          [&](Value argument) { *this << argument << ": " << argument.getType(); });
+    os << "):\n";
+  }
+  indentation += 2;
+  for (Operation &op : block)
+    printOperation(op);
+  indentation -= 2;
+  os.indent(indentation) << "}";
+}
+
+void Printer::printOperation(Operation &op) {
+  os.indent(indentation);
+  if (op.getNumResults() > 0)
+    *this << op.getResults() << " = ";
+  os << op.getName();
+  if (const OpSyntax *syntax = op.getDefinition().syntax)
+    syntax->print(*this, op);
+  else
+    printDefaultForm(op);
+  os << "\n";
+}
+
+// name operands attributes [ ":" types ] regions
+void Printer::printDefaultForm(Operation &op) {
+  const OpDefinition &definition = op.getDefinition();
+  SmallVector<Type> operandTypes = getTypes(op.getOperands());
+  if (!operandTypes.empty())
+    *this << " " << op.getOperands();
+  printAttributes(op.getAttrs());
+
+  auto isResultType = [&](Type type) { return type == op.getResult().getType(); };
+  if (definition.results.isExactly(0))
+    *this << (operandTypes.empty() ? "" : " : ") << operandTypes;
+  else if (definition.results.isExactly(1) && llvm::all_of(operandTypes, isResultType))
+    os << " : " << op.getResult().getType();
+  else
+    printFunctionalType(op);
+
+  for (auto [i, region] : llvm::enumerate(op.getRegions())) {
+    if (i > 0)
+      os << " " << definition.betweenRegions;
+    printRegion(region);
+  }
+}
+
+void Printer::printAttributes(const AttributeList &attributes, ArrayRef<StringRef> elided) {
+  bool isFirst = true;
+  for (const NamedAttribute &entry : attributes) {
+    if (llvm::is_contained(elided, entry.name))
+      continue;
+    os << (std::exchange(isFirst, false) ? " {" : ", ") << entry.name;
+    if (!entry.value.isa<UnitAttr>())
+      os << " = " << entry.value;
+  }
+  os << (isFirst ? "" : "}");
+}
+
+void Printer::printFunctionalType(Operation &op) {
+  printSignature(os << " : ", getTypes(op.getOperands()), getTypes(op.getResults()));
+}
+
+Printer &Printer::operator<<(Value value) {
+  bool isResult = value.getDefiningOp() != nullptr;
+  DenseMap<Value, unsigned> &numbers = isResult ? resultNumbers : argumentNumbers;
+  os << (isResult ? "%" : "%arg") << numbers.try_emplace(value, numbers.size()).first->second;
+  return *this;
+}
+
+Printer &Printer::operator<<(const Values &values) {
+  llvm::interleaveComma(values, os, [&](Value value) { *this << value; });
+  return *this;
+}
+
+Printer &Printer::operator<<(const SmallVector<Type> &types) {
+  llvm::interleaveComma(types, os);
+  return *this;
+}
+
+void printCall(Printer &printer, Operation &op) {
+  printSymbol(printer.getStream() << " ", op.getString("callee"));
+  printer << "(" << op.getOperands() << ")";
+  printer.printAttributes(op.getAttrs(), {"callee"});
+  printer.printFunctionalType(op);
+}
+
+} // namespace toy

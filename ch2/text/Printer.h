@@ -1,0 +1,50 @@
+// Writes IR as text, in MLIR's syntax.
+#pragma once
+
+#include "ch2/ir/Function.h"
+
+namespace toy {
+
+void print(Module &module, raw_ostream &os);
+void print(Function function, raw_ostream &os);
+
+/// Numbers the values of a function as it meets them. An OpSyntax prints through this.
+class Printer {
+public:
+  explicit Printer(raw_ostream &os) : os(os) {}
+
+  void printModule(Module &module);
+  void printFunction(Function function);
+  /// Everything but the name, which tells two functions with one body from two that differ.
+  void printSignatureAndBody(Function function);
+
+  Printer &operator<<(Value value);
+  Printer &operator<<(const Values &values);
+  Printer &operator<<(const SmallVector<Type> &types);
+  template <typename Printable> Printer &operator<<(const Printable &printable) {
+    os << printable;
+    return *this;
+  }
+  raw_ostream &getStream() { return os; }
+
+  /// ` {name = value}`, or nothing if that would be empty.
+  void printAttributes(const AttributeList &attributes, ArrayRef<StringRef> elided = {});
+  /// ` : (T, U) -> V`
+  void printFunctionalType(Operation &op);
+  /// ` { ... }`, opened by `^bb0(%arg0: T):` if the block has arguments and they are wanted.
+  void printRegion(Region &region, bool printsArguments = true);
+
+private:
+  void printOperation(Operation &op);
+  void printDefaultForm(Operation &op);
+
+  raw_ostream &os;
+  unsigned indentation = 0;
+  DenseMap<Value, unsigned> resultNumbers;
+  DenseMap<Value, unsigned> argumentNumbers;
+};
+
+/// `@callee(%0, %1) : (T, U) -> V`
+void printCall(Printer &printer, Operation &op);
+
+} // namespace toy

@@ -1,0 +1,131 @@
+// Reads types and attributes.
+#include "ch2/text/Reader.h"
+#include "common/LaterChapters.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cstring>
+
+namespace toy {
+
+// type = tensor-type | "!" NAME ...
+Type Reader::readType() {
+  Location loc = getLoc();
+  if (consumeWord("tensor"))
+    return readTensorType();
+  if (!consume("!"))
+    failHere("expected a type");
+  StringRef name = readWord();
+  if (auto *readRest = dialect.types.lookup(name))
+    return readRest(*this);
+  throw ReadError{loc, name == "toy.struct" || name == "toy.named_struct"
+                           ? describeLaterFeature("structs", 3)
+                           : "unknown type '!" + name.str() + "'"};
+}
+
+// tensor-type = "tensor" "<" ( "*x" | { INTEGER "x" } ) "f64" ">"
+Type Reader::readTensorType() {
+  expect("<");
+  bool isRanked = !consume("*x");
+  Shape shape;
+  double count = 1;
+  while (isRanked && isAtDigit()) {
+    shape.push_back(readInteger());
+    count *= double(shape.back());
+    if (count < 1 || count > 0x1p53)
+      failHere(count < 1 ? "a dimension must be at least 1" : "this is larger than any memory");
+    expect("x");
+  }
+  expect("f64");
+  expect(">");
+  return isRanked ? TensorType::get(getContext(), shape) : TensorType::getUnranked(getContext());
+}
+
+SmallVector<Type> Reader::readResultTypes() {
+  if (!consume("("))
+    return {readType()};
+  SmallVector<Type> types;
+  readList(")", [&] { types.push_back(readType()); });
+  return types;
+}
+
+void Reader::readAttributes(AttributeList &attributes) {
+  if (!consume("{"))
+    return;
+  readList("}", [&] {
+    StringRef name = StringAttr::get(getContext(), readWord()).getValue();
+    attributes.set(name, consume("=") ? readAttribute() : UnitAttr::get(getContext()));
+  });
+}
+
+// attribute = STRING | SYMBOL | INTEGER [ ":" "i64" ] | "[" attributes "]" | dense
+Attribute Reader::readAttribute() {
+  if (isAt("\""))
+    return StringAttr::get(getContext(), readString());
+  if (isAt("@"))
+    return StringAttr::get(getContext(), readSymbol());
+  if (consumeWord("dense"))
+    return readDenseElements();
+  if (consume("[")) {
+    SmallVector<Attribute> elements;
+    readList("]", [&] { elements.push_back(readAttribute()); });
+    return ArrayAttr::get(getContext(), elements);
+  }
+  if (!isAtDigit() && !isAt("-"))
+    failHere("expected an attribute");
+  int64_t value = readInteger();
+  if (consume(":"))
+    expect("i64");
+  return IntegerAttr::get(getContext(), value);
+}
+
+// elements = FLOAT | "[" elements { "," elements } "]"
+Shape Reader::readNestedElements(std::vector<double> &elements) {
+  if (!consume("[")) {
+    elements.push_back(readFloat());
+    return {};
+  }
+  int64_t rows = 0;
+  Shape shape;
+  readList("]", [&] {
+    Location loc = getLoc();
+    Shape row = readNestedElements(elements);
+    if (rows++ > 0 && row != shape)
+      throw ReadError{loc, "this row has another shape than the one before it"};
+    shape = row;
+  });
+  shape.insert(shape.begin(), rows);
+  return shape;
+}
+
+// dense = "dense" "<" ( elements | HEX-STRING ) ">" ":" tensor-type
+Attribute Reader::readDenseElements() {
+  expect("<");
+  Location loc = getLoc();
+  std::vector<double> elements;
+  Shape written;
+  if (isAt("\"")) {
+    std::string text = readString();
+    std::string bytes;
+    if (!text.starts_with("0x") || text.size() % 16 != 2 || text.size() == 2 ||
+        !llvm::tryGetFromHex(StringRef(text).drop_front(2), bytes))
+      throw ReadError{loc, "expected '0x' and 16 hexadecimal digits for each element"};
+    elements.resize(bytes.size() / sizeof(double));
+    std::memcpy(elements.data(), bytes.data(), bytes.size());
+  } else {
+    written = readNestedElements(elements);
+  }
+  expect(">");
+  expect(":");
+
+  auto type = readType().dyn_cast<TensorType>();
+  if (!type || !type.isRanked())
+    throw ReadError{loc, "dense elements need a tensor type with a shape"};
+  bool isFlatFit =
+      elements.size() == 1 || int64_t(elements.size()) == countElements(type.getShape());
+  if (written.empty() ? !isFlatFit : ArrayRef(written) != type.getShape())
+    throw ReadError{loc, "these elements do not have the shape " + formatShape(type.getShape())};
+  return DenseElementsAttr::get(getContext(), type, elements);
+}
+
+} // namespace toy
