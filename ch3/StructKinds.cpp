@@ -1,0 +1,69 @@
+// The kinds of `{a, b}` and `p.x`, and the checks on them.
+#include "ch3/Structs.h"
+
+namespace toy {
+
+Kind Structs::getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) {
+  SmallVector<Type> fieldTypes;
+  for (const ast::ExprPtr &field : literal.children) {
+    Kind kind = frontend.getKind(*field);
+    if (!kind.isKnown() || kind.isNothing())
+      return {};
+    fieldTypes.push_back(kind.type);
+  }
+  return {StructType::get(frontend.context, fieldTypes)};
+}
+
+static std::optional<size_t> findField(const ast::StructDecl *decl, StringRef name) {
+  for (size_t i = 0; decl && i < decl->fields.size(); ++i)
+    if (decl->fields[i].name == name)
+      return i;
+  return std::nullopt;
+}
+
+std::optional<size_t> findField(Frontend &frontend, const ast::FieldExpr &field) {
+  return findField(frontend.getKind(field.getBase()).decl, field.name);
+}
+
+Kind Structs::getFieldKind(Frontend &frontend, const ast::FieldExpr &field) {
+  const ast::StructDecl *decl = frontend.getKind(field.getBase()).decl;
+  std::optional<size_t> index = findField(decl, field.name);
+  return index ? frontend.getKind(decl->fields[*index]) : Kind();
+}
+
+void Structs::checkField(Frontend &frontend, const ast::FieldExpr &field) {
+  Kind base = frontend.getKind(field.getBase());
+  if (findField(base.decl, field.name))
+    return;
+  std::string message = describe(base) + " has no field '" + field.name.str() + "'";
+  if (base.decl)
+    message += suggestName(field.name, llvm::to_vector(llvm::map_range(
+                                           base.decl->fields, [](auto &f) { return f.name; })));
+  else if (base.isStruct())
+    message = "a bare '{...}' has no field names, so it has no '" + field.name.str() +
+              "'; declare the variable with the name of a struct";
+  frontend.diagnostics.error(field.loc, message);
+}
+
+/// In a declaration, `{...}` takes the declared type, field by field. That is the only way to make
+/// an owned struct.
+void Structs::checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) {
+  if (!declared.isKnown())
+    return;
+  if (!isa<ast::StructLiteral>(value) || !declared.decl) {
+    if (Kind kind = frontend.getKind(value); !kind.isNothing())
+      frontend.requireKind(value, kind, declared);
+    return;
+  }
+  const std::vector<ast::VarDecl> &fields = declared.decl->fields;
+  if (fields.size() != value.children.size()) {
+    frontend.diagnostics.error(value.loc, describe(declared) + " has " +
+                                              countOf(fields.size(), "field") +
+                                              ", but this lists " + Twine(value.children.size()));
+    return;
+  }
+  for (auto [field, child] : llvm::zip(fields, value.children))
+    checkInitializer(frontend, *child, frontend.getKind(field));
+}
+
+} // namespace toy

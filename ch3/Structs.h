@@ -1,0 +1,50 @@
+// Fills the front end's struct seam.
+#pragma once
+
+#include "ch2/frontend/Seams.h"
+#include "ch3/StructTypes.h"
+
+namespace toy {
+
+/// A struct with a destructor, or with a field that is owned. Exactly these have named types.
+inline bool isOwned(Kind kind) { return kind.type.isa<NamedStructType>(); }
+
+class Structs final : public StructSeam {
+public:
+  // DeclareStructs.cpp
+  void declareStructs(Frontend &frontend) override;
+  Kind getDeclaredKind(const ast::VarDecl &variable) override;
+  void checkStructName(Frontend &frontend, const ast::VarDecl &variable) override;
+
+  // StructKinds.cpp
+  Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) override;
+  Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) override;
+  void checkField(Frontend &frontend, const ast::FieldExpr &field) override;
+  void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) override;
+
+  // Ownership.cpp
+  void checkOwnership(Frontend &frontend) override;
+
+  // StructIRGen.cpp
+  Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) override;
+  Value emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) override;
+  Value emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) override;
+  void emitDestruction(IRGen &gen, Value value, Kind kind) override;
+
+private:
+  struct Entry {
+    const ast::StructDecl *decl;
+    enum class State : uint8_t { Declared, BeingDefined, Defined } state = State::Declared;
+    Type type; // Null if the struct is in error.
+  };
+
+  void define(Frontend &frontend, Entry &entry);
+  Type defineFieldType(Frontend &frontend, const ast::VarDecl &field);
+
+  llvm::StringMap<Entry> entries;
+};
+
+/// Which field `p.x` names, if it names one.
+std::optional<size_t> findField(Frontend &frontend, const ast::FieldExpr &field);
+
+} // namespace toy
