@@ -1,0 +1,14 @@
+add_chapter(ch4 ch3
+  Chapter4.cpp
+  cloning/Cloning.cpp
+  passes/CSE.cpp
+  passes/Canonicalize.cpp
+  passes/Inline.cpp
+  passes/PassManager.cpp
+  passes/RemoveEarlyReturns.cpp
+  rewrite/RewritePattern.cpp
+  rewrite/Rewriter.cpp
+  specialize/InferShapes.cpp
+  specialize/Specializer.cpp
+  specialize/StaticParameters.cpp
+)

@@ -1,0 +1,76 @@
+// Start here. Chapter 4 puts passes between the front end and the interpreter.
+#include "ch4/Chapter4.h"
+
+#include "ch2/text/Printer.h"
+#include "ch4/passes/Passes.h"
+#include "ch4/specialize/Specializer.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+namespace toy {
+
+Chapter4::Chapter4() {
+  chapter = 4;
+  // Specialisation comes first, so that -opt cannot change which programs are accepted.
+  passes = {
+      {"specialize", Pass::Required,
+       [this](Module &module) { specializedCount += specialize(module, diagnostics); }},
+      {"remove-early-returns", Pass::Required, onEachFunction(removeEarlyReturns)},
+      {"inline", Pass::Optimization,
+       [this](Module &module) { inlinedCount += inlineCalls(module); }},
+      {"canonicalize", Pass::Optimization, onEachFunction(canonicalize)},
+      {"cse", Pass::Optimization, onEachFunction([](Function function) {
+         eliminateCommonSubexpressions(function.getBody(), function.getContext());
+       })},
+  };
+  toyPassCount = passes.size();
+
+  PassOptions &options = passManager.options;
+  commandLine.addFlag("--opt", options.optimizes, "Optimise at every level");
+  commandLine.addList("--disable-pass", "PASS", options.disabled, "Leave out an optimisation");
+  commandLine.addList("--print-after", "PASS", options.printAfter,
+                      "Print the IR after a pass, on standard error");
+  commandLine.addFlag("--mlir-print-ir-after-all", options.printsAfterAll,
+                      "Print the IR after every pass");
+  commandLine.addFlag("--verify-each", options.verifiesEach, "Run the verifier after every pass");
+}
+
+/// Without -opt this shows the IR as the front end made it, but shapes are checked all the same.
+LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
+  std::string generic;
+  if (llvm::raw_string_ostream stream(generic); !passManager.options.optimizes)
+    print(module, stream);
+  if (failed(passManager.run(ArrayRef(passes).take_front(toyPassCount), module)))
+    return failure();
+  if (passManager.options.optimizes)
+    print(module, os);
+  os << generic;
+  return success();
+}
+
+int Chapter4::run() {
+  llvm::SetVector<StringRef> all;
+  llvm::SetVector<StringRef> optional;
+  for (const Pass &pass : passes) {
+    all.insert(pass.name);
+    if (pass.role == Pass::Optimization)
+      optional.insert(pass.name);
+  }
+  for (StringRef name : passManager.options.printAfter)
+    if (!all.contains(name))
+      return commandLine.refuse("unknown pass '" + name + "'; there are " + llvm::join(all, ", "));
+  for (StringRef name : passManager.options.disabled)
+    if (!optional.contains(name))
+      return commandLine.refuse("'" + name + "' is not an optimisation; there are " +
+                                llvm::join(optional, ", "));
+  return Chapter3::run();
+}
+
+void Chapter4::printStatistics(raw_ostream &os) {
+  Chapter3::printStatistics(os);
+  os << "clones made by specialisation: " << specializedCount << "\n"
+     << "clones made by inlining: " << inlinedCount << "\n";
+}
+
+} // namespace toy

@@ -1,0 +1,29 @@
+// Chapter 4: cloning, and what it gives: shapes checked before anything runs, and -opt.
+#pragma once
+
+#include "ch3/Chapter3.h"
+#include "ch4/passes/PassManager.h"
+
+namespace toy {
+
+class Chapter4 : public Chapter3 {
+public:
+  Chapter4();
+
+protected:
+  LogicalResult emitToyIR(Module &module, raw_ostream &os) override;
+  LogicalResult runPasses(Module &module) override { return passManager.run(passes, module); }
+  int run() override;
+  void printStatistics(raw_ostream &os) override;
+
+  PassManager passManager{diagnostics, times};
+  /// The whole pipeline. Later chapters append to it.
+  std::vector<Pass> passes;
+
+private:
+  size_t toyPassCount = 0; // Those at the front, which leave the IR in the Toy dialect.
+  size_t specializedCount = 0;
+  size_t inlinedCount = 0;
+};
+
+} // namespace toy

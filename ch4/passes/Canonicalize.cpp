@@ -1,0 +1,141 @@
+// The rewrite patterns of the Toy dialect. Arithmetic is IEEE, so many tempting ones are wrong:
+// `x * 0` is not 0 for a NaN, and `x + 0` is not x for -0.
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/Scalars.h"
+#include "ch3/StructOps.h"
+#include "ch4/passes/Passes.h"
+#include "ch4/rewrite/RewritePattern.h"
+
+#include <cmath>
+
+namespace toy {
+
+static LogicalResult replace(Operation &op, Value replacement, PatternRewriter &rewriter) {
+  rewriter.replaceOp(op, replacement);
+  return success();
+}
+
+static LogicalResult replaceWithNew(Operation &op, const OpDefinition &definition,
+                                    ArrayRef<Value> operands, PatternRewriter &rewriter) {
+  return replace(op, rewriter.createValue(definition, operands, op.getResult().getType()),
+                 rewriter);
+}
+
+/// transpose(transpose(x)) -> x
+static LogicalResult foldDoubleTranspose(Operation &op, PatternRewriter &rewriter) {
+  Operation *inner = getDefiningOp(op.getOperand(0), ops::Transpose);
+  if (!inner)
+    return rewriter.notifyMatchFailure("the operand is not a transpose");
+  return replace(op, inner->getOperand(0), rewriter);
+}
+
+/// A reshape or a cast to the type that x already has -> x
+static LogicalResult foldIdentity(Operation &op, PatternRewriter &rewriter) {
+  if (op.getOperand(0).getType() != op.getResult().getType())
+    return rewriter.notifyMatchFailure("the shape changes");
+  return replace(op, op.getOperand(0), rewriter);
+}
+
+/// The result type says all that the dimension operands did.
+static LogicalResult dropDimensions(Operation &op, PatternRewriter &rewriter) {
+  return replaceWithNew(op, ops::Reshape, op.getOperand(0), rewriter);
+}
+
+/// reshape(reshape(x)) -> reshape(x)
+static LogicalResult foldDoubleReshape(Operation &op, PatternRewriter &rewriter) {
+  Operation *inner = getDefiningOp(op.getOperand(0), ops::Reshape);
+  if (!inner)
+    return rewriter.notifyMatchFailure("the operand is not a reshape");
+  if (getShape(op.getOperand(0)).empty())
+    return rewriter.notifyMatchFailure("it fills its shape, which only a scalar can");
+  return replaceWithNew(op, ops::Reshape, inner->getOperand(0), rewriter);
+}
+
+/// reshape(constant) -> constant
+static LogicalResult foldConstantReshape(Operation &op, PatternRewriter &rewriter) {
+  DenseElementsAttr constant = getConstant(op.getOperand(0));
+  if (!constant)
+    return rewriter.notifyMatchFailure("the operand is not a constant");
+  auto reshaped = DenseElementsAttr::get(
+      rewriter.getContext(), op.getResult().getType().cast<TensorType>(), constant.getElements());
+  return replace(op, createConstant(rewriter, reshaped), rewriter);
+}
+
+/// 2 + 3 -> 5. Larger constants are left alone: folding them would only move the work here.
+static LogicalResult foldScalars(Operation &op, PatternRewriter &rewriter) {
+  std::optional<double> value = evaluateOnConstants(op);
+  if (!value)
+    return rewriter.notifyMatchFailure("an operand is not a scalar constant");
+  return replace(op, createScalar(rewriter, *value), rewriter);
+}
+
+/// x / 4 -> x * 0.25, which is exact for a power of two, and faster.
+static LogicalResult divideByMultiplying(Operation &op, PatternRewriter &rewriter) {
+  double divisor = getScalarConstant(op.getOperand(1)).value_or(0);
+  int exponent = 0;
+  if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || !std::isnormal(1 / divisor))
+    return rewriter.notifyMatchFailure("the divisor is not a constant power of two");
+  return replaceWithNew(op, ops::Mul, {op.getOperand(0), createScalar(rewriter, 1 / divisor)},
+                        rewriter);
+}
+
+/// pow(x, 2) -> x * x
+static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewriter) {
+  if (getScalarConstant(op.getOperand(1)) != 2.0)
+    return rewriter.notifyMatchFailure("the exponent is not the constant 2");
+  return replaceWithNew(op, ops::Mul, {op.getOperand(0), op.getOperand(0)}, rewriter);
+}
+
+/// if constant { a } else { b } -> a or b
+static LogicalResult foldConstantIf(Operation &op, PatternRewriter &rewriter) {
+  DenseElementsAttr condition = getConstant(op.getOperand(0));
+  if (!condition)
+    return rewriter.notifyMatchFailure("the condition is not a constant");
+  rewriter.replaceOp(op, rewriter.inlineBlock(op.getBody(condition.getElements()[0] != 0 ? 0 : 1)));
+  return success();
+}
+
+/// A field of a struct that was just built -> what was put there
+static LogicalResult foldFieldAccess(Operation &op, PatternRewriter &rewriter) {
+  int64_t index = op.getInteger("index");
+  Value base = op.getOperand(0);
+  while (Operation *insert = getDefiningOp(base, ops::StructInsert)) {
+    if (insert->getInteger("index") == index)
+      return replace(op, insert->getOperand(1), rewriter);
+    base = insert->getOperand(0);
+  }
+  if (Operation *make = getDefiningOp(base, ops::StructMake))
+    return replace(op, make->getOperand(index), rewriter);
+  if (Operation *constant = getDefiningOp(base, ops::StructConstant)) {
+    Attribute field = constant->getAttr<ArrayAttr>("value").getElements()[index];
+    return replace(op, materializeConstant(rewriter, field), rewriter);
+  }
+  if (base != op.getOperand(0))
+    return replace(op, createStructAccess(rewriter, base, index), rewriter);
+  return rewriter.notifyMatchFailure("the struct was not built here");
+}
+
+static std::vector<RewritePattern> buildPatterns() {
+  std::vector<RewritePattern> patterns = {
+      {"double-transpose", &ops::Transpose, foldDoubleTranspose},
+      {"identity-cast", &ops::Cast, foldIdentity},
+      {"drop-dimensions", &ops::ReshapeTo, dropDimensions},
+      {"identity-reshape", &ops::Reshape, foldIdentity},
+      {"double-reshape", &ops::Reshape, foldDoubleReshape},
+      {"constant-reshape", &ops::Reshape, foldConstantReshape},
+      {"divide-by-multiplying", &ops::Div, divideByMultiplying},
+      {"square-by-multiplying", &ops::Pow, squareByMultiplying},
+      {"constant-if", &ops::If, foldConstantIf},
+      {"field-access", &ops::StructAccess, foldFieldAccess},
+  };
+  for (const auto &row : getScalarFunctions())
+    patterns.push_back({"fold-scalars", row.first, foldScalars});
+  return patterns;
+}
+
+void canonicalize(Function function) {
+  static const std::vector<RewritePattern> Patterns = buildPatterns();
+  applyPatternsGreedily(function, Patterns);
+}
+
+} // namespace toy

@@ -1,0 +1,67 @@
+// Inlining is cloning a callee's body with its arguments mapped to those of the call.
+#include "ch2/dialect/Ops.h"
+#include "ch2/ir/CallGraph.h"
+#include "ch4/cloning/Cloning.h"
+#include "ch4/passes/Passes.h"
+#include "ch4/rewrite/Rewriter.h"
+
+#include "llvm/ADT/SetVector.h"
+
+namespace toy {
+
+/// Why calls to `callee` should stay calls, or null. Inlining lets later passes see across the
+/// call, but each copy has to be compiled, so the budget keeps compile time in step with the
+/// source.
+static const char *findReasonToKeep(Function callee, const CallGraph &graph) {
+  constexpr size_t AlwaysInlined = 30; // All three count operations.
+  constexpr size_t NeverInlined = 500;
+  constexpr size_t GrowthBudget = 2000;
+  if (graph.isRecursive(callee))
+    return "the function is recursive";
+  size_t size = countOperations(callee.getBody());
+  if (size > NeverInlined)
+    return "the function is too large";
+  if (size > AlwaysInlined && size * graph.getCallsTo(callee).size() > GrowthBudget)
+    return "the function is called from too many places for its size";
+  return nullptr;
+}
+
+size_t inlineCalls(Module &module) {
+  Rewriter rewriter(module.getContext());
+  size_t count = 0;
+  CallGraph graph(module);
+  // Going bottom-up, a function has had its own calls inlined before it is measured and copied.
+  for (Function callee : graph.getBottomUpOrder()) {
+    const char *reason = findReasonToKeep(callee, graph);
+    for (Operation *call : graph.getCallsTo(callee)) {
+      Location loc = call->getLoc();
+      if (reason || !call->is(ops::GenericCall)) {
+        (void)rewriter.notifyDeclined("inline", loc, reason ? reason : "it is not a plain call");
+        continue;
+      }
+      rewriter.setInsertionPoint(*call);
+      rewriter.replaceOp(*call, cloneBlockInline(rewriter, callee.getBody(), call->getOperands()));
+      rewriter.notifyApplied("inline", loc);
+      ++count;
+    }
+  }
+  eraseUnreachableFunctions(module);
+  return count;
+}
+
+void eraseUnreachableFunctions(Module &module) {
+  llvm::SetVector<Function> reached;
+  for (Function function : module.getFunctions())
+    if (!function.isPrivate())
+      reached.insert(function);
+  for (size_t i = 0; i < reached.size(); ++i)
+    Function(reached[i]).walk([&](Operation &op) {
+      if (op.hasTrait(CallLike))
+        reached.insert(module.getCallee(op));
+    });
+  for (Function function : module.getFunctions())
+    if (!reached.contains(function))
+      function.erase();
+}
+
+} // namespace toy

@@ -1,0 +1,46 @@
+// Runs a list of passes over a module, with the timing, printing and checking in between.
+#pragma once
+
+#include "ch2/ir/Function.h"
+#include "common/Diagnostics.h"
+#include "common/Timing.h"
+
+#include <functional>
+
+namespace toy {
+
+struct Pass {
+  enum Role : uint8_t { Required, Optimization };
+
+  StringRef name;
+  Role role;
+  /// It fails by reporting an error.
+  std::function<void(Module &)> run;
+};
+
+struct PassOptions {
+  bool optimizes = false;
+  std::vector<std::string> disabled;
+  std::vector<std::string> printAfter;
+  bool printsAfterAll = false;
+  bool verifiesEach = false;
+};
+
+class PassManager {
+public:
+  PassManager(Diagnostics &diagnostics, PhaseTimes &times)
+      : diagnostics(diagnostics), times(times) {}
+
+  LogicalResult run(ArrayRef<Pass> passes, Module &module);
+
+  PassOptions options;
+
+private:
+  Diagnostics &diagnostics;
+  PhaseTimes &times;
+};
+
+/// Makes a pass over the module from one over a function.
+std::function<void(Module &)> onEachFunction(std::function<void(Function)> run);
+
+} // namespace toy

@@ -1,0 +1,153 @@
+// Turns `if c { return a; } rest; return b;` into `return if c { a } else { rest; b };`.
+//
+// The rest of a block moves into the one branch that can reach it. If both can, the `if` yields a
+// flag and a result instead of returning, and a simple `if flag { return result; }` follows it.
+// Nothing but a terminator is ever copied, so the function cannot blow up.
+#include "ch2/dialect/Ops.h"
+#include "ch3/StructOps.h"
+#include "ch4/passes/Passes.h"
+#include "ch4/rewrite/Rewriter.h"
+
+namespace toy {
+namespace {
+
+class ReturnRemover {
+public:
+  explicit ReturnRemover(Function function) : rewriter(function.getContext()) {
+    function.walk([&](Operation &op) {
+      if (op.is(ops::Return))
+        for (Operation *parent = op.getParentOp(); parent && mayReturn.insert(parent).second;)
+          parent = parent->getParentOp();
+    });
+  }
+
+  void funnel(Block &block, ArrayRef<Type> resultTypes);
+
+private:
+  void moveRestInto(Operation &branch, ArrayRef<Block *> sides);
+  Operation &yieldFromSides(Operation &branch, ArrayRef<Type> types);
+  Operation &splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes);
+  void replaceTerminator(Operation &old, const OpDefinition &definition, ArrayRef<Value> operands);
+  Values createPlaceholders(ArrayRef<Type> types);
+
+  Rewriter rewriter;
+  DenseSet<Operation *> mayReturn; // The `if`s that hold a return.
+};
+
+/// The regions of an `if` that go on to what follows it.
+SmallVector<Block *, 2> getFallingSides(Operation &branch) {
+  SmallVector<Block *, 2> sides;
+  for (Region &region : branch.getRegions())
+    if (region.getBlock().getTerminator().is(ops::Yield))
+      sides.push_back(&region.getBlock());
+  return sides;
+}
+
+/// `block` ends in a return. Makes that the only one in it.
+void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
+  auto first = llvm::find_if(block, [&](Operation &op) { return mayReturn.contains(&op); });
+  if (first == block.end())
+    return;
+  Operation *branch = &*first;
+  mayReturn.erase(branch);
+  if (getFallingSides(*branch).size() == 2 && branch->getNext() != &block.getTerminator())
+    branch = &splitWithFlag(*branch, resultTypes);
+  moveRestInto(*branch, getFallingSides(*branch));
+  Operation &joined = yieldFromSides(*branch, resultTypes);
+  rewriter.setInsertionPointAfter(*branch);
+  rewriter.create(ops::Return, joined.getResults());
+  rewriter.eraseOp(*branch);
+}
+
+/// Afterwards both sides of the `if` end in a return, and nothing follows it.
+void ReturnRemover::moveRestInto(Operation &branch, ArrayRef<Block *> sides) {
+  Operation &exit = branch.getBlock()->getTerminator();
+  for (Block *side : sides) {
+    Operation &yield = side->getTerminator();
+    rewriter.setInsertionPoint(yield);
+    while (branch.getNext() != &exit)
+      rewriter.insert(branch.getNext());
+    rewriter.setLoc(exit.getLoc());
+    rewriter.create(ops::Return, exit.getOperands());
+
+    // Inside a side, the results of the `if` are whatever that side yielded.
+    for (auto [result, yielded] : llvm::zip(branch.getResults(), yield.getOperands()))
+      for (OpOperand *use : result.getUses())
+        if (use->getOwner() != &exit)
+          rewriter.setOperand(*use, yielded);
+    rewriter.eraseOp(yield);
+  }
+  rewriter.eraseOp(exit);
+}
+
+/// Both sides end in a return. Builds an `if` whose sides yield those values instead.
+Operation &ReturnRemover::yieldFromSides(Operation &branch, ArrayRef<Type> types) {
+  for (Region &region : branch.getRegions()) {
+    funnel(region.getBlock(), types);
+    Operation &exit = region.getBlock().getTerminator();
+    replaceTerminator(exit, ops::Yield, exit.getOperands());
+  }
+  return rewriter.rebuild(branch, branch.getOperands(), types);
+}
+
+/// Makes every way out of `branch` give (its results, a flag, the function's results), with
+/// placeholders for those that it does not have. Returns the `if` that then tests the flag.
+Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes) {
+  SmallVector<Type> ownTypes = getTypes(branch.getResults());
+  rewriter.setInsertionPoint(branch);
+  Values noResults = createPlaceholders(ownTypes);
+  Values notReturning = {createScalar(rewriter, 0)};
+  notReturning.append(createPlaceholders(resultTypes));
+  noResults.push_back(createScalar(rewriter, 1));
+
+  branch.walk([&](Operation &op) {
+    if (op.is(ops::Return))
+      replaceTerminator(op, ops::Return, concatenate(noResults, op.getOperands()));
+    else if (op.is(ops::Yield) && op.getParentOp() == &branch)
+      replaceTerminator(op, ops::Return, concatenate(op.getOperands(), notReturning));
+  });
+  SmallVector<Type> types = ownTypes;
+  types.append(getTypes(notReturning));
+  Operation &flagged = yieldFromSides(branch, types);
+  Values results = flagged.getResults();
+  rewriter.replaceOp(branch, ArrayRef(results).take_front(ownTypes.size()));
+
+  rewriter.setInsertionPointAfter(flagged);
+  Operation &test = rewriter.create(ops::If, results[ownTypes.size()]);
+  rewriter.setInsertionPointToEnd(test.getRegion(0).emplaceBlock());
+  rewriter.create(ops::Return, ArrayRef(results).take_back(resultTypes.size()));
+  rewriter.setInsertionPointToEnd(test.getRegion(1).emplaceBlock());
+  rewriter.create(ops::Yield);
+  return test;
+}
+
+void ReturnRemover::replaceTerminator(Operation &old, const OpDefinition &definition,
+                                      ArrayRef<Value> operands) {
+  rewriter.rebuild(old, operands, {}, &definition);
+  rewriter.eraseOp(old);
+}
+
+Attribute getZeros(Context &context, Type type) {
+  if (auto tensor = type.dyn_cast<TensorType>())
+    return DenseElementsAttr::get(context, tensor, 0.0);
+  SmallVector<Attribute> fields;
+  for (Type field : getFieldTypes(type))
+    fields.push_back(getZeros(context, field));
+  return ArrayAttr::get(context, fields);
+}
+
+/// Values of the right types, which nothing will read.
+Values ReturnRemover::createPlaceholders(ArrayRef<Type> types) {
+  Values placeholders;
+  for (Type type : types)
+    placeholders.push_back(materializeConstant(rewriter, getZeros(rewriter.getContext(), type)));
+  return placeholders;
+}
+
+} // namespace
+
+void removeEarlyReturns(Function function) {
+  ReturnRemover(function).funnel(function.getBody(), function.getType().getResults());
+}
+
+} // namespace toy

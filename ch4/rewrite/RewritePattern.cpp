@@ -1,0 +1,55 @@
+// The greedy driver. It sweeps forwards, so that an operation meets operands that are already
+// simple; it erases backwards, so that a whole dead chain goes at once.
+#include "ch4/rewrite/RewritePattern.h"
+
+namespace toy {
+
+bool isPure(Operation &op) {
+  return op.hasTrait(Pure) && llvm::all_of(op.getRegions(), [](Region &region) {
+           return llvm::all_of(region.getBlock(), isPure);
+         });
+}
+
+static bool isDead(Operation &op) {
+  return !op.hasTrait(Terminator) &&
+         llvm::none_of(op.getResults(), [](Value result) { return result.hasUses(); }) &&
+         isPure(op);
+}
+
+void eraseDeadOperations(Block &block, Rewriter &rewriter) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (isDead(op)) {
+      rewriter.eraseOp(op);
+      continue;
+    }
+    for (Region &region : op.getRegions())
+      eraseDeadOperations(region.getBlock(), rewriter);
+  }
+}
+
+static bool applyFirstMatch(Operation &op, ArrayRef<RewritePattern> patterns, Context &context) {
+  Location loc = op.getLoc();
+  for (const RewritePattern &pattern : patterns) {
+    if (!op.is(*pattern.root))
+      continue;
+    PatternRewriter rewriter(context, pattern.name);
+    rewriter.setInsertionPoint(op);
+    if (succeeded(pattern.matchAndRewrite(op, rewriter))) {
+      rewriter.notifyApplied(pattern.name, loc);
+      return true;
+    }
+  }
+  return false;
+}
+
+void applyPatternsGreedily(Function function, ArrayRef<RewritePattern> patterns) {
+  Rewriter rewriter(function.getContext());
+  for (bool hasChanged = !function.isDeclaration(); hasChanged;) {
+    hasChanged = false;
+    function.walk(
+        [&](Operation &op) { hasChanged |= applyFirstMatch(op, patterns, function.getContext()); });
+    eraseDeadOperations(function.getBody(), rewriter);
+  }
+}
+
+} // namespace toy

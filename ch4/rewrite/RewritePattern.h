@@ -1,0 +1,38 @@
+// Rewrite patterns: small local rules, and a driver that applies them until none fits.
+#pragma once
+
+#include "ch2/ir/Function.h"
+#include "ch4/rewrite/Rewriter.h"
+
+namespace toy {
+
+class PatternRewriter : public Rewriter {
+public:
+  PatternRewriter(Context &context, StringRef rule) : Rewriter(context), rule(rule) {}
+
+  LogicalResult notifyMatchFailure(StringRef reason) {
+    return notifyDeclined(rule, getLoc(), reason);
+  }
+
+private:
+  StringRef rule;
+};
+
+struct RewritePattern {
+  StringRef name;
+  const OpDefinition *root; // The kind of operation that it is tried on.
+  /// Either replaces the operation, or changes nothing and says why. The rewriter is placed just
+  /// before the operation.
+  LogicalResult (*matchAndRewrite)(Operation &, PatternRewriter &);
+};
+
+/// Each pattern must make the IR simpler, or this would never end. Erases dead operations too.
+void applyPatternsGreedily(Function function, ArrayRef<RewritePattern> patterns);
+
+/// Whether deleting `op` would change nothing but its results.
+bool isPure(Operation &op);
+
+/// Erases the pure operations whose results nothing uses.
+void eraseDeadOperations(Block &block, Rewriter &rewriter);
+
+} // namespace toy

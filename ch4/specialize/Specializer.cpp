@@ -1,0 +1,148 @@
+// Makes and caches the clones, and sees recursion through.
+//
+// A call to a function that is still being inferred gives "unknown". The first `return` with a
+// known shape settles the function's result for good, so nothing provisional is ever cached, and
+// the functions that met an unknown are simply inferred again.
+#include "ch4/specialize/Specializer.h"
+
+#include "ch2/dialect/Ops.h"
+#include "ch4/cloning/Cloning.h"
+#include "ch4/specialize/StaticParameters.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+namespace toy {
+
+size_t specialize(Module &module, Diagnostics &diagnostics) {
+  return Specializer(module, diagnostics).run();
+}
+
+size_t Specializer::run() {
+  neededStatic = findValuesNeededStatic(module);
+  std::vector<Function> roots = module.getFunctions();
+  llvm::erase_if(roots, [](Function function) {
+    return function.isPrivate() || !llvm::all_of(function.getType().getInputs(), isKnown);
+  });
+  specialized.insert_range(roots);
+  try {
+    for (Function root : roots)
+      add({root});
+    finishRecursiveFunctions();
+  } catch (TooManyClones) {
+    return clonesByName.size();
+  }
+  for (Function function : module.getFunctions())
+    if (!specialized.contains(function))
+      function.erase();
+  return clonesByName.size();
+}
+
+void Specializer::add(Specialization specialization) {
+  specialized.insert(specialization.function);
+  infer(specializations.emplace_back(specialization));
+}
+
+void Specializer::infer(Specialization &specialization) {
+  if (!inferShapes(specialization, *this))
+    unfinished.push_back(&specialization);
+}
+
+void Specializer::finishRecursiveFunctions() {
+  size_t foundBefore = 0;
+  do {
+    foundBefore = resultsFound;
+    for (Specialization *specialization : std::exchange(unfinished, {}))
+      infer(*specialization);
+  } while (!unfinished.empty() && resultsFound != foundBefore);
+
+  if (failed(diagnostics.getResult()))
+    return;
+  for (Specialization *stuck : unfinished)
+    if (!llvm::all_of(stuck->function.getType().getResults(), isKnown))
+      return report(*stuck, {stuck->function.getLoc(),
+                             "the result of '" + stuck->function.getName().split('(').first.str() +
+                                 "' has no shape: some 'return' must give it without recursing"});
+}
+
+std::pair<Function, Values> Specializer::specializeCallee(Operation &call,
+                                                          const Specialization &caller) {
+  Function generic = module.getCallee(call);
+  if (specialized.contains(generic))
+    return {generic, call.getOperands()};
+
+  // The name says all that tells one clone from another, so it is the key of the cache too.
+  Values kept;
+  SmallVector<bool> isDropped;
+  SmallVector<std::string> descriptions;
+  for (auto [argument, parameter] :
+       llvm::zip(call.getOperands(), generic.getBody().getArguments())) {
+    std::optional<double> constant = getScalarConstant(argument);
+    isDropped.push_back(constant && neededStatic.contains(parameter));
+    descriptions.push_back(isDropped.back() ? formatNumber(*constant)
+                                            : formatShapes(argument.getType()));
+    if (!isDropped.back())
+      kept.push_back(argument);
+  }
+  std::string name = (generic.getName() + "(" + llvm::join(descriptions, ", ") + ")").str();
+  if (Function cached = clonesByName.lookup(name))
+    return {cached, kept};
+
+  constexpr size_t MaxClones = 1000;
+  if (++cloneCounts[generic] > MaxClones) {
+    report(caller, {call.getLoc(), "'" + generic.getName().str() +
+                                       "' needs more than the limit of 1,000 specialisations"});
+    throw TooManyClones();
+  }
+  Function copy = createClone(generic, call.getOperands(), isDropped);
+  copy.setName(name);
+  module.push_back(copy);
+  clonesByName[name] = copy;
+  add({copy, &caller, call.getLoc()});
+  return {copy, kept};
+}
+
+/// Mapping a parameter to a constant beforehand is all that it takes to drop it from the clone.
+Function Specializer::createClone(Function generic, ArrayRef<Value> arguments,
+                                  ArrayRef<bool> isDropped) {
+  IRMapping mapping;
+  SmallVector<Operation *> constants;
+  SmallVector<Type> inputs;
+  for (auto [i, argument] : llvm::enumerate(arguments)) {
+    if (!isDropped[i]) {
+      inputs.push_back(argument.getType());
+      continue;
+    }
+    constants.push_back(clone(*argument.getDefiningOp(), mapping));
+    mapping.map(generic.getArgument(i), constants.back()->getResult());
+  }
+
+  Function copy = clone(generic, mapping);
+  copy.setPrivate(true);
+  copy.setType(inputs, generic.getType().getResults());
+  for (auto [parameter, type] : llvm::zip(copy.getBody().getArguments(), inputs))
+    parameter.setType(type);
+  Builder builder(module.getContext());
+  builder.setInsertionPointToStart(copy.getBody());
+  for (Operation *constant : constants)
+    builder.insert(constant);
+  return copy;
+}
+
+void Specializer::report(const Specialization &where, Diagnostic error) {
+  if (!reportedPlaces.insert(error.loc.getPointer()).second)
+    return;
+  std::vector<const Specialization *> chain;
+  for (const Specialization *link = &where; link->caller; link = link->caller)
+    chain.push_back(link);
+  // The two ends of a long chain say the most.
+  constexpr size_t ShownAtEachEnd = 8;
+  for (auto [i, link] : llvm::enumerate(chain)) {
+    if (i < ShownAtEachEnd || chain.size() - i <= ShownAtEachEnd)
+      error.note(link->callLoc, "in the call to " + link->function.getName());
+    else if (i == ShownAtEachEnd)
+      error.note(link->callLoc, countOf(chain.size() - 2 * ShownAtEachEnd, "call") + " not shown");
+  }
+  diagnostics.error(error.loc, error.message).notes = std::move(error.notes);
+}
+
+} // namespace toy
