@@ -1,0 +1,26 @@
+add_chapter(ch5 ch4
+  Chapter5.cpp
+  dialect/LoopBuilder.cpp
+  dialect/LoopOps.cpp
+  dialect/LoopSyntax.cpp
+  dialect/LoopTypes.cpp
+  dialect/NestOps.cpp
+  interp/ArithmeticHandlers.cpp
+  interp/LoopControlHandlers.cpp
+  interp/MemoryHandlers.cpp
+  lower/LowerControl.cpp
+  lower/LowerEffects.cpp
+  lower/LowerElementwise.cpp
+  lower/LowerTensors.cpp
+  lower/Lowering.cpp
+  lower/WholeNumbers.cpp
+  passes/AccessPatterns.cpp
+  passes/ConvertToBuffers.cpp
+  passes/Fuse.cpp
+  passes/Outline.cpp
+  passes/OwnBuffers.cpp
+  passes/PromoteToStack.cpp
+  schedule/ScheduleLoops.cpp
+  schedule/ScheduleMatMul.cpp
+  schedule/Scheduler.cpp
+)

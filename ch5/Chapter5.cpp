@@ -1,0 +1,56 @@
+// Start here. Chapter 5 appends its passes to chapter 4's, and each takes one decision:
+//
+//   lower        what is each element?        Toy dialect -> nests on tensors
+//   fuse         which tensors exist at all?
+//   own-buffers  where does each one live?    -> nests on buffers
+//   schedule     in what order, and by whom?  -> loops
+//   outline      in which function?
+#include "ch5/Chapter5.h"
+
+#include "ch2/text/Printer.h"
+#include "ch4/passes/Passes.h"
+#include "ch5/interp/LoopHandlers.h"
+#include "ch5/passes/Passes.h"
+
+namespace toy {
+
+Chapter5::Chapter5() {
+  chapter = 5;
+  addControlLowerings(loweringRules);
+  addElementwiseLowerings(loweringRules);
+  addTensorLowerings(loweringRules);
+  addEffectLowerings(loweringRules);
+  addArithmeticHandlers(handlers);
+  addMemoryHandlers(handlers);
+  addLoopControlHandlers(handlers);
+
+  std::vector<Pass> loopPasses = {
+      {"lower", Pass::Required, [this](Module &module) { lowerToNests(module, loweringRules); }},
+      {"fuse", Pass::Optimization, onEachFunction(fuse)},
+      {"own-buffers", Pass::Required, ownBuffers},
+      {"promote-to-stack", Pass::Optimization, onEachFunction(promoteToStack)},
+      {"schedule", Pass::Required,
+       onEachFunction([this](Function function) { schedule(function, machine); })},
+      {"outline", Pass::Required, outlineNests},
+  };
+  llvm::append_range(passes, loopPasses);
+
+  auto emitLoops = [this](Module &module, raw_ostream &os) {
+    if (failed(runPasses(module)))
+      return failure();
+    print(module, os);
+    return success();
+  };
+  addModuleAction("loops", "Loops and buffers, in MLIR's own dialects", emitLoops);
+  addModuleAction("mlir-affine", "The same as loops", emitLoops);
+}
+
+LogicalResult Chapter5::interpret(Module &module, raw_ostream &os) {
+  LogicalResult result = Chapter4::interpret(module, os);
+  if (int64_t leaks = takeLeakCount(); leaks != 0 && succeeded(result))
+    return diagnostics.error({}, "internal error: the compiled program leaks " +
+                                     countOf(leaks, "buffer"));
+  return result;
+}
+
+} // namespace toy

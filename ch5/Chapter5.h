@@ -1,0 +1,23 @@
+// Chapter 5: from whole tensors to loops over buffers.
+#pragma once
+
+#include "ch4/Chapter4.h"
+#include "ch5/lower/Lowering.h"
+#include "ch5/schedule/Machine.h"
+
+namespace toy {
+
+class Chapter5 : public Chapter4 {
+public:
+  Chapter5();
+
+  const LoweringRules &getLoweringRules() const { return loweringRules; }
+
+protected:
+  LogicalResult interpret(Module &module, raw_ostream &os) override;
+
+  LoweringRules loweringRules;
+  Machine machine;
+};
+
+} // namespace toy

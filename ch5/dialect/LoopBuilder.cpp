@@ -1,0 +1,161 @@
+// Builds constants, index arithmetic, regions and run-time calls.
+#include "ch5/dialect/LoopBuilder.h"
+
+#include "ch5/dialect/NestOps.h"
+
+namespace toy {
+
+LoopBuilder::LoopBuilder(Function function)
+    : Rewriter(function.getContext()), f64(ScalarType::get(getContext(), ScalarKind::F64)),
+      i1(ScalarType::get(getContext(), ScalarKind::I1)),
+      i64(ScalarType::get(getContext(), ScalarKind::I64)),
+      indexType(ScalarType::get(getContext(), ScalarKind::Index)), function(function) {
+  for (Operation &op : function.getBody()) {
+    if (!op.is(arith::Constant))
+      break;
+    constants[{op.getResult().getType(), op.getAttrs().get("value")}] = op.getResult();
+    lastConstant = &op;
+  }
+}
+
+Value LoopBuilder::getConstant(Type type, Attribute value) {
+  Value &constant = constants[{type, value}];
+  if (constant)
+    return constant;
+  InsertionGuard guard(*this);
+  Location user = getLoc();
+  if (lastConstant)
+    setInsertionPointAfter(*lastConstant);
+  else
+    setInsertionPointToStart(function.getBody());
+  setLoc(user);
+  lastConstant = &create(arith::Constant, {}, type, {{"value", value}});
+  constant = lastConstant->getResult();
+  return constant;
+}
+
+Value LoopBuilder::number(double value) {
+  Context &context = getContext();
+  return getConstant(f64, DenseElementsAttr::get(context, TensorType::get(context, {}), value));
+}
+
+Value LoopBuilder::apply(const OpDefinition &definition, ArrayRef<Value> operands) {
+  return createValue(definition, operands, operands.back().getType());
+}
+
+Value LoopBuilder::compare(Predicate predicate, Value a, Value b) {
+  return createValue(isFloat(a.getType()) ? arith::CmpF : arith::CmpI, {a, b}, i1,
+                     {{"predicate", getIntegerAttr(int64_t(predicate))}});
+}
+
+Value LoopBuilder::add(Value a, Value b) {
+  std::optional<int64_t> left = getIntegerConstant(a);
+  std::optional<int64_t> right = getIntegerConstant(b);
+  if (left && right)
+    return index(*left + *right);
+  if (left == 0 || right == 0)
+    return left ? b : a;
+  return apply(arith::AddI, {a, b});
+}
+
+Value LoopBuilder::subtract(Value a, Value b) {
+  std::optional<int64_t> right = getIntegerConstant(b);
+  return right ? add(a, -*right) : apply(arith::SubI, {a, b});
+}
+
+Value LoopBuilder::multiply(Value a, int64_t b) {
+  if (std::optional<int64_t> left = getIntegerConstant(a))
+    return index(*left * b);
+  return b == 1 ? a : apply(arith::MulI, {a, index(b)});
+}
+
+Value LoopBuilder::min(Value a, Value b) {
+  std::optional<int64_t> left = getIntegerConstant(a);
+  std::optional<int64_t> right = getIntegerConstant(b);
+  return left && right ? index(std::min(*left, *right)) : apply(arith::MinSI, {a, b});
+}
+
+Value LoopBuilder::indexToFloat(Value value) {
+  return createValue(arith::SIToFP, createValue(arith::IndexCast, value, i64), f64);
+}
+
+Value LoopBuilder::allocate(const OpDefinition &definition, ArrayRef<int64_t> shape) {
+  return createValue(definition, {}, MemRefType::get(getContext(), shape));
+}
+
+Value LoopBuilder::load(Value buffer, ArrayRef<Value> indices) {
+  return createValue(memref::Load, concatenate(buffer, indices), f64);
+}
+
+void LoopBuilder::store(Value element, Value buffer, ArrayRef<Value> indices) {
+  create(isFloat(element.getType()) ? memref::Store : vector::Store,
+         concatenate({element, buffer}, indices));
+}
+
+void LoopBuilder::buildRegion(Region &region, ArrayRef<Type> argumentTypes,
+                              const OpDefinition &terminator, RegionBuilder build) {
+  InsertionGuard guard(*this);
+  Block &block = region.emplaceBlock(argumentTypes);
+  setInsertionPointToEnd(block);
+  create(terminator, build(block.getArguments()));
+}
+
+void LoopBuilder::buildIf(Value condition, function_ref<void()> buildThen,
+                          function_ref<void()> buildElse) {
+  Operation &op = create(scf::If, condition);
+  for (unsigned side : {0, 1})
+    buildRegion(op.getRegion(side), {}, scf::Yield, [&](ArrayRef<Value>) {
+      if (function_ref<void()> build = side == 0 ? buildThen : buildElse)
+        build();
+      return Values();
+    });
+}
+
+Values LoopBuilder::buildFor(Value lower, Value upper, int64_t step, ArrayRef<Value> initial,
+                             RegionBuilder buildBody) {
+  Operation &op =
+      create(scf::For, concatenate({lower, upper, index(step)}, initial), getTypes(initial));
+  buildRegion(op.getRegion(), getTypes(concatenate(lower, initial)), scf::Yield, buildBody);
+  return op.getResults();
+}
+
+void LoopBuilder::buildElements(Region &region, ArrayRef<int64_t> sizes,
+                                ElementBuilder buildElement) {
+  SmallVector<Type> types(sizes.size(), indexType);
+  buildRegion(region, types, nest::Yield, [&](ArrayRef<Value> arguments) {
+    Values indices;
+    for (auto [argument, size] : llvm::zip(arguments, sizes))
+      indices.push_back(size == 1 ? index(0) : argument);
+    return Values{buildElement(indices)};
+  });
+}
+
+Operation &LoopBuilder::buildNest(const OpDefinition &definition, ArrayRef<Value> operands,
+                                  ArrayRef<Type> resultTypes, ArrayRef<int64_t> sizes,
+                                  ElementBuilder buildElement) {
+  Operation &op = create(definition, operands, resultTypes,
+                         {{"sizes", nest::getSizesAttr(getContext(), sizes)}});
+  buildElements(op.getRegion(), sizes, buildElement);
+  return op;
+}
+
+void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
+                              std::optional<StringRef> text) {
+  Context &context = getContext();
+  Function callee = function.getParent()->lookup(name);
+  if (callee && !callee.isDeclaration())
+    fail("the name '" + name.str() + "' belongs to the run-time library");
+  if (!callee) {
+    SmallVector<Type> inputs = getTypes(arguments);
+    for (Type &input : inputs)
+      if (input.isa<TensorType>() || input.isa<MemRefType>())
+        input = TensorType::getUnranked(context);
+    function.getParent()->push_back(
+        Function::create(context, getLoc(), name, FunctionType::get(context, inputs, {})));
+  }
+  Operation &call = create(func::Call, arguments, {}, {{"callee", getStringAttr(name)}});
+  if (text)
+    call.setAttr("text", getStringAttr(*text));
+}
+
+} // namespace toy

@@ -1,0 +1,121 @@
+// Prints each operation as mlir-opt expects it.
+#include "ch5/dialect/LoopSyntax.h"
+
+#include "ch2/text/Printer.h"
+#include "ch5/dialect/LoopOps.h"
+
+namespace toy::syntax {
+
+const OpSyntax Constant{[](Printer &printer, Operation &op) {
+  if (std::optional<double> number = getFloatConstant(op.getResult()))
+    printFloat(printer.getStream() << " ", *number);
+  else
+    printer << " " << op.getInteger("value");
+  printer << " : " << op.getResult().getType();
+}};
+
+const OpSyntax Arithmetic{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperands() << (op.getAttrs().get("reassoc") ? " fastmath<reassoc>" : "")
+          << " : " << op.getResult().getType();
+}};
+
+const OpSyntax Comparison{[](Printer &printer, Operation &op) {
+  constexpr StringLiteral Names[] = {"oeq", "une", "olt", "ole", "ogt", "oge", "eq", "slt", "uge"};
+  printer << " " << Names[size_t(getPredicate(op))] << ", " << op.getOperands() << " : "
+          << op.getOperand(0).getType();
+}};
+
+const OpSyntax Allocation{
+    [](Printer &printer, Operation &op) { printer << "() : " << op.getResult().getType(); }};
+
+const OpSyntax Access{[](Printer &printer, Operation &op) {
+  bool isStore = op.getNumResults() == 0;
+  Value element = isStore ? op.getOperand(0) : op.getResult();
+  Value buffer = op.getOperand(isStore ? 1 : 0);
+  if (isStore)
+    printer << " " << element << ",";
+  printer << " " << buffer << "[" << op.getOperands(isStore ? 2 : 1) << "] : " << buffer.getType();
+  if (element.getType().isa<VectorType>())
+    printer << ", " << element.getType();
+}};
+
+const OpSyntax Copy{[](Printer &printer, Operation &op) {
+  Type type = op.getOperand(0).getType();
+  printer << " " << op.getOperands() << " : " << type << " to " << type;
+}};
+
+const OpSyntax Global{[](Printer &printer, Operation &op) {
+  auto value = op.getAttr<DenseElementsAttr>("value");
+  raw_ostream &os = printer.getStream();
+  printSymbol(os << " \"private\" constant ", op.getString("name"));
+  printDimensions(os << " : memref<", value.getType().getShape());
+  value.printElements(os << "f64> = ");
+}};
+
+const OpSyntax GetGlobal{[](Printer &printer, Operation &op) {
+  printSymbol(printer.getStream() << " ", op.getString("name"));
+  printer << " : " << op.getResult().getType();
+}};
+
+const OpSyntax Flatten{[](Printer &printer, Operation &op) {
+  Type flat = op.getResult().getType();
+  printer << " " << op.getOperand(0) << " to offset: [0], sizes: [" << getShapeOf(flat).front()
+          << "], strides: [1] : " << op.getOperand(0).getType() << " to " << flat;
+}};
+
+static void printResultArrow(Printer &printer, Operation &op) {
+  if (op.getNumResults() > 0)
+    printer << " -> (" << getTypes(op.getResults()) << ")";
+}
+
+/// `(%arg0 = %1, %arg1 = %2)`
+static void printInitializers(Printer &printer, ArrayRef<Value> arguments,
+                              ArrayRef<Value> initial) {
+  for (size_t i = 0; i < arguments.size(); ++i)
+    printer << (i == 0 ? "(" : ", ") << arguments[i] << " = " << initial[i];
+  printer << (arguments.empty() ? "" : ")");
+}
+
+const OpSyntax If{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperand(0);
+  printResultArrow(printer, op);
+  printer.printRegion(op.getRegion(0));
+  if (op.getNumResults() > 0 || !llvm::hasSingleElement(op.getBody(1)))
+    (printer << " else").printRegion(op.getRegion(1));
+}};
+
+const OpSyntax For{[](Printer &printer, Operation &op) {
+  printer << " " << op.getBody().getArgument(0) << " = " << op.getOperand(0) << " to "
+          << op.getOperand(1) << " step " << op.getOperand(2)
+          << (op.getNumResults() > 0 ? " iter_args" : "");
+  printInitializers(printer, op.getBody().getArguments(1), op.getOperands(3));
+  printResultArrow(printer, op);
+  printer.printRegion(op.getRegion(), /*printsArguments=*/false);
+}};
+
+const OpSyntax While{[](Printer &printer, Operation &op) {
+  printInitializers(printer << (op.getNumOperands() > 0 ? " " : ""), op.getBody(0).getArguments(),
+                    op.getOperands());
+  printer.printFunctionalType(op);
+  printer.printRegion(op.getRegion(0), /*printsArguments=*/false);
+  (printer << " do").printRegion(op.getRegion(1));
+}};
+
+const OpSyntax Condition{[](Printer &printer, Operation &op) {
+  printer << "(" << op.getOperand(0) << ")";
+  if (Values carried = op.getOperands(1); !carried.empty())
+    printer << " " << carried << " : " << getTypes(carried);
+}};
+
+const OpSyntax Parallel{[](Printer &printer, Operation &op) {
+  printer << " (" << op.getBody().getArgument(0) << ") = (" << op.getOperand(0) << ") to ("
+          << op.getOperand(1) << ") step (" << op.getOperand(2) << ")";
+  printer.printRegion(op.getRegion(), /*printsArguments=*/false);
+}};
+
+const OpSyntax ExecuteRegion{[](Printer &printer, Operation &op) {
+  printResultArrow(printer, op);
+  printer.printRegion(op.getRegion());
+}};
+
+} // namespace toy::syntax

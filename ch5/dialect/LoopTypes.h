@@ -1,0 +1,77 @@
+// The types of the loop level: machine numbers, vectors of them, and buffers.
+#pragma once
+
+#include "ch2/ir/Types.h"
+
+namespace toy {
+
+enum class ScalarKind : uint8_t { F64, I1, I64, Index };
+
+struct ScalarTypeStorage final : TypeStorage {
+  static constexpr StringLiteral Name = "ScalarType";
+  using Key = ScalarKind;
+
+  ScalarTypeStorage(Arena &, Key key) : scalarKind(key) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
+  bool matches(Key key) const { return scalarKind == key; }
+  void print(raw_ostream &os) const override;
+
+  ScalarKind scalarKind;
+};
+
+class ScalarType : public ConcreteHandle<Type, ScalarTypeStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static ScalarType get(Context &context, ScalarKind kind);
+  ScalarKind getKind() const { return self().scalarKind; }
+};
+
+bool isFloat(Type type);
+
+/// `vector<4xf64>`: what one vector register holds.
+struct VectorTypeStorage final : TypeStorage {
+  static constexpr StringLiteral Name = "VectorType";
+  using Key = int64_t;
+
+  VectorTypeStorage(Arena &, Key key) : lanes(key) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
+  bool matches(Key key) const { return lanes == key; }
+  void print(raw_ostream &os) const override { os << "vector<" << lanes << "xf64>"; }
+
+  int64_t lanes;
+};
+
+class VectorType : public ConcreteHandle<Type, VectorTypeStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static VectorType get(Context &context, int64_t lanes);
+  int64_t getLanes() const { return self().lanes; }
+};
+
+/// `memref<2x3xf64>`: memory that holds a tensor, in row-major order. Unlike a tensor it can
+/// change.
+struct MemRefTypeStorage final : TypeStorage {
+  static constexpr StringLiteral Name = "MemRefType";
+  using Key = TensorType;
+
+  MemRefTypeStorage(Arena &, Key key) : contents(key) {}
+  static llvm::hash_code hash(Key key) { return hash_value(key); }
+  bool matches(Key key) const { return contents == key; }
+  void print(raw_ostream &os) const override;
+
+  TensorType contents;
+};
+
+class MemRefType : public ConcreteHandle<Type, MemRefTypeStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static MemRefType get(Context &context, TensorType contents);
+  static MemRefType get(Context &context, ArrayRef<int64_t> shape);
+  bool isRanked() const { return self().contents.isRanked(); }
+  ArrayRef<int64_t> getShape() const { return self().contents.getShape(); }
+};
+
+/// The shape of a tensor or of a buffer.
+ArrayRef<int64_t> getShapeOf(Type type);
+
+} // namespace toy

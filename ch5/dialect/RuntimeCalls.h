@@ -1,0 +1,24 @@
+// The functions of the run-time library that loop-level IR declares and calls. Text, for printing
+// or as a path, travels in the call's `text` attribute.
+#pragma once
+
+#include "common/LLVM.h"
+
+namespace toy::calls {
+
+constexpr StringLiteral PrintText = "toy_print_text";     // ()
+constexpr StringLiteral PrintScalar = "toy_print_scalar"; // (f64)
+constexpr StringLiteral PrintTensor = "toy_print_tensor"; // (buffer)
+constexpr StringLiteral EndPrint = "toy_end_print";       // ()
+constexpr StringLiteral Load = "toy_load";                // (buffer)
+constexpr StringLiteral Save = "toy_save";                // (buffer)
+
+// These do not return.
+constexpr StringLiteral FailPrefix = "toy_fail_";
+constexpr StringLiteral FailIndex = "toy_fail_index";         // (f64, size)
+constexpr StringLiteral FailWindow = "toy_fail_window";       // (f64, length, size)
+constexpr StringLiteral FailBound = "toy_fail_bound";         // (f64)
+constexpr StringLiteral FailSeed = "toy_fail_seed";           // (f64)
+constexpr StringLiteral FailRecursion = "toy_fail_recursion"; // ()
+
+} // namespace toy::calls

@@ -1,0 +1,123 @@
+// Runs the arith and math operations, and the arithmetic on vectors.
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/Scalars.h"
+#include "ch5/dialect/LoopOps.h"
+#include "ch5/interp/LoopHandlers.h"
+
+#include <array>
+#include <cmath>
+
+namespace toy {
+
+/// A vector is kept as a tensor of rank 1, so the same code serves it and a single f64.
+static Handler onFloats(ScalarFunction function) {
+  return [function](Execution &execution) {
+    std::array<double, 3> arguments{};
+    if (!execution[0].object) {
+      for (unsigned i = 0; i < execution.size(); ++i)
+        arguments[i] = execution[i].number;
+      execution.result().number = function(arguments.data());
+      return;
+    }
+    std::array<const double *, 3> inputs{};
+    for (unsigned i = 0; i < execution.size(); ++i)
+      inputs[i] = getElements(execution[i]).data();
+    RuntimeValue result = execution.take(execution.size() - 1);
+    for (auto [lane, element] : llvm::enumerate(getMutableElements(result))) {
+      for (unsigned i = 0; i < execution.size(); ++i)
+        arguments[i] = inputs[i][lane];
+      element = function(arguments.data());
+    }
+    execution.result() = std::move(result);
+  };
+}
+
+/// Unsigned, so that overflow wraps.
+static Handler onIntegers(uint64_t (*function)(uint64_t, uint64_t)) {
+  return [function](Execution &execution) {
+    execution.result().integer = int64_t(function(execution[0].integer, execution[1].integer));
+  };
+}
+
+static bool compare(Predicate predicate, const RuntimeValue &a, const RuntimeValue &b) {
+  switch (predicate) {
+  case Predicate::OEQ:
+    return a.number == b.number;
+  case Predicate::UNE:
+    return a.number != b.number;
+  case Predicate::OLT:
+    return a.number < b.number;
+  case Predicate::OLE:
+    return a.number <= b.number;
+  case Predicate::OGT:
+    return a.number > b.number;
+  case Predicate::OGE:
+    return a.number >= b.number;
+  case Predicate::EQ:
+    return a.integer == b.integer;
+  case Predicate::SLT:
+    return a.integer < b.integer;
+  case Predicate::UGE:
+    return uint64_t(a.integer) >= uint64_t(b.integer);
+  }
+  llvm_unreachable("an unknown predicate");
+}
+
+static void runComparison(Execution &execution) {
+  execution.result().integer = compare(getPredicate(execution.getOp()), execution[0], execution[1]);
+}
+
+static void runConstant(Execution &execution) {
+  Value constant = execution.getOp().getResult();
+  execution.result() = {.number = getFloatConstant(constant).value_or(0),
+                        .integer = getIntegerConstant(constant).value_or(0)};
+}
+
+/// A number that does not fit may become any integer: every use checks by converting back.
+static void runFloatToInteger(Execution &execution) {
+  double number = execution[0].number;
+  execution.result().integer = std::abs(number) < 0x1p63 ? int64_t(number) : 0;
+}
+
+static void runBroadcast(Execution &execution) {
+  int64_t lanes = execution.getOp().getResult().getType().cast<VectorType>().getLanes();
+  execution.result() = makeTensor(lanes, execution[0].number);
+}
+
+void addArithmeticHandlers(Handlers &handlers) {
+  // These mean just what the Toy operations do.
+  const OpTable<const OpDefinition *> sameAs = {
+      {&arith::AddF, &ops::Add},         {&arith::SubF, &ops::Sub},
+      {&arith::MulF, &ops::Mul},         {&arith::DivF, &ops::Div},
+      {&arith::NegF, &ops::Neg},         {&arith::MaximumF, &ops::Maximum},
+      {&arith::MinimumF, &ops::Minimum}, {&math::AbsF, &ops::Abs},
+      {&math::Sqrt, &ops::Sqrt},         {&math::Floor, &ops::Floor},
+      {&math::Exp, &ops::Exp},           {&math::Log, &ops::Log},
+      {&math::Sin, &ops::Sin},           {&math::Cos, &ops::Cos},
+      {&math::Tanh, &ops::Tanh},         {&math::PowF, &ops::Pow}};
+  for (auto [definition, toyOp] : sameAs)
+    handlers[definition] = onFloats(getScalarFunctions().at(toyOp));
+  handlers[&vector::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
+  handlers[&vector::Broadcast] = runBroadcast;
+
+  using U = uint64_t;
+  handlers[&arith::AddI] = onIntegers([](U a, U b) { return a + b; });
+  handlers[&arith::SubI] = onIntegers([](U a, U b) { return a - b; });
+  handlers[&arith::MulI] = onIntegers([](U a, U b) { return a * b; });
+  handlers[&arith::DivUI] = onIntegers([](U a, U b) { return a / b; });
+  handlers[&arith::MinSI] = onIntegers([](U a, U b) { return int64_t(a) < int64_t(b) ? a : b; });
+  handlers[&arith::OrI] = onIntegers([](U a, U b) { return a | b; });
+  handlers[&arith::XOrI] = onIntegers([](U a, U b) { return a ^ b; });
+  handlers[&arith::ShRUI] = onIntegers([](U a, U b) { return a >> b; });
+
+  handlers[&arith::Constant] = runConstant;
+  handlers[&arith::CmpF] = runComparison;
+  handlers[&arith::CmpI] = runComparison;
+  handlers[&arith::Select] = [](Execution &e) { e.result() = e[e[0].integer ? 1 : 2]; };
+  handlers[&arith::SIToFP] = [](Execution &e) { e.result().number = double(e[0].integer); };
+  handlers[&arith::UIToFP] = [](Execution &e) { e.result().number = double(U(e[0].integer)); };
+  handlers[&arith::FPToSI] = runFloatToInteger;
+  handlers[&arith::IndexCast] = [](Execution &e) { e.result().integer = e[0].integer; };
+}
+
+} // namespace toy

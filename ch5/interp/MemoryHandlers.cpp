@@ -1,0 +1,129 @@
+// Runs the operations on buffers.
+#include "ch5/dialect/LoopOps.h"
+#include "ch5/interp/LoopHandlers.h"
+
+#include <cmath>
+
+namespace toy {
+namespace {
+
+struct Buffer : Object {
+  enum class State : uint8_t { OnHeap, OnStack, Constant, Freed };
+
+  Shape shape;
+  std::vector<double> elements;
+  State state = State::OnHeap;
+  RuntimeValue viewed; // Set if this is another buffer seen in a new shape.
+};
+
+int64_t heapBuffers = 0;
+
+} // namespace
+
+[[noreturn]] static void failInternally(const Twine &what) {
+  fail(("internal error: the compiled program " + what).str());
+}
+
+static Buffer &getStorage(const RuntimeValue &value) {
+  auto &buffer = value.as<Buffer>();
+  if (buffer.viewed.object)
+    return getStorage(buffer.viewed);
+  if (buffer.state == Buffer::State::Freed)
+    failInternally("uses a buffer that it has freed");
+  return buffer;
+}
+
+static Buffer &getWritableStorage(const RuntimeValue &value) {
+  Buffer &buffer = getStorage(value);
+  if (buffer.state == Buffer::State::Constant)
+    failInternally("writes to a constant");
+  return buffer;
+}
+
+llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer) {
+  return getStorage(buffer).elements;
+}
+
+ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer) { return buffer.as<Buffer>().shape; }
+
+int64_t takeLeakCount() { return std::exchange(heapBuffers, 0); }
+
+static Buffer &createResult(Execution &execution, Buffer::State state) {
+  execution.result().object = new Buffer;
+  auto &buffer = execution.result().as<Buffer>();
+  buffer.shape = Shape(getShapeOf(execution.getOp().getResult().getType()));
+  buffer.state = state;
+  return buffer;
+}
+
+/// NaNs make a read of what was never written show in the output.
+static void runAllocation(Execution &execution) {
+  bool isOnHeap = execution.getOp().is(memref::Alloc);
+  Buffer &buffer =
+      createResult(execution, isOnHeap ? Buffer::State::OnHeap : Buffer::State::OnStack);
+  buffer.elements.assign(countElements(buffer.shape), NAN);
+  heapBuffers += isOnHeap ? 1 : 0;
+}
+
+static void runDealloc(Execution &execution) {
+  Buffer &buffer = getStorage(execution[0]);
+  if (buffer.state != Buffer::State::OnHeap)
+    failInternally("frees a buffer that is not on the heap");
+  buffer.state = Buffer::State::Freed;
+  buffer.elements = std::vector<double>();
+  --heapBuffers;
+}
+
+static void runGetGlobal(Execution &execution) {
+  auto value = execution.getOp().getAttr<DenseElementsAttr>("value");
+  createResult(execution, Buffer::State::Constant).elements = value.getElements().vec();
+}
+
+/// Where the indices after operand `buffer` point, with room for `lanes` elements in that row.
+static size_t getOffset(Execution &execution, unsigned buffer, int64_t lanes) {
+  ArrayRef<int64_t> shape = getBufferShape(execution[buffer]);
+  size_t offset = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    int64_t index = execution[buffer + 1 + axis].integer;
+    if (index < 0 || index + (axis + 1 == shape.size() ? lanes : 1) > shape[axis])
+      failInternally("reaches outside a buffer");
+    offset = offset * shape[axis] + index;
+  }
+  return offset;
+}
+
+static void runLoad(Execution &execution) {
+  execution.result().number = getStorage(execution[0]).elements[getOffset(execution, 0, 1)];
+}
+
+static void runVectorLoad(Execution &execution) {
+  int64_t lanes = execution.getOp().getResult().getType().cast<VectorType>().getLanes();
+  execution.result() = makeTensor(
+      lanes, getBufferElements(execution[0]).slice(getOffset(execution, 0, lanes), lanes));
+}
+
+static void runStore(Execution &execution) {
+  ArrayRef<double> lanes = getElements(execution[0]);
+  size_t offset = getOffset(execution, 1, int64_t(lanes.size()));
+  llvm::copy(lanes, &getWritableStorage(execution[1]).elements[offset]);
+}
+
+void addMemoryHandlers(Handlers &handlers) {
+  handlers[&memref::Alloc] = runAllocation;
+  handlers[&memref::Alloca] = runAllocation;
+  handlers[&memref::Dealloc] = runDealloc;
+  handlers[&memref::GetGlobal] = runGetGlobal;
+  handlers[&memref::Load] = runLoad;
+  handlers[&memref::Store] = runStore;
+  handlers[&vector::Load] = runVectorLoad;
+  handlers[&vector::Store] = runStore;
+  handlers[&memref::Copy] = [](Execution &e) {
+    getWritableStorage(e[1]).elements = getStorage(e[0]).elements;
+  };
+  handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
+  handlers[&memref::ReinterpretCast] = [](Execution &e) {
+    createResult(e, Buffer::State::OnStack).viewed = e[0];
+  };
+}
+
+} // namespace toy

@@ -1,0 +1,99 @@
+// Lowers control flow, which keeps its form, and structs, which leave no trace.
+#include "ch2/dialect/Ops.h"
+#include "ch3/StructOps.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/lower/Lowering.h"
+
+namespace toy {
+
+static Values lowerIf(Lowering &l, Operation &op) {
+  Operation &branch = l.create(scf::If, l.toCondition(l.get(op.getOperand(0))),
+                               l.lowerTypes(getTypes(op.getResults())));
+  for (unsigned side : {0, 1})
+    l.buildRegion(branch.getRegion(side), {}, scf::Yield,
+                  [&](ArrayRef<Value>) { return l.lowerBlock(op.getBody(side), {}); });
+  return branch.getResults();
+}
+
+static Values lowerFor(Lowering &l, Operation &op) {
+  WholeNumber lower = l.wholeNumbers.get(l.get(op.getOperand(0)));
+  WholeNumber upper = l.wholeNumbers.get(l.get(op.getOperand(1)));
+  return l.buildFor(
+      lower.index, upper.index, 1, l.getAll(op.getOperands(2)), [&](ArrayRef<Value> arguments) {
+        Value variable = l.wholeNumbers.materialize(
+            {arguments.front(), lower.min, std::max(lower.min, upper.max - 1)});
+        return l.lowerBlock(op.getBody(), concatenate(variable, arguments.drop_front()));
+      });
+}
+
+static Values lowerWhile(Lowering &l, Operation &op) {
+  Values initial = l.getAll(op.getOperands());
+  SmallVector<Type> types = getTypes(initial);
+  Operation &loop = l.create(scf::While, initial, types);
+  l.buildRegion(loop.getRegion(0), types, scf::Condition, [&](ArrayRef<Value> carried) {
+    Values operands = l.lowerBlock(op.getBody(0), carried);
+    operands.front() = l.toCondition(operands.front());
+    return operands;
+  });
+  l.buildRegion(loop.getRegion(1), types, scf::Yield,
+                [&](ArrayRef<Value> carried) { return l.lowerBlock(op.getBody(1), carried); });
+  return loop.getResults();
+}
+
+static Values lowerCall(Lowering &l, Operation &op) {
+  return l.emitCall(op.getParentFunction().getParent()->getCallee(op), l.getAll(op.getOperands()));
+}
+
+/// A literal stays data. Only a splat becomes a nest, so that it can be fused away.
+static Values lowerConstantValue(Lowering &l, Attribute value) {
+  if (auto array = value.dyn_cast<ArrayAttr>()) {
+    Values fields;
+    for (Attribute field : array.getElements())
+      fields.append(lowerConstantValue(l, field));
+    return fields;
+  }
+  auto dense = value.cast<DenseElementsAttr>();
+  if (!dense.isSplat())
+    return {l.createValue(nest::Constant, {}, dense.getType(), {{"value", dense}})};
+  return {l.generate(dense.getType().getShape(),
+                     [&](ArrayRef<Value>) { return l.number(dense.getElements().front()); })};
+}
+
+static Values lowerConstant(Lowering &l, Operation &op) {
+  return lowerConstantValue(l, op.getAttrs().get("value"));
+}
+
+/// How many tensors come before the field that `op` names.
+static size_t getFieldOffset(Operation &op) {
+  ArrayRef<Type> before =
+      getFieldTypes(op.getOperand(0).getType()).take_front(op.getInteger("index"));
+  return llvm::sum_of(llvm::map_range(before, countTensors));
+}
+
+static Values lowerStructAccess(Lowering &l, Operation &op) {
+  Values all = l.getAll(op.getOperand(0));
+  return Values(ArrayRef(all).slice(getFieldOffset(op), countTensors(op.getResult().getType())));
+}
+
+static Values lowerStructInsert(Lowering &l, Operation &op) {
+  Values all = l.getAll(op.getOperand(0));
+  llvm::copy(l.getAll(op.getOperand(1)), all.begin() + getFieldOffset(op));
+  return all;
+}
+
+static Values forwardOperands(Lowering &l, Operation &op) { return l.getAll(op.getOperands()); }
+
+void addControlLowerings(LoweringRules &rules) {
+  rules[&ops::If] = lowerIf;
+  rules[&ops::For] = lowerFor;
+  rules[&ops::While] = lowerWhile;
+  rules[&ops::GenericCall] = lowerCall;
+  rules[&ops::Constant] = lowerConstant;
+  rules[&ops::Cast] = forwardOperands;
+  rules[&ops::StructConstant] = lowerConstant;
+  rules[&ops::StructMake] = forwardOperands;
+  rules[&ops::StructAccess] = lowerStructAccess;
+  rules[&ops::StructInsert] = lowerStructInsert;
+}
+
+} // namespace toy

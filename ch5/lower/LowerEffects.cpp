@@ -1,0 +1,110 @@
+// Lowers checks, printing and files: all that ends in a call to the run-time library.
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/ShapeRules.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/lower/Lowering.h"
+#include "common/runtime/Checks.h"
+
+namespace toy {
+
+static Value truncate(Lowering &l, Value number) {
+  return l.createValue(arith::IndexCast, l.createValue(arith::FPToSI, number, l.i64), l.indexType);
+}
+
+/// Stops the program through `failure` unless `number` is whole and, once `wrap` has been added to
+/// a negative one, below `limit`. Gives that index.
+static Values checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
+                         ArrayRef<Value> details) {
+  std::optional<WholeNumber> whole = l.wholeNumbers.lookup(number);
+  Value plain = whole ? whole->index : truncate(l, number);
+  Value index = plain;
+  if (whole && whole->max < 0)
+    index = l.add(plain, wrap);
+  else if (wrap != 0 && !(whole && whole->min >= 0))
+    index = l.apply(arith::Select,
+                    {l.compare(Predicate::SLT, plain, l.index(0)), l.add(plain, wrap), plain});
+
+  if (!whole || whole->min < double(-wrap) || whole->max >= double(limit)) {
+    // Seen as unsigned, a negative index is too large, so one comparison covers both ends.
+    Value isBad = l.compare(Predicate::UGE, index, l.index(limit));
+    if (!whole)
+      isBad =
+          l.apply(arith::OrI, {isBad, l.compare(Predicate::UNE, l.indexToFloat(plain), number)});
+    l.failIf(isBad, failure, concatenate(number, details));
+  }
+  return {l.wholeNumbers.materialize({index, 0, double(limit - 1)})};
+}
+
+static int64_t getCheckedAxisSize(Operation &op) {
+  return getShape(op.getOperand(0))[op.getInteger("axis")];
+}
+
+static Values lowerCheckIndex(Lowering &l, Operation &op) {
+  int64_t size = getCheckedAxisSize(op);
+  return checkBelow(l, l.get(op.getOperand(1)), size, size, calls::FailIndex, l.index(size));
+}
+
+static Values lowerCheckWindow(Lowering &l, Operation &op) {
+  int64_t size = getCheckedAxisSize(op);
+  int64_t length = ShapeQuery(op).getStaticInteger(2, "a window's length");
+  return checkBelow(l, l.get(op.getOperand(1)), size - length + 1, 0, calls::FailWindow,
+                    {l.index(length), l.index(size)});
+}
+
+static Values lowerCheckSeed(Lowering &l, Operation &op) {
+  return checkBelow(l, l.get(op.getOperand(0)), runtime::SeedLimit, 0, calls::FailSeed, {});
+}
+
+static Values lowerCheckBound(Lowering &l, Operation &op) {
+  Value bound = l.get(op.getOperand(0));
+  if (l.wholeNumbers.lookup(bound))
+    return {bound};
+  // The fraction of an infinity is NaN, so this catches those too.
+  Value fraction = l.apply(arith::SubF, {bound, l.apply(math::Floor, bound)});
+  l.failIf(l.compare(Predicate::UNE, fraction, l.number(0)), calls::FailBound, bound);
+  constexpr double Limit = runtime::MaxLoopBound;
+  Value clamped = l.apply(arith::MinimumF,
+                          {l.apply(arith::MaximumF, {bound, l.number(-Limit)}), l.number(Limit)});
+  return {l.wholeNumbers.materialize({truncate(l, clamped), -Limit, Limit})};
+}
+
+static Values lowerPrint(Lowering &l, Operation &op) {
+  for (unsigned i = 0; i <= op.getNumOperands(); ++i) {
+    if (StringRef text = getPrintText(op, i); !text.empty())
+      l.callRuntime(calls::PrintText, {}, text);
+    if (i == op.getNumOperands())
+      break;
+    Value value = l.get(op.getOperand(i));
+    l.callRuntime(isFloat(value.getType()) ? calls::PrintScalar : calls::PrintTensor, value);
+  }
+  l.callRuntime(calls::EndPrint, {});
+  return {};
+}
+
+// A file always holds a tensor, so here, and only here, a scalar is one of rank 0.
+
+static Values lowerLoad(Lowering &l, Operation &op) {
+  Value tensor = l.createValue(nest::Load, {}, op.getResult().getType(), op.getAttrs());
+  return {getShape(tensor).empty() ? l.read(tensor, {}) : tensor};
+}
+
+static Values lowerSave(Lowering &l, Operation &op) {
+  Value value = l.get(op.getOperand(0));
+  if (Type type = op.getOperand(0).getType(); isFloat(value.getType()))
+    value = l.createValue(nest::Insert, {l.createValue(nest::Empty, {}, type), value}, type);
+  l.callRuntime(calls::Save, value, op.getString("path"));
+  return {};
+}
+
+void addEffectLowerings(LoweringRules &rules) {
+  rules[&ops::CheckIndex] = lowerCheckIndex;
+  rules[&ops::CheckWindow] = lowerCheckWindow;
+  rules[&ops::CheckSeed] = lowerCheckSeed;
+  rules[&ops::CheckBound] = lowerCheckBound;
+  rules[&ops::Print] = lowerPrint;
+  rules[&ops::Load] = lowerLoad;
+  rules[&ops::Save] = lowerSave;
+}
+
+} // namespace toy

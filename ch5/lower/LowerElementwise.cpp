@@ -1,0 +1,80 @@
+// Lowers each element-wise operation to a generate that reads its operands and combines them.
+#include "ch2/dialect/Ops.h"
+#include "ch5/lower/Lowering.h"
+
+namespace toy {
+
+using ScalarRule = std::function<Value(Lowering &, ArrayRef<Value>)>;
+
+static ScalarRule as(const OpDefinition &definition) {
+  return [&definition](Lowering &l, ArrayRef<Value> x) { return l.apply(definition, x); };
+}
+
+/// With one operand, compares it to 0.
+static ScalarRule comparison(Predicate predicate) {
+  return [predicate](Lowering &l, ArrayRef<Value> x) {
+    Value truth = l.compare(predicate, x[0], x.size() > 1 ? x[1] : l.number(0));
+    return l.createValue(arith::UIToFP, truth, l.f64);
+  };
+}
+
+static Value buildMod(Lowering &l, ArrayRef<Value> x) {
+  Value quotient = l.apply(math::Floor, l.apply(arith::DivF, x));
+  return l.apply(arith::SubF, {x[0], l.apply(arith::MulF, {x[1], quotient})});
+}
+
+static Value buildWhere(Lowering &l, ArrayRef<Value> x) {
+  return l.apply(arith::Select, {l.toCondition(x[0]), x[1], x[2]});
+}
+
+static Value buildTruth(Lowering &l, ArrayRef<Value> x) {
+  return l.createValue(arith::UIToFP, l.toCondition(x[0]), l.f64);
+}
+
+static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &combine) {
+  Value result = l.generate(getShape(op.getResult()), [&](ArrayRef<Value> indices) {
+    Values elements;
+    for (Value operand : l.getAll(op.getOperands()))
+      elements.push_back(l.readBroadcast(operand, indices));
+    return combine(l, elements);
+  });
+  l.wholeNumbers.propagate(result);
+  return {result};
+}
+
+void addElementwiseLowerings(LoweringRules &rules) {
+  const OpTable<ScalarRule> scalarRules = {
+      {&ops::Add, as(arith::AddF)},
+      {&ops::Sub, as(arith::SubF)},
+      {&ops::Mul, as(arith::MulF)},
+      {&ops::Div, as(arith::DivF)},
+      {&ops::Mod, buildMod},
+      {&ops::Neg, as(arith::NegF)},
+      {&ops::Lt, comparison(Predicate::OLT)},
+      {&ops::Le, comparison(Predicate::OLE)},
+      {&ops::Gt, comparison(Predicate::OGT)},
+      {&ops::Ge, comparison(Predicate::OGE)},
+      {&ops::Eq, comparison(Predicate::OEQ)},
+      {&ops::Ne, comparison(Predicate::UNE)},
+      {&ops::Not, comparison(Predicate::OEQ)},
+      {&ops::Truth, buildTruth},
+      {&ops::Abs, as(math::AbsF)},
+      {&ops::Sqrt, as(math::Sqrt)},
+      {&ops::Exp, as(math::Exp)},
+      {&ops::Log, as(math::Log)},
+      {&ops::Sin, as(math::Sin)},
+      {&ops::Cos, as(math::Cos)},
+      {&ops::Tanh, as(math::Tanh)},
+      {&ops::Floor, as(math::Floor)},
+      {&ops::Pow, as(math::PowF)},
+      {&ops::Maximum, as(arith::MaximumF)},
+      {&ops::Minimum, as(arith::MinimumF)},
+      {&ops::Where, buildWhere},
+  };
+  for (const auto &row : scalarRules)
+    rules[row.first] = [combine = row.second](Lowering &l, Operation &op) {
+      return lowerElementwise(l, op, combine);
+    };
+}
+
+} // namespace toy

@@ -1,0 +1,166 @@
+// The walk that applies the lowering rules, and the signatures of the lowered functions.
+#include "ch5/lower/Lowering.h"
+
+#include "ch3/StructTypes.h"
+#include "ch4/rewrite/RewritePattern.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/dialect/RuntimeCalls.h"
+#include "common/runtime/Checks.h"
+
+namespace toy {
+
+static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
+  SmallVector<Type> lowered;
+  for (Type type : types) {
+    if (isStruct(type))
+      lowered.append(lowerTypes(context, getFieldTypes(type)));
+    else if (type.cast<TensorType>().isScalar())
+      lowered.push_back(ScalarType::get(context, ScalarKind::F64));
+    else
+      lowered.push_back(type);
+  }
+  return lowered;
+}
+
+size_t countTensors(Type type) {
+  return isStruct(type) ? llvm::sum_of(llvm::map_range(getFieldTypes(type), countTensors)) : 1;
+}
+
+/// A recursive function takes one more argument: how deep the recursion is.
+static Function declareLowered(Function source, bool takesDepth, Module &module) {
+  Context &context = source.getContext();
+  SmallVector<Type> inputs = lowerTypes(context, source.getType().getInputs());
+  if (takesDepth)
+    inputs.push_back(ScalarType::get(context, ScalarKind::Index));
+  auto type =
+      FunctionType::get(context, inputs, lowerTypes(context, source.getType().getResults()));
+  Function function = Function::create(context, source.getLoc(), source.getName(), type);
+  function.setPrivate(source.isPrivate() || takesDepth);
+  function.addEntryBlock();
+  module.push_back(function);
+  return function;
+}
+
+/// Callers from outside know nothing of the depth.
+static void buildEntryPoint(Function entry, Function recursive) {
+  LoopBuilder builder(entry);
+  builder.setInsertionPointToEnd(entry.getBody());
+  builder.setLoc(entry.getLoc());
+  Operation &call = builder.create(
+      func::Call, concatenate(entry.getBody().getArguments(), builder.index(0)),
+      entry.getType().getResults(), {{"callee", builder.getStringAttr(recursive.getName())}});
+  builder.create(func::Return, call.getResults());
+}
+
+void lowerToNests(Module &module, const LoweringRules &rules) {
+  Module source(module.getContext());
+  for (Function function : module.getFunctions())
+    source.push_back(function);
+  module.functionDialect = "func";
+
+  Lowering::Program program{rules, source, CallGraph(source), DenseMap<Function, Function>()};
+  for (Function function : source.getFunctions()) {
+    bool isRecursive = program.graph.isRecursive(function);
+    Function entry;
+    if (isRecursive && !function.isPrivate())
+      entry = declareLowered(function, /*takesDepth=*/false, module);
+    program.lowered[function] = declareLowered(function, isRecursive, module);
+    if (entry)
+      buildEntryPoint(entry, program.lowered[function]);
+  }
+  for (Function function : source.getFunctions())
+    Lowering(program, function).run();
+}
+
+Lowering::Lowering(Program &program, Function source)
+    : LoopBuilder(program.lowered[source]), program(program), source(source) {}
+
+void Lowering::run() {
+  Block &entry = program.lowered[source].getBody();
+  Values arguments = entry.getArguments();
+  if (program.graph.isRecursive(source))
+    recursionDepth = arguments.pop_back_val();
+  setInsertionPointToEnd(entry);
+  create(func::Return, lowerBlock(source.getBody(), arguments));
+  eraseDeadOperations(entry, *this);
+}
+
+Values Lowering::lowerBlock(Block &block, ArrayRef<Value> arguments) {
+  bind(block.getArguments(), arguments);
+  for (Operation &op : llvm::drop_end(block)) {
+    setLoc(op.getLoc());
+    bind(op.getResults(), program.rules.at(&op.getDefinition())(*this, op));
+  }
+  setLoc(block.getTerminator().getLoc());
+  return getAll(block.getTerminator().getOperands());
+}
+
+void Lowering::bind(ArrayRef<Value> originals, ArrayRef<Value> flat) {
+  for (Value original : originals) {
+    size_t count = countTensors(original.getType());
+    replacements[original] = Values(flat.take_front(count));
+    flat = flat.drop_front(count);
+  }
+}
+
+Values Lowering::getAll(ArrayRef<Value> originals) const {
+  Values flat;
+  for (Value original : originals)
+    flat.append(replacements.at(original));
+  return flat;
+}
+
+SmallVector<Type> Lowering::lowerTypes(ArrayRef<Type> types) {
+  return toy::lowerTypes(getContext(), types);
+}
+
+Values Lowering::emitCall(Function callee, Values arguments) {
+  if (program.graph.areInOneCycle(source, callee)) {
+    failIf(compare(Predicate::UGE, recursionDepth, index(runtime::MaxRecursionDepth)),
+           calls::FailRecursion, {});
+    arguments.push_back(add(recursionDepth, 1));
+  } else if (program.graph.isRecursive(callee)) {
+    arguments.push_back(index(0));
+  }
+  Function target = program.lowered[callee];
+  return create(func::Call, arguments, target.getType().getResults(),
+                {{"callee", getStringAttr(target.getName())}})
+      .getResults();
+}
+
+Value Lowering::read(Value value, ArrayRef<Value> indices) {
+  if (isFloat(value.getType()))
+    return value;
+  return createValue(nest::Extract, concatenate(value, indices), f64);
+}
+
+Value Lowering::readBroadcast(Value value, ArrayRef<Value> indices) {
+  if (isFloat(value.getType()))
+    return value;
+  ArrayRef<int64_t> shape = getShapeOf(value.getType());
+  Values own;
+  for (auto [axis, size] : llvm::enumerate(shape))
+    own.push_back(size == 1 ? index(0) : indices[indices.size() + axis - shape.size()]);
+  return read(value, own);
+}
+
+Value Lowering::generate(ArrayRef<int64_t> shape, ElementBuilder buildElement) {
+  if (shape.empty())
+    return buildElement({});
+  return buildNest(nest::Generate, {}, TensorType::get(getContext(), shape), shape, buildElement)
+      .getResult();
+}
+
+Value Lowering::toCondition(Value value) {
+  // A comparison has only just been turned from an i1 into a number.
+  Operation *widening = getDefiningOp(value, arith::UIToFP);
+  if (widening && widening->getOperand(0).getType() == i1)
+    return widening->getOperand(0);
+  return compare(Predicate::UNE, readBroadcast(value, {}), number(0));
+}
+
+void Lowering::failIf(Value condition, StringRef failure, ArrayRef<Value> arguments) {
+  buildIf(condition, [&] { callRuntime(failure, arguments); });
+}
+
+} // namespace toy

@@ -1,0 +1,57 @@
+// Interval arithmetic. The integer twin of each operation is built at once; if no index ever uses
+// it, it is erased as dead.
+#include "ch5/lower/WholeNumbers.h"
+
+#include "common/runtime/Checks.h"
+
+namespace toy {
+
+/// Below this, an f64 holds every integer, so the two kinds of arithmetic agree.
+constexpr double ExactLimit = 0x1p53;
+
+std::optional<WholeNumber> WholeNumbers::lookup(Value number) {
+  if (auto found = known.find(number); found != known.end())
+    return found->second;
+  std::optional<double> constant = getFloatConstant(number);
+  if (!constant || !runtime::isWhole(*constant) || std::abs(*constant) >= ExactLimit)
+    return std::nullopt;
+  return WholeNumber{builder.index(int64_t(*constant)), *constant, *constant};
+}
+
+WholeNumber WholeNumbers::get(Value checked) { return lookup(checked).value(); }
+
+Value WholeNumbers::materialize(WholeNumber whole) {
+  Value number = builder.indexToFloat(whole.index);
+  known[number] = whole;
+  return number;
+}
+
+void WholeNumbers::propagate(Value number) {
+  Operation *op = number.getDefiningOp();
+  if (!op || !(op->is(arith::AddF) || op->is(arith::SubF) || op->is(arith::MulF)))
+    return;
+  std::optional<WholeNumber> a = lookup(op->getOperand(0));
+  std::optional<WholeNumber> b = a ? lookup(op->getOperand(1)) : std::nullopt;
+  if (!a || !b)
+    return;
+
+  auto [min, max] =
+      std::minmax({a->min * b->min, a->min * b->max, a->max * b->min, a->max * b->max});
+  if (op->is(arith::AddF))
+    std::tie(min, max) = std::pair(a->min + b->min, a->max + b->max);
+  else if (op->is(arith::SubF))
+    std::tie(min, max) = std::pair(a->min - b->max, a->max - b->min);
+  if (std::max({-min, max, -a->min, a->max, -b->min, b->max}) >= ExactLimit)
+    return;
+
+  Value index;
+  if (op->is(arith::AddF))
+    index = builder.add(a->index, b->index);
+  else if (op->is(arith::SubF))
+    index = builder.subtract(a->index, b->index);
+  else
+    index = builder.apply(arith::MulI, {a->index, b->index});
+  known[number] = {index, min, max};
+}
+
+} // namespace toy

@@ -1,0 +1,34 @@
+// Toy has only f64, but `x[2 * i + 1]` deserves integer arithmetic, and often needs no check.
+// This tracks the values that are sure to be whole, with an index that equals each, and its bounds.
+#pragma once
+
+#include "ch5/dialect/LoopBuilder.h"
+
+namespace toy {
+
+struct WholeNumber {
+  Value index;
+  double min;
+  double max;
+};
+
+class WholeNumbers {
+public:
+  explicit WholeNumbers(LoopBuilder &builder) : builder(builder) {}
+
+  std::optional<WholeNumber> lookup(Value number);
+  /// For the result of a check, which is always tracked.
+  WholeNumber get(Value checked);
+
+  /// Makes the f64 that equals `whole`.
+  Value materialize(WholeNumber whole);
+
+  /// If `number` is a sum, difference or product of whole numbers that cannot round, tracks it too.
+  void propagate(Value number);
+
+private:
+  LoopBuilder &builder;
+  DenseMap<Value, WholeNumber> known;
+};
+
+} // namespace toy

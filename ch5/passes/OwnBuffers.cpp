@@ -1,0 +1,255 @@
+// Every buffer has exactly one owner, known at compile time, so there are no reference counts.
+//
+// A use either borrows a tensor or consumes it. Consuming one that is owned, and not needed later,
+// hands its buffer over; consuming any other makes a copy first. An owned tensor that is never
+// consumed is freed after its last use. In-place updates are just what falls out of these rules.
+#include "ch2/ir/CallGraph.h"
+#include "ch2/ir/Liveness.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/ConvertToBuffers.h"
+#include "ch5/passes/Passes.h"
+
+namespace toy {
+
+static bool isTensor(Value value) { return value.getType().isa<TensorType>(); }
+
+bool isConsumed(const OpOperand &use) {
+  Operation &op = *use.getOwner();
+  if (op.is(func::Call)) {
+    Function callee = op.getParentFunction().getParent()->getCallee(op);
+    return bool(callee.getArgAttrs(use.getOperandNumber()).get(OwnedAttr));
+  }
+  if (op.is(nest::Update) || op.is(nest::Insert))
+    return use.getOperandNumber() == 0;
+  return op.hasTrait(Terminator) || op.is(scf::For) || op.is(scf::While);
+}
+
+/// A function that consumes an argument takes it over. Then its caller need not copy what it has no
+/// more use for; and if that is the caller's own argument, it is consumed there in turn.
+static void markOwnedArguments(Module &module) {
+  CallGraph graph(module);
+  llvm::SetVector<Function> worklist;
+  worklist.insert_range(llvm::reverse(graph.getBottomUpOrder()));
+  while (!worklist.empty()) {
+    Function function = worklist.pop_back_val();
+    if (function.isDeclaration() || !function.isPrivate())
+      continue;
+    for (Value argument : function.getBody().getArguments()) {
+      AttributeList &attributes = function.getArgAttrs(argument.getIndex());
+      if (!isTensor(argument) || attributes.get(OwnedAttr) ||
+          argument.allUses(std::not_fn(isConsumed)))
+        continue;
+      attributes.set(OwnedAttr, UnitAttr::get(module.getContext()));
+      for (Operation *call : graph.getCallsTo(function))
+        worklist.insert(call->getParentFunction());
+    }
+  }
+}
+
+/// Whether an update writes so much that it is cheaper to copy the rest than to stage the window.
+static bool coversMost(Operation &update) {
+  return 2 * countElements(nest::getSizes(update)) >=
+             countElements(getShapeOf(update.getResult().getType())) &&
+         llvm::all_of(update.getOperands(1),
+                      [](Value offset) { return getIntegerConstant(offset).has_value(); });
+}
+
+/// `a[1:3] = a[0:2]` must read all before it writes any. A small window goes through a temporary.
+static void stageOverlappingUpdate(Operation &update, LoopBuilder &builder) {
+  if (coversMost(update) || canOverwrite(update, update.getOperand(0)))
+    return;
+  Shape sizes = nest::getSizes(update);
+  Value staged =
+      builder.rebuild(update, {}, TensorType::get(builder.getContext(), sizes), &nest::Generate)
+          .getResult();
+  builder.setLoc(update.getLoc());
+  builder.buildElements(update.getRegion(), sizes, [&](ArrayRef<Value> indices) {
+    return builder.createValue(nest::Extract, concatenate(staged, indices), builder.f64);
+  });
+}
+
+namespace {
+
+class Owner {
+public:
+  Owner(Function function, LoopBuilder &builder, Destinations &destinations)
+      : builder(builder), liveness(function), destinations(destinations) {}
+
+  void visit(Block &block, ArrayRef<Value> ownedAtEntry);
+
+private:
+  void visit(Operation &op);
+  void visitRegions(Operation &op);
+  void consume(OpOperand &use);
+  Value chooseForGenerate(Operation &generate);
+  Value chooseForUpdate(Operation &update);
+  void copyBorder(Operation &update, Value fresh);
+
+  Value allocateLike(Value tensor) {
+    return builder.allocate(memref::Alloc, getShapeOf(tensor.getType()));
+  }
+  Value copy(Value tensor) {
+    Value fresh = allocateLike(tensor);
+    builder.create(memref::Copy, {tensor, fresh});
+    return fresh;
+  }
+  /// Takes over the buffer of `tensor`, if it is owned and `op` is its last user.
+  bool takeOver(Value tensor, Operation &op) {
+    return llvm::is_contained(liveness.getDyingAt(op), tensor) && owned.erase(tensor);
+  }
+
+  LoopBuilder &builder;
+  Liveness liveness;
+  Destinations &destinations;
+  DenseSet<Value> owned; // By the block being visited.
+};
+
+void Owner::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
+  DenseSet<Value> outer = std::exchange(owned, DenseSet<Value>());
+  DenseSet<Value> used;
+  for (Operation &op : block)
+    used.insert_range(liveness.getDyingAt(op));
+  builder.setInsertionPoint(
+      *llvm::find_if_not(block, [](Operation &op) { return op.is(arith::Constant); }));
+  for (Value value : llvm::make_filter_range(ownedAtEntry, isTensor)) {
+    if (used.contains(value))
+      owned.insert(value);
+    else
+      builder.create(memref::Dealloc, value);
+  }
+  for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block)))
+    visit(*op);
+  owned = std::move(outer);
+}
+
+void Owner::visit(Operation &op) {
+  builder.setInsertionPoint(op);
+  if (op.is(nest::Generate)) {
+    destinations.emplace_back(&op, chooseForGenerate(op));
+  } else if (op.is(nest::Update)) {
+    destinations.emplace_back(&op, chooseForUpdate(op));
+  } else if (op.is(nest::Reduce) || op.is(nest::MatMul) || op.is(nest::Empty) ||
+             op.is(nest::Load)) {
+    if (isTensor(op.getResult()))
+      destinations.emplace_back(&op, allocateLike(op.getResult()));
+  } else {
+    for (OpOperand &use : op.getOpOperands())
+      if (isTensor(use.get()) && isConsumed(use))
+        consume(use);
+    visitRegions(op);
+  }
+  if (op.hasTrait(Terminator))
+    return;
+
+  builder.setInsertionPointAfter(op);
+  for (Value value : liveness.getDyingAt(op))
+    if (owned.erase(value))
+      builder.create(memref::Dealloc, value);
+  // A constant is only ever borrowed, from the program itself.
+  for (Value result : op.getResults()) {
+    if (!isTensor(result) || op.is(nest::Constant))
+      continue;
+    if (result.hasUses())
+      owned.insert(result);
+    else
+      builder.create(memref::Dealloc, result);
+  }
+}
+
+/// A loop owns what it carries. Each side of an `if` inherits what dies at the `if`.
+void Owner::visitRegions(Operation &op) {
+  Values inherited;
+  if (op.hasTrait(Branches))
+    for (Value value : liveness.getDyingAt(op))
+      if (owned.erase(value))
+        inherited.push_back(value);
+  for (Region &region : op.getRegions())
+    visit(region.getBlock(), concatenate(inherited, region.getBlock().getArguments()));
+}
+
+void Owner::consume(OpOperand &use) {
+  Operation &op = *use.getOwner();
+  bool isAlsoBorrowed = op.is(func::Call) && llvm::count(op.getOperands(), use.get()) > 1;
+  if (liveness.isLastUse(use) && !isAlsoBorrowed && owned.erase(use.get()))
+    return;
+  builder.setOperand(use, copy(use.get()));
+  builder.notifyApplied("copy", op.getLoc());
+}
+
+Value Owner::chooseForGenerate(Operation &generate) {
+  for (Value input : liveness.getDyingAt(generate))
+    if (input.getType() == generate.getResult().getType() && canOverwrite(generate, input) &&
+        takeOver(input, generate)) {
+      builder.notifyApplied("in-place", generate.getLoc());
+      return input;
+    }
+  return allocateLike(generate.getResult());
+}
+
+/// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
+Value Owner::chooseForUpdate(Operation &update) {
+  Value tensor = update.getOperand(0);
+  if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
+    builder.notifyApplied("in-place", update.getLoc());
+    return tensor;
+  }
+  builder.notifyApplied("copy", update.getLoc());
+  if (!coversMost(update))
+    return copy(tensor);
+  Value fresh = allocateLike(tensor);
+  copyBorder(update, fresh);
+  return fresh;
+}
+
+/// Peels what lies before and after the window off each axis in turn.
+void Owner::copyBorder(Operation &update, Value fresh) {
+  Value tensor = update.getOperand(0);
+  Shape sizes(getShapeOf(tensor.getType()));
+  Values offsets(sizes.size(), builder.index(0));
+  auto narrow = [&](size_t axis, int64_t begin, int64_t end) {
+    offsets[axis] = builder.index(begin);
+    sizes[axis] = end - begin;
+  };
+  auto readOld = [&](ArrayRef<Value> indices) {
+    Values shifted;
+    for (auto [index, offset] : llvm::zip(indices, offsets))
+      shifted.push_back(builder.add(index, offset));
+    return builder.load(tensor, shifted);
+  };
+  for (auto [axis, length] : llvm::enumerate(nest::getSizes(update))) {
+    int64_t start = getIntegerConstant(update.getOperand(axis + 1)).value();
+    for (auto [begin, end] :
+         {std::pair(int64_t(0), start), std::pair(start + length, sizes[axis])}) {
+      narrow(axis, begin, end);
+      if (begin < end)
+        builder.buildNest(nest::UpdateInto, concatenate(fresh, offsets), {}, sizes, readOld);
+    }
+    narrow(axis, start, start + length);
+  }
+}
+
+} // namespace
+
+void ownBuffers(Module &module) {
+  markOwnedArguments(module);
+  for (Function function : module.getFunctions()) {
+    if (function.isDeclaration())
+      continue;
+    LoopBuilder builder(function);
+    function.walk([&](Operation &op) {
+      if (op.is(nest::Update))
+        stageOverlappingUpdate(op, builder);
+    });
+    Values ownedArguments = function.getBody().getArguments();
+    llvm::erase_if(ownedArguments, [&](Value argument) {
+      return !function.getArgAttrs(argument.getIndex()).get(OwnedAttr);
+    });
+    Destinations destinations;
+    Owner(function, builder, destinations).visit(function.getBody(), ownedArguments);
+    writeIntoDestinations(destinations, builder);
+  }
+  convertToBuffers(module);
+}
+
+} // namespace toy

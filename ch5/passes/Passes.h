@@ -1,0 +1,34 @@
+// The passes between lowering and the final loops, in the order that they run.
+#pragma once
+
+#include "ch2/ir/Function.h"
+#include "ch5/schedule/Machine.h"
+
+namespace toy {
+
+/// Computes elements where they are read, so that the tensors in between never exist.
+void fuse(Function function);
+
+/// Gives every tensor a buffer with one owner, and frees it after its last use.
+void ownBuffers(Module &module);
+
+/// Moves small buffers that never change hands from the heap to the stack.
+void promoteToStack(Function function);
+
+/// Turns each nest into loops: tiled, parallel, or a packed matrix product.
+void schedule(Function function, const Machine &machine);
+
+/// Gives loop nests functions of their own, and shares those that are equal.
+void outlineNests(Module &module);
+
+/// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
+bool isConsumed(const OpOperand &use);
+
+/// Marks an argument that its function takes over, and must free or pass on.
+constexpr StringLiteral OwnedAttr = "toy.owned";
+/// Marks a function that is one loop nest: it neither allocates nor fails.
+constexpr StringLiteral NestAttr = "toy.nest";
+/// Marks a buffer argument that no other argument overlaps, where either is written.
+constexpr StringLiteral NoAliasAttr = "llvm.noalias";
+
+} // namespace toy

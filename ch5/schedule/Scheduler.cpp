@@ -1,0 +1,114 @@
+// Builds loops, and replaces each nest in a function by its schedule.
+#include "ch5/schedule/Scheduler.h"
+
+#include "ch4/cloning/Cloning.h"
+#include "ch4/rewrite/RewritePattern.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Passes.h"
+
+namespace toy {
+
+void schedule(Function function, const Machine &machine) {
+  Scheduler scheduler(function, machine);
+  function.walk([&](Operation &op) {
+    scheduler.setInsertionPoint(op);
+    Values results;
+    if (op.is(nest::UpdateInto))
+      scheduleUpdate(scheduler, op);
+    else if (op.is(nest::Reduce) || op.is(nest::ReduceInto))
+      results = scheduleReduce(scheduler, op);
+    else if (op.is(nest::MatMulInto))
+      scheduleMatMul(scheduler, op);
+    else
+      return;
+    scheduler.replaceOp(op, results);
+  });
+  eraseDeadOperations(function.getBody(), scheduler);
+}
+
+Ranges Scheduler::getRanges(ArrayRef<int64_t> sizes) {
+  return Ranges(llvm::map_range(sizes, [&](int64_t size) { return getRange(size); }));
+}
+
+Range Scheduler::getChunk(Range range, Value start, int64_t size) {
+  if (size >= range.maxSize)
+    return range;
+  bool isExact = range.isExact && range.maxSize % size == 0;
+  Value end = add(start, size);
+  return {start, isExact ? end : min(end, range.upper), size, isExact};
+}
+
+Value Scheduler::getSize(Range range) {
+  if (range.isExact)
+    return index(range.maxSize);
+  // The `min` changes nothing, but tells LLVM how short a loop of this size is.
+  return min(subtract(range.upper, range.lower), index(range.maxSize));
+}
+
+void Scheduler::forEachChunk(Range range, int64_t size, function_ref<void(Range)> buildBody) {
+  if (size >= range.maxSize)
+    return buildBody(range);
+  buildFor(range.lower, range.upper, size, {}, [&](ArrayRef<Value> arguments) {
+    buildBody(getChunk(range, arguments.front(), size));
+    return Values();
+  });
+}
+
+static Values buildLoops(Scheduler &s, ArrayRef<Range> ranges, ArrayRef<Value> indices,
+                         ArrayRef<Value> carried,
+                         function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody) {
+  if (indices.size() == ranges.size())
+    return buildBody(indices, carried);
+  const Range &range = ranges[indices.size()];
+  if (range.maxSize == 1)
+    return buildLoops(s, ranges, concatenate(indices, range.lower), carried, buildBody);
+  // Counting from 0 makes the number of turns plain to see, for LLVM and for the outliner.
+  return s.buildFor(s.index(0), s.getSize(range), 1, carried, [&](ArrayRef<Value> arguments) {
+    return buildLoops(s, ranges, concatenate(indices, s.add(range.lower, arguments.front())),
+                      arguments.drop_front(), buildBody);
+  });
+}
+
+void Scheduler::forEachPoint(ArrayRef<Range> ranges,
+                             function_ref<void(ArrayRef<Value>)> buildBody) {
+  buildLoops(*this, ranges, {}, {}, [&](ArrayRef<Value> indices, ArrayRef<Value>) {
+    buildBody(indices);
+    return Values();
+  });
+}
+
+Value Scheduler::foldPoints(ArrayRef<Range> ranges, Value initial,
+                            function_ref<Value(ArrayRef<Value>, Value)> buildBody) {
+  auto buildStep = [&](ArrayRef<Value> indices, ArrayRef<Value> carried) {
+    return Values{buildBody(indices, carried.front())};
+  };
+  return buildLoops(*this, ranges, {}, initial, buildStep).front();
+}
+
+Values Scheduler::buildUnit(ArrayRef<Type> resultTypes, function_ref<Values()> build) {
+  Operation &unit = create(scf::ExecuteRegion, {}, resultTypes);
+  buildRegion(unit.getRegion(), {}, scf::Yield, [&](ArrayRef<Value>) { return build(); });
+  return unit.getResults();
+}
+
+void Scheduler::forEachTask(int64_t count, function_ref<void(Value)> buildTask) {
+  auto buildTaskUnit = [&](ArrayRef<Value> task) {
+    return buildUnit({}, [&] {
+      buildTask(task.front());
+      return Values();
+    });
+  };
+  if (count == 1) {
+    buildTaskUnit(index(0));
+    return;
+  }
+  Operation &loop = create(scf::Parallel, {index(0), index(count), index(1)});
+  buildRegion(loop.getRegion(), indexType, scf::Reduce, buildTaskUnit);
+  notifyApplied("parallel", getLoc());
+}
+
+Value Scheduler::buildElement(Block &body, ArrayRef<Value> indices) {
+  return cloneBlockInline(*this, body, indices).front();
+}
+
+} // namespace toy
