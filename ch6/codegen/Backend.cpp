@@ -1,0 +1,102 @@
+// Creates the host's target machine, and runs LLVM's pipelines.
+#include "ch6/codegen/Backend.h"
+
+#include "ch6/codegen/VectorMath.h"
+#include "common/runtime/Error.h"
+
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+#include <unistd.h>
+
+namespace toy {
+
+static const llvm::StringMap<bool> &getHostFeatures() {
+  static const llvm::StringMap<bool> Features = llvm::sys::getHostCPUFeatures();
+  return Features;
+}
+
+Machine describeHost() {
+  const llvm::StringMap<bool> &features = getHostFeatures();
+  Machine machine;
+  machine.vectorLanes = features.lookup("avx") ? 4 : 2;
+  machine.vectorRegisters = features.lookup("neon") ? 32 : 16;
+  if (features.lookup("avx512f"))
+    std::tie(machine.vectorLanes, machine.vectorRegisters) = std::pair(8, 32);
+  // A task keeps half of this on its stack, so there has to be a limit.
+  if (int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0)
+    machine.level2CacheBytes = std::min(bytes, int64_t(2) << 20);
+  return machine;
+}
+
+Backend Backend::createForHost() {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string error;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (!target)
+    fail(error);
+
+  llvm::SubtargetFeatures features;
+  for (const auto &feature : getHostFeatures())
+    features.AddFeature(feature.first(), feature.second);
+  // Some processors are tuned to leave their widest vectors unused, which suits mixed code only.
+  if (triple.isX86())
+    features.AddFeature("prefer-256-bit", false);
+  return Backend(std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, llvm::sys::getHostCPUName(), features.getString(), {}, llvm::Reloc::PIC_)));
+}
+
+Backend::Backend(std::unique_ptr<llvm::TargetMachine> target) : target(std::move(target)) {}
+Backend::Backend(Backend &&) noexcept = default;
+Backend::~Backend() = default;
+
+void Backend::configure(llvm::Module &module) const {
+  module.setTargetTriple(target->getTargetTriple());
+  module.setDataLayout(target->createDataLayout());
+}
+
+void Backend::optimize(llvm::Module &module) const {
+  llvm::TargetLibraryInfoImpl library(target->getTargetTriple());
+  if (target->getTargetTriple().isX86())
+    addVectorMath(library, getHostFeatures());
+
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PipelineTuningOptions tuning;
+  tuning.SLPVectorization = true;
+  target->setOptLevel(llvm::CodeGenOptLevel::Default);
+  llvm::PassBuilder builder(target.get(), tuning);
+  functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+}
+
+std::string Backend::emit(llvm::Module &module, Output output, bool optimizes) const {
+  target->setOptLevel(optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
+  target->setFastISel(!optimizes);
+  SmallVector<char, 0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  llvm::legacy::PassManager passes;
+  if (target->addPassesToEmitFile(passes, os, nullptr,
+                                  output == Output::Object ? llvm::CodeGenFileType::ObjectFile
+                                                           : llvm::CodeGenFileType::AssemblyFile))
+    fail("LLVM cannot write this kind of file for " + target->getTargetTriple().str());
+  passes.run(module);
+  return {bytes.begin(), bytes.end()};
+}
+
+} // namespace toy

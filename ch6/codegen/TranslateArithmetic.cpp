@@ -1,0 +1,98 @@
+// One row for each arithmetic operation. No instruction gets a fast-math flag but the additions of
+// a sum, so LLVM rounds exactly as the interpreter does.
+#include "ch5/dialect/LoopOps.h"
+#include "ch6/codegen/Translator.h"
+
+namespace toy {
+
+using llvm::Instruction;
+
+static TranslationRule binary(Instruction::BinaryOps opcode) {
+  return [opcode](Translator &t, Operation &op) {
+    llvm::IRBuilder<>::FastMathFlagGuard guard(t.builder);
+    t.builder.getFastMathFlags().setAllowReassoc(bool(op.getAttrs().get("reassoc")));
+    return t.builder.CreateBinOp(opcode, t.getOperand(op, 0), t.getOperand(op, 1));
+  };
+}
+
+static TranslationRule intrinsic(llvm::Intrinsic::ID id) {
+  return [id](Translator &t, Operation &op) {
+    return t.builder.CreateIntrinsic(id, t.convert(op.getResult().getType()),
+                                     t.get(op.getOperands()));
+  };
+}
+
+static TranslationRule conversion(Instruction::CastOps opcode) {
+  return [opcode](Translator &t, Operation &op) {
+    return t.builder.CreateCast(opcode, t.getOperand(op, 0), t.convert(op.getResult().getType()));
+  };
+}
+
+static llvm::Value *translateConstant(Translator &t, Operation &op) {
+  if (std::optional<double> number = getFloatConstant(op.getResult()))
+    return llvm::ConstantFP::get(t.builder.getDoubleTy(), *number);
+  return t.builder.getInt64(op.getInteger("value"));
+}
+
+static llvm::Value *translateComparison(Translator &t, Operation &op) {
+  using llvm::CmpInst;
+  constexpr CmpInst::Predicate Predicates[] = {
+      CmpInst::FCMP_OEQ, CmpInst::FCMP_UNE, CmpInst::FCMP_OLT, CmpInst::FCMP_OLE, CmpInst::FCMP_OGT,
+      CmpInst::FCMP_OGE, CmpInst::ICMP_EQ,  CmpInst::ICMP_SLT, CmpInst::ICMP_UGE};
+  return t.builder.CreateCmp(Predicates[size_t(getPredicate(op))], t.getOperand(op, 0),
+                             t.getOperand(op, 1));
+}
+
+/// To LLVM a number that does not fit gives poison, which would let it delete the check that
+/// follows. Frozen, it is merely some integer.
+static llvm::Value *translateFloatToInteger(Translator &t, Operation &op) {
+  return t.builder.CreateFreeze(
+      t.builder.CreateFPToSI(t.getOperand(op, 0), t.builder.getInt64Ty()));
+}
+
+void addArithmeticTranslations(TranslationRules &rules) {
+  rules[&arith::Constant] = translateConstant;
+  rules[&arith::AddF] = binary(Instruction::FAdd);
+  rules[&arith::SubF] = binary(Instruction::FSub);
+  rules[&arith::MulF] = binary(Instruction::FMul);
+  rules[&arith::DivF] = binary(Instruction::FDiv);
+  rules[&arith::AddI] = binary(Instruction::Add);
+  rules[&arith::SubI] = binary(Instruction::Sub);
+  rules[&arith::MulI] = binary(Instruction::Mul);
+  rules[&arith::DivUI] = binary(Instruction::UDiv);
+  rules[&arith::OrI] = binary(Instruction::Or);
+  rules[&arith::XOrI] = binary(Instruction::Xor);
+  rules[&arith::ShRUI] = binary(Instruction::LShr);
+  rules[&arith::MinSI] = intrinsic(llvm::Intrinsic::smin);
+  rules[&arith::MaximumF] = intrinsic(llvm::Intrinsic::maximum);
+  rules[&arith::MinimumF] = intrinsic(llvm::Intrinsic::minimum);
+  rules[&math::AbsF] = intrinsic(llvm::Intrinsic::fabs);
+  rules[&math::Sqrt] = intrinsic(llvm::Intrinsic::sqrt);
+  rules[&math::Floor] = intrinsic(llvm::Intrinsic::floor);
+  rules[&math::Exp] = intrinsic(llvm::Intrinsic::exp);
+  rules[&math::Log] = intrinsic(llvm::Intrinsic::log);
+  rules[&math::Sin] = intrinsic(llvm::Intrinsic::sin);
+  rules[&math::Cos] = intrinsic(llvm::Intrinsic::cos);
+  rules[&math::Tanh] = intrinsic(llvm::Intrinsic::tanh);
+  rules[&math::PowF] = intrinsic(llvm::Intrinsic::pow);
+  // Unlike `fma`, this does not fall back to a slow library call on a machine without one.
+  rules[&vector::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
+  rules[&arith::CmpF] = translateComparison;
+  rules[&arith::CmpI] = translateComparison;
+  rules[&arith::SIToFP] = conversion(Instruction::SIToFP);
+  rules[&arith::UIToFP] = conversion(Instruction::UIToFP);
+  rules[&arith::FPToSI] = translateFloatToInteger;
+  rules[&arith::IndexCast] = [](Translator &t, Operation &op) { return t.getOperand(op, 0); };
+  rules[&arith::NegF] = [](Translator &t, Operation &op) {
+    return t.builder.CreateFNeg(t.getOperand(op, 0));
+  };
+  rules[&arith::Select] = [](Translator &t, Operation &op) {
+    return t.builder.CreateSelect(t.getOperand(op, 0), t.getOperand(op, 1), t.getOperand(op, 2));
+  };
+  rules[&vector::Broadcast] = [](Translator &t, Operation &op) {
+    return t.builder.CreateVectorSplat(op.getResult().getType().cast<VectorType>().getLanes(),
+                                       t.getOperand(op, 0));
+  };
+}
+
+} // namespace toy

@@ -1,0 +1,167 @@
+// Translates control flow and calls. Only here does structure give way to branches, and block
+// arguments and yields to phi nodes.
+#include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/RuntimeCalls.h"
+#include "ch6/codegen/Translator.h"
+
+namespace toy {
+namespace {
+
+/// A basic block that takes arguments, as one of ours does.
+class Join {
+public:
+  Join(Translator &t, const Twine &name, ArrayRef<Value> arguments)
+      : t(t), block(t.createBlock(name)) {
+    for (Value argument : arguments)
+      phis.push_back(llvm::PHINode::Create(t.convert(argument.getType()), 2, "", block));
+  }
+
+  void jumpWith(ArrayRef<llvm::Value *> values) {
+    for (auto [phi, value] : llvm::zip_equal(phis, values))
+      cast<llvm::PHINode>(phi)->addIncoming(value, t.builder.GetInsertBlock());
+    t.builder.CreateBr(block);
+  }
+
+  const LLVMValues &enter() {
+    t.builder.SetInsertPoint(block);
+    return phis;
+  }
+
+private:
+  Translator &t;
+  llvm::BasicBlock *block;
+  LLVMValues phis;
+};
+
+} // namespace
+
+static llvm::Value *translateIf(Translator &t, Operation &op) {
+  Join after(t, "endif", op.getResults());
+  llvm::BasicBlock *elseBlock = t.createBlock("else");
+  llvm::BasicBlock *thenBlock = t.createBlock("then");
+  t.builder.CreateCondBr(t.getOperand(op, 0), thenBlock, elseBlock);
+  for (unsigned side : {0, 1}) {
+    t.builder.SetInsertPoint(side == 0 ? thenBlock : elseBlock);
+    after.jumpWith(t.translateBlock(op.getBody(side), {}));
+  }
+  t.bind(op.getResults(), after.enter());
+  return nullptr;
+}
+
+/// Goes on in a new block if `condition` holds. Returns the block for when it does not.
+static llvm::BasicBlock *enterLoopBodyIf(Translator &t, llvm::Value *condition) {
+  llvm::BasicBlock *exit = t.createBlock("endloop");
+  llvm::BasicBlock *body = t.createBlock("body");
+  t.builder.CreateCondBr(condition, body, exit);
+  t.builder.SetInsertPoint(body);
+  return exit;
+}
+
+static llvm::Value *translateFor(Translator &t, Operation &op) {
+  Join head(t, "for", op.getBody().getArguments());
+  head.jumpWith(t.get(concatenate(op.getOperand(0), op.getOperands(3))));
+  ArrayRef<llvm::Value *> arguments = head.enter();
+  llvm::Value *variable = arguments.front();
+  llvm::BasicBlock *exit =
+      enterLoopBodyIf(t, t.builder.CreateICmpSLT(variable, t.getOperand(op, 1)));
+
+  LLVMValues next = t.translateBlock(op.getBody(), arguments);
+  next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, 2)));
+  head.jumpWith(next);
+  t.builder.SetInsertPoint(exit);
+  t.bind(op.getResults(), arguments.drop_front());
+  return nullptr;
+}
+
+static llvm::Value *translateWhile(Translator &t, Operation &op) {
+  Join head(t, "while", op.getBody(0).getArguments());
+  head.jumpWith(t.get(op.getOperands()));
+  LLVMValues tested = t.translateBlock(op.getBody(0), head.enter());
+  llvm::BasicBlock *exit = enterLoopBodyIf(t, tested.front());
+  ArrayRef<llvm::Value *> carried = ArrayRef(tested).drop_front();
+  head.jumpWith(t.translateBlock(op.getBody(1), carried));
+  t.builder.SetInsertPoint(exit);
+  t.bind(op.getResults(), carried);
+  return nullptr;
+}
+
+/// The thread pool calls `task(context, index)`. The body has been outlined to one call, so the
+/// context is a struct of that call's arguments, and the task unpacks it.
+static llvm::Value *translateParallel(Translator &t, Operation &op) {
+  llvm::IRBuilder<> &builder = t.builder;
+  Values captured = op.getBody().begin()->getOperands();
+  llvm::erase(captured, op.getBody().getArgument(0));
+  LLVMValues outside = t.get(captured);
+  auto *contextType = llvm::StructType::get(
+      builder.getContext(),
+      llvm::map_to_vector(outside, [](auto *value) { return value->getType(); }));
+  llvm::Value *context = t.createAlloca(contextType);
+  for (auto [i, value] : llvm::enumerate(outside))
+    builder.CreateStore(value, builder.CreateStructGEP(contextType, context, i));
+
+  llvm::Function *task =
+      t.createFunction(llvm::FunctionType::get(builder.getVoidTy(),
+                                               {builder.getPtrTy(), builder.getInt64Ty()}, false),
+                       "task");
+  task->setLinkage(llvm::Function::InternalLinkage);
+  t.callRuntime("toy_parallel_for", builder.getVoidTy(), {task, context, t.getOperand(op, 1)});
+
+  llvm::IRBuilder<>::InsertPointGuard guard(builder);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "entry", task));
+  for (auto [i, value] : llvm::enumerate(captured))
+    t.bind(value, builder.CreateLoad(outside[i]->getType(),
+                                     builder.CreateStructGEP(contextType, task->getArg(0), i)));
+  t.translateBlock(op.getBody(), task->getArg(1));
+  builder.CreateRetVoid();
+  t.bind(captured, outside);
+  return nullptr;
+}
+
+/// Follows the conventions of ch6/runtime/Exports.h.
+static void translateRuntimeCall(Translator &t, Operation &op) {
+  llvm::LLVMContext &context = t.module.getContext();
+  LLVMValues arguments = {t.createSite(op)};
+  if (auto text = op.getAttr<StringAttr>("text")) {
+    arguments.push_back(
+        t.getGlobal(llvm::ConstantDataArray::getString(context, text.getValue()), "text"));
+    arguments.push_back(t.builder.getInt64(text.getValue().size()));
+  }
+  for (Value operand : op.getOperands()) {
+    arguments.push_back(t.get(operand));
+    if (Operation *cast = getDefiningOp(operand, memref::Cast)) {
+      ArrayRef<int64_t> shape = getShapeOf(cast->getOperand(0).getType());
+      arguments.push_back(t.getGlobal(llvm::ConstantDataArray::get(context, shape), "shape"));
+      arguments.push_back(t.builder.getInt64(shape.size()));
+    }
+  }
+  StringRef name = op.getString("callee");
+  llvm::CallInst *call = t.callRuntime(name, t.builder.getVoidTy(), arguments);
+  if (name.starts_with(calls::FailPrefix)) {
+    call->setDoesNotReturn();
+    call->addFnAttr(llvm::Attribute::Cold);
+  }
+}
+
+static llvm::Value *translateCall(Translator &t, Operation &op) {
+  Function callee = op.getParentFunction().getParent()->getCallee(op);
+  if (callee.isDeclaration()) {
+    translateRuntimeCall(t, op);
+    return nullptr;
+  }
+  llvm::Value *call = t.builder.CreateCall(t.declare(callee), t.get(op.getOperands()));
+  if (op.getNumResults() <= 1)
+    return call;
+  for (Value result : op.getResults())
+    t.bind(result, t.builder.CreateExtractValue(call, result.getIndex()));
+  return nullptr;
+}
+
+void addControlTranslations(TranslationRules &rules) {
+  rules[&scf::If] = translateIf;
+  rules[&scf::For] = translateFor;
+  rules[&scf::While] = translateWhile;
+  rules[&scf::Parallel] = translateParallel;
+  rules[&func::Call] = translateCall;
+}
+
+} // namespace toy

@@ -1,0 +1,118 @@
+// Translates types and functions, and walks their blocks.
+#include "ch6/codegen/Translator.h"
+
+#include "ch5/dialect/LoopTypes.h"
+#include "ch5/passes/Passes.h"
+
+namespace toy {
+
+std::string getSymbolName(Function function) {
+  return function.getName() == "main" ? "main" : ("toy." + function.getName()).str();
+}
+
+llvm::Type *Translator::convert(Type type) {
+  if (type.isa<MemRefType>())
+    return builder.getPtrTy();
+  if (auto vector = type.dyn_cast<VectorType>())
+    return llvm::FixedVectorType::get(builder.getDoubleTy(), vector.getLanes());
+  if (isFloat(type))
+    return builder.getDoubleTy();
+  return builder.getIntNTy(type.cast<ScalarType>().getKind() == ScalarKind::I1 ? 1 : 64);
+}
+
+llvm::Function *Translator::createFunction(llvm::FunctionType *type, const Twine &name) {
+  llvm::Function *function =
+      llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+  // A run-time error unwinds through compiled code.
+  function->setUWTableKind(llvm::UWTableKind::Sync);
+  return function;
+}
+
+llvm::Function *Translator::declare(Function function) {
+  std::string name = getSymbolName(function);
+  if (llvm::Function *declared = module.getFunction(name))
+    return declared;
+
+  auto convertAll = [&](ArrayRef<Type> types) {
+    return llvm::map_to_vector(types, [&](Type type) { return convert(type); });
+  };
+  SmallVector<llvm::Type *> results = convertAll(function.getType().getResults());
+  llvm::Type *result = results.empty() ? builder.getVoidTy() : results.front();
+  if (results.size() > 1)
+    result = llvm::StructType::get(module.getContext(), results);
+  llvm::Function *declared = createFunction(
+      llvm::FunctionType::get(result, convertAll(function.getType().getInputs()), false), name);
+
+  for (unsigned i = 0; i < function.getNumArguments(); ++i)
+    if (function.getArgAttrs(i).get(NoAliasAttr))
+      declared->addParamAttr(i, llvm::Attribute::NoAlias);
+  // Inlining would only undo the sharing of nests.
+  if (function.getAttrs().get(NestAttr)) {
+    declared->addFnAttr(llvm::Attribute::NoInline);
+    declared->setDoesNotThrow();
+  }
+  return declared;
+}
+
+llvm::Function *Translator::define(Function function) {
+  llvm::Function *defined = declare(function);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", defined));
+  LLVMValues results =
+      translateBlock(function.getBody(), LLVMValues(llvm::make_pointer_range(defined->args())));
+  if (results.size() > 1)
+    builder.CreateAggregateRet(results.data(), results.size());
+  else
+    builder.CreateRet(results.empty() ? nullptr : results.front());
+  return defined;
+}
+
+LLVMValues Translator::translateBlock(Block &block, ArrayRef<llvm::Value *> arguments) {
+  bind(block.getArguments(), arguments);
+  for (Operation &op : llvm::drop_end(block))
+    if (llvm::Value *result = rules.at(&op.getDefinition())(*this, op);
+        op.getNumResults() && result)
+      values[op.getResult()] = result;
+  return get(block.getTerminator().getOperands());
+}
+
+LLVMValues Translator::get(ArrayRef<Value> list) const {
+  return LLVMValues(llvm::map_range(list, [&](Value value) { return get(value); }));
+}
+
+void Translator::bind(ArrayRef<Value> list, ArrayRef<llvm::Value *> translations) {
+  for (auto [value, translation] : llvm::zip_equal(list, translations))
+    values[value] = translation;
+}
+
+llvm::BasicBlock *Translator::createBlock(const Twine &name) {
+  llvm::BasicBlock *current = builder.GetInsertBlock();
+  return llvm::BasicBlock::Create(module.getContext(), name, current->getParent(),
+                                  current->getNextNode());
+}
+
+llvm::AllocaInst *Translator::createAlloca(llvm::Type *type) {
+  llvm::BasicBlock &entry = builder.GetInsertBlock()->getParent()->getEntryBlock();
+  return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+llvm::Constant *Translator::getGlobal(llvm::Constant *data, const Twine &name) {
+  llvm::Constant *&global = globals[data];
+  if (!global)
+    global = new llvm::GlobalVariable(module, data->getType(), /*isConstant=*/true,
+                                      llvm::GlobalValue::PrivateLinkage, data, name);
+  return global;
+}
+
+llvm::Value *Translator::createSite(Operation &op) {
+  sites.push_back(op.getLoc());
+  return builder.getInt64(sites.size() - 1);
+}
+
+llvm::CallInst *Translator::callRuntime(StringRef name, llvm::Type *result,
+                                        ArrayRef<llvm::Value *> arguments) {
+  auto types = llvm::map_to_vector(arguments, [](llvm::Value *value) { return value->getType(); });
+  return builder.CreateCall(
+      module.getOrInsertFunction(name, llvm::FunctionType::get(result, types, false)), arguments);
+}
+
+} // namespace toy

@@ -1,0 +1,73 @@
+// Translates loop-level IR to LLVM IR. Every decision has been taken by now, so it is nearly one to
+// one: a buffer is a bare pointer, since its shape is in its type, and regions become basic blocks.
+#pragma once
+
+#include "ch2/ir/Function.h"
+
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/Module.h"
+
+#include <functional>
+
+namespace toy {
+
+class Translator;
+
+/// Gives the operation's result, or null if it has none or has bound its results itself.
+using TranslationRule = std::function<llvm::Value *(Translator &, Operation &)>;
+using TranslationRules = OpTable<TranslationRule>;
+
+void addArithmeticTranslations(TranslationRules &rules);
+void addMemoryTranslations(TranslationRules &rules);
+void addControlTranslations(TranslationRules &rules);
+
+/// All three together.
+const TranslationRules &getHostTranslationRules();
+
+using LLVMValues = SmallVector<llvm::Value *, 4>;
+
+/// The places at which compiled code can fail. It knows them by their positions in this list.
+using Sites = std::vector<Location>;
+
+/// A Toy function may be called `exp` or `malloc`, so all but `main` get a prefix.
+std::string getSymbolName(Function function);
+
+class Translator {
+public:
+  Translator(llvm::Module &module, const TranslationRules &rules, Sites &sites)
+      : module(module), builder(module.getContext()), rules(rules), sites(sites) {}
+
+  /// Any function that it calls is declared, and may be defined here or in another LLVM module.
+  llvm::Function *define(Function function);
+  llvm::Function *declare(Function function);
+
+  llvm::Type *convert(Type type);
+  llvm::Value *get(Value value) const { return values.at(value); }
+  LLVMValues get(ArrayRef<Value> list) const;
+  llvm::Value *getOperand(Operation &op, unsigned i) const { return get(op.getOperand(i)); }
+  void bind(ArrayRef<Value> list, ArrayRef<llvm::Value *> translations);
+
+  /// Gives the operands of the block's terminator.
+  LLVMValues translateBlock(Block &block, ArrayRef<llvm::Value *> arguments);
+
+  llvm::Function *createFunction(llvm::FunctionType *type, const Twine &name);
+  llvm::BasicBlock *createBlock(const Twine &name);
+  /// In the entry block, so that a loop does not grow the stack.
+  llvm::AllocaInst *createAlloca(llvm::Type *type);
+  /// Equal data is kept once.
+  llvm::Constant *getGlobal(llvm::Constant *data, const Twine &name);
+  llvm::Value *createSite(Operation &op);
+  llvm::CallInst *callRuntime(StringRef name, llvm::Type *result,
+                              ArrayRef<llvm::Value *> arguments);
+
+  llvm::Module &module;
+  llvm::IRBuilder<> builder;
+
+private:
+  const TranslationRules &rules;
+  Sites &sites;
+  DenseMap<Value, llvm::Value *> values;
+  DenseMap<llvm::Constant *, llvm::Constant *> globals;
+};
+
+} // namespace toy

@@ -1,0 +1,68 @@
+// Each export unpacks its arguments, and puts its site on any error.
+#include "ch6/runtime/Exports.h"
+
+#include "common/runtime/Allocator.h"
+#include "common/runtime/Checks.h"
+#include "common/runtime/Error.h"
+#include "common/runtime/Npy.h"
+#include "common/runtime/Print.h"
+
+namespace toy::runtime {
+
+template <typename Body> static auto at(int64_t site, Body body) {
+  try {
+    return body();
+  } catch (const ProgramError &error) {
+    throw SiteError{site, error.what()};
+  }
+}
+
+void *toy_allocate(int64_t site, int64_t bytes) {
+  return at(site, [&] { return allocateBuffer(bytes); });
+}
+
+void toy_free(void *buffer) { freeBuffer(buffer); }
+
+void toy_parallel_for(Task task, void *context, int64_t count) {
+  parallelFor(task, context, count);
+}
+
+void toy_print_text(int64_t, const char *text, int64_t length) { printText({text, text + length}); }
+
+void toy_print_scalar(int64_t site, double value) { toy_print_tensor(site, &value, nullptr, 0); }
+
+void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int64_t rank) {
+  at(site, [&] { printTensor(elements, {sizes, size_t(rank)}); });
+}
+
+void toy_end_print(int64_t site) { at(site, endPrint); }
+
+void toy_load(int64_t site, const char *path, int64_t length, double *elements,
+              const int64_t *sizes, int64_t rank) {
+  at(site, [&] { loadNpy({path, path + length}, elements, {sizes, size_t(rank)}); });
+}
+
+void toy_save(int64_t site, const char *path, int64_t length, double *elements,
+              const int64_t *sizes, int64_t rank) {
+  at(site, [&] { saveNpy({path, path + length}, elements, {sizes, size_t(rank)}); });
+}
+
+void toy_fail_index(int64_t site, double index, int64_t size) {
+  at(site, [&] { failIndex(index, size); });
+}
+
+void toy_fail_window(int64_t site, double start, int64_t length, int64_t size) {
+  at(site, [&] { failWindow(start, length, size); });
+}
+
+void toy_fail_bound(int64_t site, double bound) {
+  at(site, [&] { failBound(bound); });
+}
+
+void toy_fail_seed(int64_t site, double seed) {
+  at(site, [&] { failSeed(seed); });
+}
+
+void toy_fail_recursion(int64_t site) { at(site, failRecursion); }
+
+} // namespace toy::runtime

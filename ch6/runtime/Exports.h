@@ -1,0 +1,42 @@
+// The run-time library as compiled code sees it: C functions. Like the library, it needs no LLVM.
+//
+// A function that can fail takes a site first: the number that the compiler gave to the place of
+// the call. It fails by throwing, straight through the compiled frames, to whoever started them.
+#pragma once
+
+#include "common/runtime/Threads.h"
+
+#include <string>
+
+namespace toy::runtime {
+
+struct SiteError {
+  int64_t site;
+  std::string message;
+};
+
+// NOLINTBEGIN(readability-identifier-naming): these are C symbols.
+extern "C" {
+void *toy_allocate(int64_t site, int64_t bytes);
+void toy_free(void *buffer);
+void toy_parallel_for(Task task, void *context, int64_t count);
+
+// The functions that loop-level IR declares. Text is a pointer and a length, and a buffer of any
+// shape is its elements, its sizes and its rank.
+void toy_print_text(int64_t site, const char *text, int64_t length);
+void toy_print_scalar(int64_t site, double value);
+void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int64_t rank);
+void toy_end_print(int64_t site);
+void toy_load(int64_t site, const char *path, int64_t length, double *elements,
+              const int64_t *sizes, int64_t rank);
+void toy_save(int64_t site, const char *path, int64_t length, double *elements,
+              const int64_t *sizes, int64_t rank);
+void toy_fail_index(int64_t site, double index, int64_t size);
+void toy_fail_window(int64_t site, double start, int64_t length, int64_t size);
+void toy_fail_bound(int64_t site, double bound);
+void toy_fail_seed(int64_t site, double seed);
+void toy_fail_recursion(int64_t site);
+}
+// NOLINTEND(readability-identifier-naming)
+
+} // namespace toy::runtime
