@@ -54,3 +54,8 @@ add_subdirectory(ch6)
 add_custom_target(toyc ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink toyc-ch6 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/toyc)
 add_dependencies(toyc toyc-ch6)
+
+if(TOY_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

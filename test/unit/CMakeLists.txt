@@ -1,0 +1,1 @@
+# No targets yet.
