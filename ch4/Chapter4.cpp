@@ -24,7 +24,7 @@ Chapter4::Chapter4() {
          eliminateCommonSubexpressions(function.getBody(), function.getContext());
        })},
   };
-  toyPassCount = passes.size();
+  lastToyPass = passes.back().name;
 
   PassOptions &options = passManager.options;
   commandLine.addFlag("--opt", options.optimizes, "Optimise at every level");
@@ -36,12 +36,20 @@ Chapter4::Chapter4() {
   commandLine.addFlag("--verify-each", options.verifiesEach, "Run the verifier after every pass");
 }
 
+std::vector<Pass>::iterator Chapter4::findPass(StringRef name) {
+  return llvm::find_if(passes, [&](const Pass &pass) { return pass.name == name; });
+}
+
+void Chapter4::insertPassBefore(StringRef next, Pass pass) {
+  passes.insert(findPass(next), std::move(pass));
+}
+
 /// Without -opt this shows the IR as the front end made it, but shapes are checked all the same.
 LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
   std::string generic;
   if (llvm::raw_string_ostream stream(generic); !passManager.options.optimizes)
     print(module, stream);
-  if (failed(passManager.run(ArrayRef(passes).take_front(toyPassCount), module)))
+  if (failed(passManager.run({passes.data(), &*findPass(lastToyPass) + 1}, module)))
     return failure();
   if (passManager.options.optimizes)
     print(module, os);

@@ -19,9 +19,12 @@ protected:
   PassManager passManager{diagnostics, times};
   /// The whole pipeline. Later chapters append to it.
   std::vector<Pass> passes;
+  void insertPassBefore(StringRef next, Pass pass);
 
 private:
-  size_t toyPassCount = 0; // Those at the front, which leave the IR in the Toy dialect.
+  std::vector<Pass>::iterator findPass(StringRef name);
+
+  StringRef lastToyPass; // Up to here, the IR stays in the Toy dialect.
   size_t specializedCount = 0;
   size_t inlinedCount = 0;
 };

@@ -3,7 +3,6 @@
 //   loops -> Translator -> LLVM IR -> Backend -> object code -> Jit
 #include "ch6/Chapter6.h"
 
-#include "ch6/Jit.h"
 #include "common/runtime/Allocator.h"
 #include "common/runtime/Threads.h"
 
@@ -52,7 +51,7 @@ LogicalResult Chapter6::runNatively(NativeCompiler &compiler, Module &module, ra
   StringRef entry = getMain(module).getName();
   NativeCompiler::Program program = compiler.compile(module);
   runtime::ScopedOutput output = printProgramOutputTo(os);
-  LogicalResult result = Jit().run(program, entry, diagnostics, times);
+  LogicalResult result = Jit(exports).run(program, entry, diagnostics, times);
   if (failed(result))
     runtime::freeBuffersExcept({});
   assert(runtime::countLiveBuffers() == 0 && "the compiled program leaks");

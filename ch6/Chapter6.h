@@ -2,10 +2,9 @@
 #pragma once
 
 #include "ch5/Chapter5.h"
+#include "ch6/Jit.h"
 
 namespace toy {
-
-class NativeCompiler;
 
 class Chapter6 : public Chapter5 {
 public:
@@ -13,6 +12,9 @@ public:
 
 protected:
   int run() override;
+
+  /// What compiled code can call. Chapter 7 adds to it.
+  std::vector<Export> exports = getRuntimeExports();
 
 private:
   /// Adds an action that starts from the loop-level IR.

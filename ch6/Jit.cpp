@@ -13,6 +13,7 @@ namespace orc = llvm::orc;
 
 struct Jit::Session {
   std::unique_ptr<orc::LLJIT> jit;
+  orc::ResourceTrackerSP loaded;
 };
 
 static void check(llvm::Error error) {
@@ -25,50 +26,54 @@ template <typename T> static T check(llvm::Expected<T> result) {
   return std::move(*result);
 }
 
-Jit::Jit() : session(std::make_unique<Session>()) {
-  session->jit = check(orc::LLJITBuilder().create());
-#define EXPORT(name) define(#name, reinterpret_cast<void *>(&runtime::name))
-  EXPORT(toy_allocate);
-  EXPORT(toy_free);
-  EXPORT(toy_parallel_for);
-  EXPORT(toy_print_text);
-  EXPORT(toy_print_scalar);
-  EXPORT(toy_print_tensor);
-  EXPORT(toy_end_print);
-  EXPORT(toy_load);
-  EXPORT(toy_save);
-  EXPORT(toy_fail_index);
-  EXPORT(toy_fail_window);
-  EXPORT(toy_fail_bound);
-  EXPORT(toy_fail_seed);
-  EXPORT(toy_fail_recursion);
+std::vector<Export> getRuntimeExports() {
+#define EXPORT(name)                                                                               \
+  {                                                                                                \
+    #name, &runtime::name                                                                          \
+  }
+  return {EXPORT(toy_allocate),   EXPORT(toy_free),          EXPORT(toy_parallel_for),
+          EXPORT(toy_print_text), EXPORT(toy_print_scalar),  EXPORT(toy_print_tensor),
+          EXPORT(toy_end_print),  EXPORT(toy_load),          EXPORT(toy_save),
+          EXPORT(toy_fail_index), EXPORT(toy_fail_window),   EXPORT(toy_fail_bound),
+          EXPORT(toy_fail_seed),  EXPORT(toy_fail_recursion)};
 #undef EXPORT
+}
+
+Jit::Jit(ArrayRef<Export> exports) : session(std::make_unique<Session>()) {
+  session->jit = check(orc::LLJITBuilder().create());
+  orc::SymbolMap symbols;
+  for (const Export &entry : exports)
+    symbols[session->jit->mangleAndIntern(entry.name)] = {orc::ExecutorAddr::fromPtr(entry.address),
+                                                          llvm::JITSymbolFlags::Exported};
+  check(session->jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
 }
 
 Jit::~Jit() = default;
 
-void Jit::define(StringRef name, void *address) {
-  orc::LLJIT &jit = *session->jit;
-  orc::ExecutorSymbolDef symbol(orc::ExecutorAddr::fromPtr(address),
-                                llvm::JITSymbolFlags::Exported);
-  check(jit.getMainJITDylib().define(orc::absoluteSymbols({{jit.mangleAndIntern(name), symbol}})));
+void Jit::load(ArrayRef<std::string> objects) {
+  if (session->loaded)
+    check(session->loaded->remove());
+  session->loaded = session->jit->getMainJITDylib().createResourceTracker();
+  for (const std::string &object : objects)
+    check(
+        session->jit->addObjectFile(session->loaded, llvm::MemoryBuffer::getMemBufferCopy(object)));
 }
+
+void *Jit::lookup(StringRef name) { return check(session->jit->lookup(name)).toPtr<void *>(); }
 
 LogicalResult Jit::run(const NativeCompiler::Program &program, StringRef entry,
                        Diagnostics &diagnostics, PhaseTimes &times) {
-  orc::LLJIT &jit = *session->jit;
-  orc::ResourceTrackerSP tracker = jit.getMainJITDylib().createResourceTracker();
-  llvm::scope_exit unload([&] { llvm::consumeError(tracker->remove()); });
   auto *function = times.measure("link", [&] {
-    for (const std::string &object : program.objects)
-      check(jit.addObjectFile(tracker, llvm::MemoryBuffer::getMemBufferCopy(object)));
-    return check(jit.lookup(entry)).toPtr<void()>();
+    load(program.objects);
+    return reinterpret_cast<void (*)()>(lookup(entry));
   });
   try {
     times.measure("run", function);
     return success();
   } catch (const runtime::SiteError &error) {
     return diagnostics.error(program.sites[error.site], error.message);
+  } catch (const Diagnostic &error) { // From an export that knows a better place than its site.
+    return diagnostics.error(error.loc, error.message);
   }
 }
 

@@ -6,16 +6,28 @@
 
 namespace toy {
 
+/// Something in this process that compiled code may refer to.
+struct Export {
+  template <typename T>
+  Export(StringRef name, T *address) : name(name), address(reinterpret_cast<void *>(address)) {}
+
+  StringRef name;
+  void *address;
+};
+
+/// The functions of ch6/runtime/Exports.h.
+std::vector<Export> getRuntimeExports();
+
 class Jit {
 public:
-  Jit();
+  explicit Jit(ArrayRef<Export> exports);
   ~Jit();
 
-  /// Lets compiled code call a function of this process. The run-time library is there already.
-  void define(StringRef name, void *address);
+  /// Frees whatever was loaded before.
+  void load(ArrayRef<std::string> objects);
+  void *lookup(StringRef name);
 
-  /// Links `program`, calls its function `entry`, and unloads it again. A run-time error is
-  /// reported at its site.
+  /// Loads `program`, and calls its function `entry`. A run-time error is reported at its site.
   LogicalResult run(const NativeCompiler::Program &program, StringRef entry,
                     Diagnostics &diagnostics, PhaseTimes &times);
 

@@ -13,6 +13,8 @@ LogicalResult Frontend::check() {
     language.structs->declareStructs(*this);
   resolveNames(*this);
   checkKinds(*this);
+  if (language.targets)
+    language.targets->checkFunctions(*this);
   // Ownership is a question about well-formed code.
   if (language.structs && succeeded(diagnostics.getResult()))
     language.structs->checkOwnership(*this);

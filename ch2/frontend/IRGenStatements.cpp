@@ -12,6 +12,8 @@ LogicalResult IRGen::emitFile() {
   std::vector<const ast::FunctionDecl *> decls = ast::getAllFunctions(frontend.file);
   for (const ast::FunctionDecl *decl : decls)
     declareFunction(*decl);
+  if (TargetSeam *targets = frontend.language.targets)
+    targets->markTargets(*this);
   for (const ast::FunctionDecl *decl : decls)
     emitBody(*decl);
   return frontend.diagnostics.getResult();

@@ -45,6 +45,11 @@ public:
                                                   const ast::FunctionDecl &caller,
                                                   const ast::CallExpr &call,
                                                   ArrayRef<const ast::FunctionDecl *> named) = 0;
+  /// Runs once the kinds are known.
+  virtual void checkFunctions(Frontend &frontend) = 0;
+
+  /// Runs once every function is declared, and before any call is emitted.
+  virtual void markTargets(IRGen &gen) = 0;
   virtual Value emitLaunch(IRGen &gen, const ast::CallExpr &launch) = 0;
 };
 
