@@ -1,0 +1,71 @@
+"""Times one run of a workload, on toyc or on an array module, and checks its result."""
+
+import math
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+
+from workloads import WORKLOADS
+
+
+@dataclass
+class ToyTimes:
+    """In milliseconds."""
+
+    compile: float
+    run: float
+    process: float
+
+
+def check_result(who: str, actual: float, expected: float) -> None:
+    if not math.isclose(actual, expected, rel_tol=1e-9, abs_tol=2e-6):
+        sys.exit(f"{who} gives {actual:.6f}, not {expected:.6f}")
+
+
+def time_toy(command: Sequence[str], source: Path, expected: float) -> ToyTimes:
+    """Runs a program that prints one number."""
+    start = time.perf_counter()
+    result = subprocess.run([*command, "--time", source], capture_output=True, text=True)
+    process = (time.perf_counter() - start) * 1e3
+    if result.returncode != 0:
+        sys.exit(f"{source.name} ends with status {result.returncode}\n{result.stderr}")
+    check_result(source.name, float(result.stdout), expected)
+    phases = {name: float(ms) for ms, name in re.findall(r"([\d.]+) ms +(\S+)", result.stderr)}
+    return ToyTimes(phases["total"] - phases["run"], phases["run"], process)
+
+
+class Benchmark:
+    """A workload. Its .toy file gives the number of steps and the right result to both sides."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.source = Path(__file__).with_name(f"{name}.toy")
+        text = self.source.read_text(encoding="utf-8")
+        self.steps = int(re.findall(r"var steps = (\d+);", text)[0])
+        self.expected = float(re.findall(r"# out: (\S+)", text)[0])
+
+    def time_toy(self, command: Sequence[str]) -> ToyTimes:
+        return time_toy(command, self.source, self.expected)
+
+    def time_arrays(self, xp: ModuleType, wait: Callable[[], None] = lambda: None) -> float:
+        """The milliseconds of all steps. `wait` returns once a device has finished its work."""
+        instants = []
+
+        @contextmanager
+        def timed() -> Iterator[None]:
+            wait()
+            instants.append(time.perf_counter())
+            yield
+            wait()
+            instants.append(time.perf_counter())
+
+        result = WORKLOADS[self.name](xp, self.steps, timed())
+        check_result(f"{self.name} on {xp.__name__}", result, self.expected)
+        start, end = instants
+        return (end - start) * 1e3
