@@ -17,6 +17,11 @@ foreach(test IN LISTS lit_tests)
             --path=${filecheck_directory} --path=${LLVM_TOOLS_BINARY_DIR}
             -Dbuild=${PROJECT_BINARY_DIR} -Dsanitize=${TOY_SANITIZE}
             ${CMAKE_CURRENT_SOURCE_DIR}/${test})
+  # The sanitize preset runs the cases and leaves out the other lit tests.
+  set(label lit)
+  if(test MATCHES "^lit/cases/")
+    set(label cases)
+  endif()
   set_tests_properties(${test} PROPERTIES
-    LABELS lit TIMEOUT 600 SKIP_REGULAR_EXPRESSION "UNSUPPORTED: Toy ::")
+    LABELS ${label} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "UNSUPPORTED: Toy ::")
 endforeach()

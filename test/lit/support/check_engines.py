@@ -13,10 +13,11 @@ from case import Case, describe, exit_with, run
 
 LAST_CHAPTER = 7 if shutil.which("toyc-ch7") else 6
 FIRST_CHAPTER_WITH_PASSES = 4
-INTERPRETERS = [["-emit=interp"], ["-emit=interp", "-opt"]]
+OPTIMIZATIONS: list[list[str]] = [[], ["-opt"]]
+INTERPRETERS = [["-emit=interp", *optimization] for optimization in OPTIMIZATIONS]
 JITS = [
     ["-emit=jit", *optimization, f"--threads={threads}"]
-    for optimization in ([], ["-opt"])
+    for optimization in OPTIMIZATIONS
     for threads in (1, 2)
 ]
 SIMULATORS = [["--target=gpu-sim"], ["--target=gpu-sim", "--offload-above=0"]]

@@ -25,7 +25,9 @@ def check_file(name: Path, text: str) -> Iterator[str]:
 
 
 def check_tree(root: Path) -> Iterator[str]:
-    files = [f for layer in LAYERS for f in sorted(root.glob(f"{layer}/**/*")) if f.suffix in OPENINGS]
+    files = [
+        f for layer in LAYERS for f in sorted(root.glob(f"{layer}/**/*")) if f.suffix in OPENINGS
+    ]
     if not files:
         yield f"{root} has no source files"
     for file in files:

@@ -11,8 +11,8 @@ def check_loops(cases: list[Case]) -> Iterator[str]:
     if not cases:
         yield "there is no valid case to check"
     for case in cases:
-        for options in ([], ["-opt"]):
-            loops = run(["toyc", "-emit=loops", *options, str(case.path)])
+        for options in (["-emit=loops"], ["-emit=loops", "-opt"]):
+            loops = run(["toyc", *options, str(case.path)])
             if loops.returncode != 0:
                 yield describe(loops, "the loops do not print")
             elif (verdict := run(["mlir-opt"], loops.stdout)).returncode != 0:
