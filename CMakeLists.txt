@@ -49,11 +49,12 @@ add_subdirectory(ch3)
 add_subdirectory(ch4)
 add_subdirectory(ch5)
 add_subdirectory(ch6)
+add_subdirectory(ch7)
 
 # toyc is the last chapter.
 add_custom_target(toyc ALL
-  COMMAND ${CMAKE_COMMAND} -E create_symlink toyc-ch6 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/toyc)
-add_dependencies(toyc toyc-ch6)
+  COMMAND ${CMAKE_COMMAND} -E create_symlink toyc-ch7 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/toyc)
+add_dependencies(toyc toyc-ch7)
 
 if(TOY_TESTS)
   enable_testing()

@@ -15,7 +15,9 @@ Chapter4::Chapter4() {
   // Specialisation comes first, so that -opt cannot change which programs are accepted.
   passes = {
       {"specialize", Pass::Required,
-       [this](Module &module) { specializedCount += specialize(module, diagnostics); }},
+       [this](Module &module) {
+         specializedCount += specialize(module, diagnostics, shapeModels);
+       }},
       {"remove-early-returns", Pass::Required, onEachFunction(removeEarlyReturns)},
       {"inline", Pass::Optimization,
        [this](Module &module) { inlinedCount += inlineCalls(module); }},

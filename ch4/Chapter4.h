@@ -3,6 +3,7 @@
 
 #include "ch3/Chapter3.h"
 #include "ch4/passes/PassManager.h"
+#include "ch4/specialize/ShapeModel.h"
 
 namespace toy {
 
@@ -16,14 +17,14 @@ protected:
   int run() override;
   void printStatistics(raw_ostream &os) override;
 
+  ShapeModels shapeModels;
   PassManager passManager{diagnostics, times};
   /// The whole pipeline. Later chapters append to it.
   std::vector<Pass> passes;
+  std::vector<Pass>::iterator findPass(StringRef name);
   void insertPassBefore(StringRef next, Pass pass);
 
 private:
-  std::vector<Pass>::iterator findPass(StringRef name);
-
   StringRef lastToyPass; // Up to here, the IR stays in the Toy dialect.
   size_t specializedCount = 0;
   size_t inlinedCount = 0;

@@ -18,6 +18,7 @@ add_chapter(ch5 ch4
   passes/ConvertToBuffers.cpp
   passes/Fuse.cpp
   passes/Outline.cpp
+  passes/OutlineNests.cpp
   passes/OwnBuffers.cpp
   passes/PromoteToStack.cpp
   schedule/ScheduleLoops.cpp

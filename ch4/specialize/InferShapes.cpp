@@ -48,6 +48,7 @@ private:
   void inferLoop(Operation &op, unsigned numBounds);
   void inferReturn(Operation &op);
   void inferCall(Operation &op);
+  bool inferFromModel(Operation &op);
   void inferTensorOp(Operation &op);
   Type inferStructType(Operation &op);
   void checkCondition(Value condition);
@@ -95,7 +96,7 @@ void ShapeInference::infer(Operation &op) {
     return inferReturn(op);
   if (op.hasTrait(CallLike))
     return inferCall(op);
-  if (op.getNumResults() == 0)
+  if (op.getNumResults() == 0 || inferFromModel(op))
     return;
   if (op.hasTrait(OnTensors))
     return inferTensorOp(op);
@@ -160,8 +161,19 @@ void ShapeInference::inferCall(Operation &op) {
   Operation &call = rewriter.rebuild(op, arguments, getTypes(op.getResults()));
   call.setAttr("callee", rewriter.getStringAttr(callee.getName()));
   rewriter.replaceOp(op, call.getResults());
+  if (inferFromModel(call))
+    return;
   for (auto [result, type] : llvm::zip(call.getResults(), callee.getType().getResults()))
     setType(result, type);
+}
+
+bool ShapeInference::inferFromModel(Operation &op) {
+  auto model = specializer.models.find(&op.getDefinition());
+  if (model == specializer.models.end())
+    return false;
+  if (Type type = model->second.inferType(op))
+    setType(op.getResult(), type);
+  return true;
 }
 
 void ShapeInference::inferTensorOp(Operation &op) {

@@ -13,12 +13,12 @@
 
 namespace toy {
 
-size_t specialize(Module &module, Diagnostics &diagnostics) {
-  return Specializer(module, diagnostics).run();
+size_t specialize(Module &module, Diagnostics &diagnostics, const ShapeModels &models) {
+  return Specializer(module, diagnostics, models).run();
 }
 
 size_t Specializer::run() {
-  neededStatic = findValuesNeededStatic(module);
+  neededStatic = findValuesNeededStatic(module, models);
   std::vector<Function> roots = module.getFunctions();
   llvm::erase_if(roots, [](Function function) {
     return function.isPrivate() || !llvm::all_of(function.getType().getInputs(), isKnown);
@@ -83,6 +83,7 @@ std::pair<Function, Values> Specializer::specializeCallee(Operation &call,
     if (!isDropped.back())
       kept.push_back(argument);
   }
+  kept.append(call.getOperands(generic.getNumArguments())); // Any that are not arguments.
   std::string name = (generic.getName() + "(" + llvm::join(descriptions, ", ") + ")").str();
   if (Function cached = clonesByName.lookup(name))
     return {cached, kept};
@@ -107,7 +108,7 @@ Function Specializer::createClone(Function generic, ArrayRef<Value> arguments,
   IRMapping mapping;
   SmallVector<Operation *> constants;
   SmallVector<Type> inputs;
-  for (auto [i, argument] : llvm::enumerate(arguments)) {
+  for (auto [i, argument] : llvm::enumerate(arguments.take_front(isDropped.size()))) {
     if (!isDropped[i]) {
       inputs.push_back(argument.getType());
       continue;

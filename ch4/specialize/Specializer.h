@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
+#include "ch4/specialize/ShapeModel.h"
 #include "common/Diagnostics.h"
 
 #include <deque>
@@ -10,7 +11,8 @@
 namespace toy {
 
 /// Starts from the public functions. Returns the number of clones made.
-size_t specialize(Module &module, Diagnostics &diagnostics);
+size_t specialize(Module &module, Diagnostics &diagnostics,
+                  const ShapeModels &models = ShapeModels());
 
 struct Specialization {
   Function function;
@@ -22,8 +24,8 @@ struct Specialization {
 /// What the shape inference of one function needs from the specialisation of them all.
 class Specializer {
 public:
-  Specializer(Module &module, Diagnostics &diagnostics)
-      : module(module), diagnostics(diagnostics) {}
+  Specializer(Module &module, Diagnostics &diagnostics, const ShapeModels &models)
+      : models(models), module(module), diagnostics(diagnostics) {}
 
   size_t run();
 
@@ -34,6 +36,8 @@ public:
   void report(const Specialization &where, Diagnostic error);
 
   void notifyResultFound() { ++resultsFound; }
+
+  const ShapeModels &models;
 
 private:
   struct TooManyClones {};

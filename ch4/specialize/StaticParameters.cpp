@@ -9,7 +9,9 @@
 
 namespace toy {
 
-static Values getStaticOperands(Operation &op) {
+static Values getStaticOperands(Operation &op, const ShapeModels &models) {
+  if (auto model = models.find(&op.getDefinition()); model != models.end())
+    return op.getOperands(model->second.getFirstStaticOperand(op));
   static const OpTable<unsigned> FirstStaticOperand = {
       {&ops::Zeros, 0},  {&ops::Ones, 0},      {&ops::Range, 0}, {&ops::Load, 0},
       {&ops::Random, 1}, {&ops::ReshapeTo, 1}, {&ops::Dim, 1},   {&ops::Sum, 1},
@@ -27,10 +29,10 @@ static Values getStaticOperands(Operation &op) {
   return bounds;
 }
 
-DenseSet<Value> findValuesNeededStatic(Module &module) {
+DenseSet<Value> findValuesNeededStatic(Module &module, const ShapeModels &models) {
   llvm::SetVector<Value> needed;
   for (Function function : module.getFunctions())
-    function.walk([&](Operation &op) { needed.insert_range(getStaticOperands(op)); });
+    function.walk([&](Operation &op) { needed.insert_range(getStaticOperands(op, models)); });
 
   CallGraph graph(module);
   for (size_t i = 0; i < needed.size(); ++i) {

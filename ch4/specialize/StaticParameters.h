@@ -3,10 +3,11 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
+#include "ch4/specialize/ShapeModel.h"
 
 namespace toy {
 
 /// The values that decide a shape, the functions' arguments among them.
-DenseSet<Value> findValuesNeededStatic(Module &module);
+DenseSet<Value> findValuesNeededStatic(Module &module, const ShapeModels &models);
 
 } // namespace toy

@@ -79,6 +79,19 @@ Value LoopBuilder::indexToFloat(Value value) {
   return createValue(arith::SIToFP, createValue(arith::IndexCast, value, i64), f64);
 }
 
+Values LoopBuilder::delinearize(Value position, ArrayRef<int64_t> shape) {
+  Values indices;
+  for (auto [size, stride] : llvm::zip(shape, getStrides(shape))) {
+    if (size == 1 || stride == 1) {
+      indices.push_back(size == 1 ? index(0) : position);
+      continue;
+    }
+    indices.push_back(apply(arith::DivUI, {position, index(stride)}));
+    position = subtract(position, multiply(indices.back(), stride));
+  }
+  return indices;
+}
+
 Value LoopBuilder::allocate(const OpDefinition &definition, ArrayRef<int64_t> shape) {
   return createValue(definition, {}, MemRefType::get(getContext(), shape));
 }
@@ -148,7 +161,8 @@ void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
   if (!callee) {
     SmallVector<Type> inputs = getTypes(arguments);
     for (Type &input : inputs)
-      if (input.isa<TensorType>() || input.isa<MemRefType>())
+      if (input.isa<TensorType>() ||
+          (input.isa<MemRefType>() && input.cast<MemRefType>().isRanked()))
         input = TensorType::getUnranked(context);
     function.getParent()->push_back(
         Function::create(context, getLoc(), name, FunctionType::get(context, inputs, {})));

@@ -28,6 +28,8 @@ public:
   Value multiply(Value a, int64_t b);
   Value min(Value a, Value b);
   Value indexToFloat(Value value);
+  /// The indices of the element at a row-major position.
+  Values delinearize(Value position, ArrayRef<int64_t> shape);
 
   Value allocate(const OpDefinition &definition, ArrayRef<int64_t> shape);
   Value load(Value buffer, ArrayRef<Value> indices);

@@ -83,21 +83,24 @@ bool canOverwrite(Operation &nest, Value tensor) {
   });
 }
 
-std::optional<unsigned> findTransposedAxis(Block &body) {
-  for (Operation *read : getReads(body)) {
-    LinearIndex position = getPosition(*read);
-    std::optional<unsigned> contiguous;
-    int64_t lastStride = 0;
-    for (Value index : body.getArguments()) {
-      int64_t stride = position.terms.lookup(index);
-      if (stride == 1)
-        contiguous = index.getIndex();
-      if (index.hasUses())
-        lastStride = stride;
-    }
-    if (contiguous && lastStride > 1)
-      return contiguous;
+std::optional<unsigned> findTransposedAxis(Operation &read) {
+  LinearIndex position = getPosition(read);
+  std::optional<unsigned> contiguous;
+  int64_t lastStride = 0;
+  for (Value index : read.getBlock()->getArguments()) {
+    int64_t stride = position.terms.lookup(index);
+    if (stride == 1)
+      contiguous = index.getIndex();
+    if (index.hasUses())
+      lastStride = stride;
   }
+  return lastStride > 1 ? contiguous : std::nullopt;
+}
+
+std::optional<unsigned> findTransposedAxis(Block &body) {
+  for (Operation *read : getReads(body))
+    if (std::optional<unsigned> axis = findTransposedAxis(*read))
+      return axis;
   return std::nullopt;
 }
 

@@ -15,8 +15,10 @@ bool readsEachElementOnce(Operation &nest, Operation &read);
 /// would write if the result were put there.
 bool canOverwrite(Operation &nest, Value tensor);
 
-/// If stepping the region's last index jumps through memory in some read, but stepping another
+/// If stepping the region's last index jumps through memory in this read, but stepping another
 /// index would not, gives that other one.
+std::optional<unsigned> findTransposedAxis(Operation &read);
+/// The same, for the first such read in the region.
 std::optional<unsigned> findTransposedAxis(Block &body);
 
 } // namespace toy

@@ -4,8 +4,6 @@
 #include "ch5/passes/AccessPatterns.h"
 #include "ch5/schedule/Scheduler.h"
 
-#include <cmath>
-
 namespace toy {
 namespace {
 
@@ -64,11 +62,7 @@ void scheduleUpdate(Scheduler &s, Operation &nest) {
   Shape sizes = nest::getSizes(nest);
   auto buildLoops = [&](ArrayRef<Range> ranges) {
     s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
-      Value element = s.buildElement(nest.getBody(), indices);
-      Values place;
-      for (auto [index, offset] : llvm::zip(indices, nest.getOperands(1)))
-        place.push_back(s.add(index, offset));
-      s.store(element, nest.getOperand(0), place);
+      s.storeElement(nest, s.buildElement(nest.getBody(), indices), indices);
     });
   };
 
@@ -98,23 +92,14 @@ namespace {
 
 class Reduction {
 public:
-  Reduction(Scheduler &s, Operation &nest)
-      : s(s), nest(nest), sizes(nest::getSizes(nest)), kind(nest.getString("kind")) {}
+  Reduction(Scheduler &s, Operation &nest) : s(s), nest(nest), sizes(nest::getSizes(nest)) {}
 
   Value reduceAll();
   void reduceAxis();
 
 private:
-  Value getIdentity() const {
-    return s.number(kind == "sum" ? 0 : std::copysign(INFINITY, kind == "max" ? -1 : 1));
-  }
-
-  Value combine(Value total, Value element) const {
-    if (kind != "sum")
-      return s.apply(kind == "max" ? arith::MaximumF : arith::MinimumF, {total, element});
-    return s.createValue(arith::AddF, {total, element}, s.f64,
-                         {{"reassoc", UnitAttr::get(s.getContext())}});
-  }
+  Value getIdentity() const { return s.getIdentity(nest); }
+  Value combine(Value total, Value element) const { return s.combine(nest, total, element); }
 
   Value fold(ArrayRef<Range> ranges) const {
     return s.foldPoints(ranges, getIdentity(), [&](ArrayRef<Value> indices, Value total) {
@@ -125,7 +110,6 @@ private:
   Scheduler &s;
   Operation &nest;
   Shape sizes;
-  StringRef kind;
 };
 
 /// Each task leaves its own total, and they are combined in order.

@@ -58,10 +58,9 @@ public:
 
   void build() {
     s.forEachTask(plan.rowBlocks * plan.columnBlocks, [&](Value task) {
-      Value row = s.apply(arith::DivUI, {task, s.index(plan.columnBlocks)});
-      Value column = s.subtract(task, s.multiply(row, plan.columnBlocks));
-      buildTask(s.getChunk(s.getRange(sizes[0]), s.multiply(row, plan.rows), plan.rows),
-                s.getChunk(s.getRange(sizes[2]), s.multiply(column, plan.columns), plan.columns));
+      Values block = s.delinearize(task, {plan.rowBlocks, plan.columnBlocks});
+      buildTask(s.getChunk(s.getRange(sizes[0]), s.multiply(block[0], plan.rows), plan.rows),
+                s.getChunk(s.getRange(sizes[2]), s.multiply(block[1], plan.columns), plan.columns));
     });
   }
 

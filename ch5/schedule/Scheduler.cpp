@@ -6,6 +6,8 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/Passes.h"
 
+#include <cmath>
+
 namespace toy {
 
 void schedule(Function function, const Machine &machine) {
@@ -109,6 +111,26 @@ void Scheduler::forEachTask(int64_t count, function_ref<void(Value)> buildTask) 
 
 Value Scheduler::buildElement(Block &body, ArrayRef<Value> indices) {
   return cloneBlockInline(*this, body, indices).front();
+}
+
+Value Scheduler::getIdentity(Operation &reduction) {
+  StringRef kind = reduction.getString("kind");
+  return number(kind == "sum" ? 0 : std::copysign(INFINITY, kind == "max" ? -1 : 1));
+}
+
+Value Scheduler::combine(Operation &reduction, Value total, Value element) {
+  StringRef kind = reduction.getString("kind");
+  if (kind != "sum")
+    return apply(kind == "max" ? arith::MaximumF : arith::MinimumF, {total, element});
+  return createValue(arith::AddF, {total, element}, f64,
+                     {{"reassoc", UnitAttr::get(getContext())}});
+}
+
+void Scheduler::storeElement(Operation &update, Value element, ArrayRef<Value> indices) {
+  Values place;
+  for (auto [index, offset] : llvm::zip(indices, update.getOperands(1)))
+    place.push_back(add(index, offset));
+  store(element, update.getOperand(0), place);
 }
 
 } // namespace toy

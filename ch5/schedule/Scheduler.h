@@ -41,6 +41,12 @@ public:
   /// The element that a region of a nest gives at these indices.
   Value buildElement(Block &body, ArrayRef<Value> indices);
 
+  /// Where a reduction starts, and how it takes in one more element.
+  Value getIdentity(Operation &reduction);
+  Value combine(Operation &reduction, Value total, Value element);
+  /// Stores the element of an update at these indices.
+  void storeElement(Operation &update, Value element, ArrayRef<Value> indices);
+
   const Machine &machine;
 };
 

@@ -1,0 +1,63 @@
+// Which side holds a valid copy of a buffer depends on the path that the program took, so only the
+// run-time library can know. The compiler's part is to announce each use that the host makes.
+#include "ch5/dialect/NestOps.h"
+#include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/passes/Outline.h"
+#include "ch7/offload/GpuOps.h"
+#include "ch7/offload/Offload.h"
+
+namespace toy {
+
+static Value lookThroughViews(Value buffer) {
+  Operation *op = buffer.getDefiningOp();
+  bool isView = op && (op->is(memref::Cast) || op->is(memref::ReinterpretCast));
+  return isView ? op->getOperand(0) : buffer;
+}
+
+static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
+  return op.is(func::Call) && llvm::is_contained(names, op.getString("callee"));
+}
+
+/// The buffer that `op` writes, or null.
+static Value getWritten(Operation &op) {
+  if (op.is(memref::Store) || op.is(memref::Copy))
+    return op.getOperand(1);
+  bool writesFirst = op.is(nest::UpdateInto) || op.is(nest::ReduceInto) ||
+                     op.is(nest::MatMulInto) || isLibraryCall(op, {calls::Load});
+  return writesFirst ? op.getOperand(0) : Value();
+}
+
+static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type> &deviceTypes) {
+  auto announce = [&](StringRef callee, Value value) {
+    if (Value buffer = lookThroughViews(value); deviceTypes.contains(buffer.getType()))
+      callWithBuffer(builder, callee, buffer);
+  };
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    builder.setInsertionPoint(op);
+    Value written = getWritten(op);
+    if (op.is(memref::Dealloc)) {
+      announce(calls::GpuFreeing, op.getOperand(0));
+    } else if (op.is(memref::Alloc)) {
+      builder.setInsertionPointAfter(op);
+      announce(calls::GpuAllocated, op.getResult());
+    } else if (written || op.is(memref::Load) || op.is(nest::Reduce) ||
+               isLibraryCall(op, {calls::PrintTensor, calls::Save})) {
+      for (Value value : getCapturedValues(op))
+        announce(value == written ? calls::GpuHostWrites : calls::GpuHostReads, value);
+    } else {
+      for (Region &region : op.getRegions())
+        announceUses(region.getBlock(), builder, deviceTypes);
+    }
+  }
+}
+
+void insertCoherenceCalls(Function function, const DenseSet<Type> &deviceTypes) {
+  LoopBuilder builder(function);
+  announceUses(function.getBody(), builder, deviceTypes);
+  if (!function.isPrivate()) {
+    builder.setInsertionPoint(function.getBody().getTerminator());
+    builder.callRuntime(calls::GpuFinish, {});
+  }
+}
+
+} // namespace toy

@@ -1,0 +1,167 @@
+// Chooses what runs on the device, outlines it, and leaves a launch in its place.
+#include "ch7/offload/Offload.h"
+
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Outline.h"
+#include "ch5/passes/Passes.h"
+#include "ch7/offload/KernelBuilder.h"
+#include "ch7/targets/Passes.h"
+
+namespace toy {
+
+bool isKernel(Function function) { return bool(function.getAttrs().get(gpu::BlocksAttr)); }
+
+void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer) {
+  Context &context = builder.getContext();
+  Type anyShape = MemRefType::get(context, TensorType::getUnranked(context));
+  builder.callRuntime(callee, builder.createValue(memref::Cast, buffer, anyShape));
+}
+
+namespace {
+
+class Offloader {
+public:
+  Offloader(Module &module, int64_t threshold) : module(module), threshold(threshold) {}
+
+  void visit(Block &block, LoopBuilder &host);
+
+  DenseSet<Type> deviceTypes;
+
+private:
+  bool isWorthOffloading(Operation &op) const;
+  void offloadCopy(Operation &copy, LoopBuilder &host);
+  void offloadReduction(Operation &nest, LoopBuilder &host);
+  void launch(Operation &op, LoopBuilder &host);
+  void passArgument(Value argument, Value output, LoopBuilder &host);
+
+  Module &module;
+  int64_t threshold;
+  SharedFunctions kernels;
+};
+
+void Offloader::visit(Block &block, LoopBuilder &host) {
+  for (Operation &op : llvm::make_early_inc_range(block)) {
+    host.setInsertionPoint(op);
+    if (!isWorthOffloading(op))
+      for (Region &region : op.getRegions())
+        visit(region.getBlock(), host);
+    else if (op.is(memref::Copy))
+      offloadCopy(op, host);
+    else if (op.is(nest::Reduce) || op.is(nest::ReduceInto))
+      offloadReduction(op, host);
+    else
+      launch(op, host);
+  }
+}
+
+/// A large buffer probably lives on the device, so a fixed part of one, such as the border of a
+/// stencil, is written there too, however small it is.
+bool Offloader::isWorthOffloading(Operation &op) const {
+  if (op.getAttrs().get(LaunchAttr))
+    return true;
+  auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
+  if (op.is(memref::Copy) || (op.is(nest::UpdateInto) && llvm::all_of(op.getOperands(1), isFixed)))
+    return countElements(getShapeOf(op.getOperand(0).getType())) > threshold;
+  return op.getAttrs().get("sizes") && countElements(nest::getSizes(op)) > threshold;
+}
+
+void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
+  ArrayRef<int64_t> shape = getShapeOf(copy.getOperand(0).getType());
+  Operation &nest = host.buildNest(
+      nest::UpdateInto, concatenate(copy.getOperand(1), Values(shape.size(), host.index(0))), {},
+      shape, [&](ArrayRef<Value> indices) { return host.load(copy.getOperand(0), indices); });
+  host.eraseOp(copy);
+  launch(nest, host);
+}
+
+/// A kernel can only write to a buffer, and its blocks cannot wait for one another. So a scalar
+/// result goes through a buffer, and partial results are combined by a second kernel.
+void Offloader::offloadReduction(Operation &nest, LoopBuilder &host) {
+  bool isScalar = nest.is(nest::Reduce);
+  Shape partial = {countReductionResults(nest), countReductionParts(nest)};
+  Value result = isScalar ? host.allocate(memref::Alloc, 1) : nest.getOperand(0);
+  Value parts = partial[1] > 1 ? host.allocate(memref::Alloc, partial) : result;
+  launch(host.rebuild(nest, parts, {}, &nest::ReduceInto), host);
+
+  host.setInsertionPoint(nest);
+  if (parts != result) {
+    Operation &second =
+        host.buildNest(nest::ReduceInto, result, {}, partial,
+                       [&](ArrayRef<Value> indices) { return host.load(parts, indices); });
+    second.setAttr("kind", nest.getAttrs().get("kind"));
+    second.setAttr("axis", host.getIntegerAttr(1));
+    launch(second, host);
+    host.setInsertionPoint(nest);
+    host.create(memref::Dealloc, parts);
+  }
+  if (isScalar) {
+    host.replaceAllUsesWith(nest.getResult(), host.load(result, host.index(0)));
+    host.create(memref::Dealloc, result);
+  }
+  host.eraseOp(nest);
+}
+
+/// `kernel` holds just the nest or the launch loop. Replaces that by what one thread does.
+void scheduleKernel(Function kernel) {
+  KernelBuilder k(kernel);
+  Operation &exit = kernel.getBody().getTerminator();
+  Operation &op = *std::prev(exit.getIterator());
+  k.setInsertionPoint(op);
+  if (op.is(nest::UpdateInto))
+    buildUpdateKernel(k, op);
+  else if (op.is(nest::ReduceInto))
+    buildReduceKernel(k, op);
+  else if (op.is(nest::MatMulInto))
+    buildMatMulKernel(k, op);
+  else
+    k.forEachThread(getTripCount(op).value_or(0),
+                    [&](Value thread) { buildLaunchedThread(k, op, thread); });
+  k.create(func::Return);
+  k.eraseOp(exit);
+  k.eraseOp(op);
+  kernel.setType(kernel.getType().getInputs(), {});
+  schedule(kernel, OneGpuThread);
+}
+
+void Offloader::launch(Operation &op, LoopBuilder &host) {
+  Values outputs = op.is(scf::For) ? op.getOperands(3) : Values{op.getOperand(0)};
+  auto [kernel, arguments] = outlineClone(op, module.getContext());
+  scheduleKernel(kernel);
+
+  host.setInsertionPoint(op);
+  for (Value argument : arguments)
+    passArgument(argument, outputs.empty() ? Value() : outputs.front(), host);
+  host.callRuntime(calls::GpuLaunch, {}, kernels.add(kernel, module, "kernel_").getName());
+  host.notifyApplied("offload", op.getLoc());
+  host.replaceOp(op, ArrayRef(outputs).take_front(op.getNumResults()));
+}
+
+void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
+  Type type = argument.getType();
+  if (type.isa<MemRefType>()) {
+    deviceTypes.insert(type);
+    return callWithBuffer(host, argument == output ? calls::GpuPassOutput : calls::GpuPassInput,
+                          argument);
+  }
+  if (type == host.i1)
+    argument = host.apply(arith::Select, {argument, host.index(1), host.index(0)});
+  else if (type == host.i64)
+    argument = host.createValue(arith::IndexCast, argument, host.indexType);
+  host.callRuntime(isFloat(type) ? calls::GpuPassNumber : calls::GpuPassIndex, argument);
+}
+
+} // namespace
+
+void offload(Module &module, int64_t threshold) {
+  std::vector<Function> hostFunctions = module.getFunctions();
+  llvm::erase_if(hostFunctions, [](Function function) { return function.isDeclaration(); });
+  Offloader offloader(module, threshold);
+  for (Function function : hostFunctions) {
+    LoopBuilder host(function);
+    offloader.visit(function.getBody(), host);
+  }
+  for (Function function : hostFunctions)
+    insertCoherenceCalls(function, offloader.deviceTypes);
+}
+
+} // namespace toy

@@ -1,0 +1,86 @@
+// A reduction with many short results has a thread for each. Otherwise a whole block works on one
+// result, or on a part of one, and folds its threads' totals in half until one is left. There are
+// no atomic additions, so the order, and with it every bit, is the same on each run.
+#include "ch5/dialect/NestOps.h"
+#include "ch7/offload/KernelBuilder.h"
+
+namespace toy {
+
+static std::optional<size_t> getAxis(Operation &nest) {
+  auto axis = nest.getAttr<IntegerAttr>("axis");
+  return axis ? std::optional(axis.getValue()) : std::nullopt;
+}
+
+/// How many elements go into each result.
+static int64_t getLength(Operation &nest) {
+  Shape sizes = nest::getSizes(nest);
+  std::optional<size_t> axis = getAxis(nest);
+  return axis ? sizes[*axis] : countElements(sizes);
+}
+
+int64_t countReductionResults(Operation &nest) {
+  return countElements(nest::getSizes(nest)) / getLength(nest);
+}
+
+static bool usesWholeBlocks(Operation &nest) {
+  // Across rows, threads for neighbouring results already read neighbouring addresses.
+  constexpr int64_t EnoughThreads = 8192;
+  std::optional<size_t> axis = getAxis(nest);
+  bool isAlongRows = !axis || getStrides(nest::getSizes(nest))[*axis] == 1;
+  return getLength(nest) >= gpu::BlockSize / 4 &&
+         (isAlongRows || countReductionResults(nest) < EnoughThreads);
+}
+
+int64_t countReductionParts(Operation &nest) {
+  constexpr int64_t EnoughBlocks = 1024;
+  constexpr int64_t MinPart = 8 * gpu::BlockSize;
+  if (!usesWholeBlocks(nest))
+    return 1;
+  return std::max<int64_t>(
+      1, std::min(EnoughBlocks / countReductionResults(nest), getLength(nest) / MinPart));
+}
+
+/// Folds every `step`th element of one result, from `first` on.
+static Value buildFold(KernelBuilder &k, Operation &nest, Value result, Value first, int64_t step) {
+  Shape sizes = nest::getSizes(nest);
+  std::optional<size_t> axis = getAxis(nest);
+  if (axis)
+    sizes[*axis] = 1;
+  auto buildStep = [&](ArrayRef<Value> arguments) {
+    Values indices = k.delinearize(axis ? result : arguments[0], sizes);
+    if (axis)
+      indices[*axis] = arguments[0];
+    return Values{k.combine(nest, arguments[1], k.buildElement(nest.getBody(), indices))};
+  };
+  return k.buildFor(first, k.index(getLength(nest)), step, k.getIdentity(nest), buildStep).front();
+}
+
+void buildReduceKernel(KernelBuilder &k, Operation &nest) {
+  int64_t results = countReductionResults(nest);
+  int64_t parts = countReductionParts(nest);
+  Value out = k.createValue(memref::ReinterpretCast, nest.getOperand(0),
+                            MemRefType::get(k.getContext(), results * parts));
+  if (!usesWholeBlocks(nest))
+    return k.forEachThread(results, [&](Value result) {
+      k.store(buildFold(k, nest, result, k.index(0), 1), out, result);
+    });
+
+  Values block = k.getBlock({results, parts});
+  Value thread = k.getThread();
+  Value totals = k.allocateShared(gpu::BlockSize);
+  Value first = k.add(k.multiply(block[1], gpu::BlockSize), thread);
+  k.store(buildFold(k, nest, block[0], first, parts * gpu::BlockSize), totals, thread);
+  for (int64_t half = gpu::BlockSize / 2; half > 0; half /= 2) {
+    k.barrier();
+    k.ifInside(thread, half, [&] {
+      Value mine = k.load(totals, thread);
+      Value total = k.combine(nest, mine, k.load(totals, k.add(thread, half)));
+      if (half > 1)
+        k.store(total, totals, thread);
+      else
+        k.store(total, out, k.add(k.multiply(block[0], parts), block[1]));
+    });
+  }
+}
+
+} // namespace toy

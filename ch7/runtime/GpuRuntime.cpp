@@ -1,0 +1,124 @@
+// Tracks where each buffer is valid, pools device memory, and launches kernels.
+#include "ch7/runtime/GpuRuntime.h"
+
+namespace toy {
+
+static size_t getBytes(GpuRuntime::Buffer buffer) { return buffer.size() * sizeof(double); }
+
+void GpuRuntime::load(DeviceModule &module) {
+  for (const Twin &twin : twins.values())
+    release(twin.memory, twin.bytes);
+  twins.clear();
+  arguments.clear();
+  device->load(module);
+  program = std::move(module.program);
+}
+
+/// It holds nothing yet, so neither side is behind the other.
+void GpuRuntime::noteAllocated(Buffer buffer) {
+  twins[buffer.data()] = {.bytes = getBytes(buffer), .isDeviceValid = true};
+}
+
+void GpuRuntime::noteFreeing(Buffer buffer) {
+  release(twins.lookup(buffer.data()).memory, getBytes(buffer));
+  twins.erase(buffer.data());
+}
+
+void GpuRuntime::prepareForHost(Buffer buffer, bool isWritten) {
+  auto found = twins.find(buffer.data());
+  if (found == twins.end())
+    return;
+  Twin &twin = found->second;
+  if (!std::exchange(twin.isHostValid, true))
+    copyToHost(buffer.data(), twin.memory, twin.bytes);
+  twin.isDeviceValid &= !isWritten;
+}
+
+void GpuRuntime::passBuffer(Buffer buffer, bool isWritten) {
+  // A literal was never allocated, and starts out on the host.
+  Twin &twin = twins.try_emplace(buffer.data(), Twin{.bytes = getBytes(buffer)}).first->second;
+  if (!twin.memory)
+    twin.memory = allocate(twin.bytes);
+  if (!std::exchange(twin.isDeviceValid, true))
+    copyToDevice(twin.memory, buffer.data(), twin.bytes);
+  twin.isHostValid &= !isWritten;
+  passWord(twin.memory);
+}
+
+void GpuRuntime::launch(StringRef name) {
+  const KernelInfo &kernel = program.kernels.at(name);
+  ++statistics.launches;
+  if (kernel.writesRecords)
+    launchWithRecords(kernel);
+  else
+    device->launch(kernel, arguments);
+  arguments.clear();
+}
+
+/// A launched kernel writes nothing that it reads, so if its records do not fit it can run again.
+void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
+  constexpr size_t Word = sizeof(uint64_t);
+  for (uint64_t capacity = 1 << 16;;) {
+    std::vector<uint64_t> words(HeaderWords);
+    words[WordsUsed] = HeaderWords;
+    words[Capacity] = capacity;
+    DevicePointer records = allocate(capacity * Word);
+    copyToDevice(records, words.data(), HeaderWords * Word);
+    passWord(records);
+    device->launch(kernel, arguments);
+    arguments.pop_back();
+
+    copyToHost(words.data(), records, HeaderWords * Word);
+    uint64_t used = words[WordsUsed];
+    if (used > HeaderWords && used <= capacity) {
+      words.resize(used);
+      copyToHost(words.data(), records, used * Word);
+    }
+    release(records, capacity * Word);
+    if (used <= capacity)
+      return replayRecords(ArrayRef(words).drop_front(HeaderWords), program.calls);
+    capacity = llvm::NextPowerOf2(used);
+  }
+}
+
+void GpuRuntime::finish() {
+  device->synchronize();
+  for (auto &[elements, twin] : twins)
+    prepareForHost({elements, twin.bytes / sizeof(double)}, /*isWritten=*/false);
+}
+
+DevicePointer GpuRuntime::allocate(size_t bytes) {
+  if (std::vector<DevicePointer> &list = spares[bytes]; !list.empty()) {
+    DevicePointer memory = list.back();
+    list.pop_back();
+    return memory;
+  }
+  ++statistics.allocations;
+  if (DevicePointer memory = device->allocate(bytes))
+    return memory;
+  for (std::vector<DevicePointer> &list : spares.values())
+    for (DevicePointer spare : std::exchange(list, {}))
+      device->free(spare);
+  if (DevicePointer memory = device->allocate(bytes))
+    return memory;
+  fail("out of device memory for a tensor of " + std::to_string(bytes) +
+       " bytes; use smaller tensors, stop other programs on the GPU, or use --target=cpu");
+}
+
+/// Kernels run in order, so the next user cannot overtake one that still needs this memory.
+void GpuRuntime::release(DevicePointer memory, size_t bytes) {
+  if (memory)
+    spares[bytes].push_back(memory);
+}
+
+void GpuRuntime::copyToDevice(DevicePointer to, const void *from, size_t bytes) {
+  statistics.bytesToDevice += int64_t(bytes);
+  device->copyToDevice(to, from, bytes);
+}
+
+void GpuRuntime::copyToHost(void *to, DevicePointer from, size_t bytes) {
+  statistics.bytesToHost += int64_t(bytes);
+  device->copyToHost(to, from, bytes);
+}
+
+} // namespace toy

@@ -1,0 +1,72 @@
+// The host's side of running on a GPU, real or simulated.
+//
+// Compiled code knows a buffer only by its host address. This keeps a twin of it on the device,
+// and which of the two is valid. Data moves only when the other side needs it, so a loop of
+// kernels copies nothing.
+#pragma once
+
+#include "ch6/Jit.h"
+#include "ch7/runtime/Device.h"
+
+namespace toy {
+
+struct GpuStatistics {
+  int64_t launches = 0;
+  int64_t allocations = 0;
+  int64_t bytesToDevice = 0;
+  int64_t bytesToHost = 0;
+};
+
+class GpuRuntime {
+public:
+  using Buffer = llvm::MutableArrayRef<double>;
+
+  explicit GpuRuntime(std::unique_ptr<Device> device) : device(std::move(device)) {}
+
+  /// Readies the device for one program, and forgets what any earlier one left behind.
+  void load(DeviceModule &module);
+
+  void noteAllocated(Buffer buffer);
+  void noteFreeing(Buffer buffer);
+  void prepareForHost(Buffer buffer, bool isWritten);
+
+  void passBuffer(Buffer buffer, bool isWritten);
+  void passWord(uint64_t word) { arguments.push_back(word); }
+  /// With the arguments passed since the last launch.
+  void launch(StringRef name);
+
+  /// Waits for the device, and brings home whatever is still live.
+  void finish();
+
+  GpuStatistics statistics;
+
+private:
+  struct Twin {
+    size_t bytes = 0;
+    DevicePointer memory = 0; // None until a kernel needs it.
+    bool isHostValid = true;
+    bool isDeviceValid = false;
+  };
+
+  void launchWithRecords(const KernelInfo &kernel);
+  DevicePointer allocate(size_t bytes);
+  void release(DevicePointer memory, size_t bytes);
+  void copyToDevice(DevicePointer to, const void *from, size_t bytes);
+  void copyToHost(void *to, DevicePointer from, size_t bytes);
+
+  std::unique_ptr<Device> device;
+  DeviceProgram program;
+  DenseMap<double *, Twin> twins;
+  DenseMap<size_t, std::vector<DevicePointer>> spares; // By size: the driver's allocator is slow.
+  SmallVector<uint64_t> arguments;
+};
+
+/// The functions that ch7/offload/GpuOps.h names. They act on the runtime given to the second.
+std::vector<Export> getGpuExports();
+void setRuntimeOfGpuExports(GpuRuntime *runtime);
+
+/// Makes the calls that a launch's threads recorded: their prints, thread by thread, and then any
+/// failure, which is thrown as a Diagnostic.
+void replayRecords(ArrayRef<uint64_t> words, ArrayRef<DeviceCall> calls);
+
+} // namespace toy

@@ -1,0 +1,67 @@
+// These checks run for every target, so that a program that works on the CPU works on a GPU.
+#include "ch2/dialect/Ops.h"
+#include "ch7/targets/KernelOps.h"
+#include "ch7/targets/Passes.h"
+#include "ch7/targets/Sides.h"
+
+namespace toy {
+
+static LogicalResult checkThreadAxes(Operation &launch, Function kernel, Diagnostics &diagnostics) {
+  Shape grid = getGrid(launch);
+  Operation *bad = nullptr;
+  double axis = 0;
+  kernel.walk([&](Operation &op) {
+    if (bad || !op.is(ops::Thread))
+      return;
+    axis = getScalarConstant(op.getOperand(0)).value_or(0);
+    if (axis < -double(grid.size()) || axis >= double(grid.size()))
+      bad = &op;
+  });
+  if (!bad)
+    return success();
+  return diagnostics
+      .error(bad->getLoc(), "'thread' has no axis " + formatNumber(axis) + " in a grid of shape " +
+                                formatShape(grid))
+      .note(launch.getLoc(), "the kernel is launched here");
+}
+
+/// A slice only points into what it is taken from, and control flow only passes tensors on.
+static bool computesLargeTensor(Operation &op) {
+  constexpr int64_t MaxElements = 4096; // A thread's own memory is small.
+  return op.hasTrait(OnTensors) && op.getNumResults() == 1 && !op.is(ops::Slice) &&
+         !op.is(ops::Cast) && countElements(getShape(op.getResult())) > MaxElements;
+}
+
+static LogicalResult checkSizes(Function function, const CallGraph &graph,
+                                Diagnostics &diagnostics) {
+  Operation *first = nullptr;
+  function.walk([&](Operation &op) { first = !first && computesLargeTensor(op) ? &op : first; });
+  if (!first)
+    return success();
+  Diagnostic &error =
+      diagnostics.error(first->getLoc(), "device code computes a tensor of shape " +
+                                             formatShape(getShape(first->getResult())) +
+                                             ", which is over the limit of 4,096 elements");
+  while (getTarget(function) != Target::Host && !graph.getCallsTo(function).empty()) {
+    Operation *call = graph.getCallsTo(function).front();
+    error.note(call->getLoc(), "in the call to " + function.getName());
+    function = call->getParentFunction();
+  }
+  return failure();
+}
+
+/// Stops at the first fault: a large tensor makes others, and a kernel may have many clones.
+void checkDeviceCode(Module &module, Diagnostics &diagnostics) {
+  CallGraph graph(module);
+  for (Function function : module.getFunctions()) {
+    if (getSide(getTarget(function)) != Side::Device)
+      continue;
+    if (failed(checkSizes(function, graph, diagnostics)))
+      return;
+    for (Operation *call : graph.getCallsTo(function))
+      if (call->is(ops::Launch) && failed(checkThreadAxes(*call, function, diagnostics)))
+        return;
+  }
+}
+
+} // namespace toy

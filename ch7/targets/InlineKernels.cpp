@@ -1,0 +1,56 @@
+// A GPU thread has no call stack worth the name, and a slice can stay a view only within one
+// function. Device code cannot recurse, so all of it can be inlined.
+#include "ch2/dialect/Ops.h"
+#include "ch4/cloning/Cloning.h"
+#include "ch4/passes/Passes.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch7/targets/KernelOps.h"
+#include "ch7/targets/Passes.h"
+
+namespace toy {
+
+static void inlineAllCalls(Function function, Rewriter &rewriter) {
+  function.walk([&](Operation &op) {
+    if (!op.is(ops::GenericCall))
+      return;
+    Function callee = function.getParent()->getCallee(op);
+    inlineAllCalls(callee, rewriter);
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOp(op, cloneBlockInline(rewriter, callee.getBody(), op.getOperands()));
+  });
+}
+
+static void inlineLaunch(Operation &launch, Function kernel, Rewriter &rewriter) {
+  Context &context = rewriter.getContext();
+  Shape sizes = getGrid(launch);
+  inlineAllCalls(kernel, rewriter);
+  rewriter.setInsertionPoint(launch);
+  Operation &grid = rewriter.create(ops::Grid, {}, getTypes(launch.getResults()),
+                                    {{"sizes", nest::getSizesAttr(context, sizes)}});
+  Block &body =
+      grid.getRegion().emplaceBlock(SmallVector<Type>(sizes.size(), TensorType::get(context, {})));
+  rewriter.setInsertionPointToEnd(body);
+  Values operands = launch.getOperands();
+  rewriter.create(ops::Yield, cloneBlockInline(rewriter, kernel.getBody(),
+                                               ArrayRef(operands).drop_back(sizes.size())));
+
+  body.walk([&](Operation &op) {
+    if (!op.is(ops::Thread))
+      return;
+    auto axis = int64_t(getScalarConstant(op.getOperand(0)).value_or(0));
+    rewriter.replaceOp(op, body.getArgument(axis < 0 ? axis + sizes.size() : axis));
+  });
+  rewriter.replaceOp(launch, grid.getResults());
+}
+
+void inlineKernels(Module &module) {
+  Rewriter rewriter(module.getContext());
+  for (Function function : module.getFunctions())
+    function.walk([&](Operation &op) {
+      if (op.is(ops::Launch))
+        inlineLaunch(op, module.getCallee(op), rewriter);
+    });
+  eraseUnreachableFunctions(module);
+}
+
+} // namespace toy
