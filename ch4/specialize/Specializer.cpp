@@ -51,6 +51,8 @@ void Specializer::finishRecursiveFunctions() {
   size_t foundBefore = 0;
   do {
     foundBefore = resultsFound;
+    // Results may flow either way along a long cycle, so each round goes against the one before.
+    std::ranges::reverse(unfinished);
     for (Specialization *specialization : std::exchange(unfinished, {}))
       infer(*specialization);
   } while (!unfinished.empty() && resultsFound != foundBefore);
@@ -90,8 +92,10 @@ std::pair<Function, Values> Specializer::specializeCallee(Operation &call,
 
   constexpr size_t MaxClones = 1000;
   if (++cloneCounts[generic] > MaxClones) {
-    report(caller, {call.getLoc(), "'" + generic.getName().str() +
-                                       "' needs more than the limit of 1,000 specialisations"});
+    // Recursion on ever smaller sizes has usually met a better error on its way here.
+    if (succeeded(diagnostics.getResult()))
+      report(caller, {call.getLoc(), "'" + generic.getName().str() +
+                                         "' needs more than the limit of 1,000 specialisations"});
     throw TooManyClones();
   }
   Function copy = createClone(generic, call.getOperands(), isDropped);

@@ -45,7 +45,7 @@ std::string emitPtx(DeviceModule &device, const PtxOptions &options) {
 
   // Version 7.8 of PTX, from CUDA 11.8, covers everything up to sm_90. For a later architecture
   // LLVM picks the oldest version that has it.
-  StringRef arch = options.arch.empty() ? DefaultGpuArch : StringRef(options.arch);
+  StringRef arch = options.arch.empty() ? StringRef(DefaultGpuArch) : options.arch;
   bool isCovered = arch.size() == DefaultGpuArch.size() && arch != "sm_88";
   Backend backend(std::unique_ptr<llvm::TargetMachine>(getNvptx().createTargetMachine(
       getTriple(), arch, isCovered ? "+ptx78" : "", {}, std::nullopt)));

@@ -96,7 +96,7 @@ DevicePointer GpuRuntime::allocate(size_t bytes) {
   ++statistics.allocations;
   if (DevicePointer memory = device->allocate(bytes))
     return memory;
-  for (std::vector<DevicePointer> &list : spares.values())
+  for (auto &[size, list] : spares)
     for (DevicePointer spare : std::exchange(list, {}))
       device->free(spare);
   if (DevicePointer memory = device->allocate(bytes))
