@@ -38,8 +38,8 @@ def run_network(layers: list[Array], x: Array) -> list[Array]:
     """Each layer's input, then the probabilities. A layer's last row is its bias."""
     values = [x]
     for layer in layers:
-        activation = np.exp if layer is layers[-1] else np.tanh
-        values.append(activation(values[-1] @ layer[:-1] + layer[-1]))
+        z = values[-1] @ layer[:-1] + layer[-1]
+        values.append(np.exp(z) if layer is layers[-1] else np.tanh(z))
     values[-1] /= values[-1].sum(axis=1, keepdims=True)
     return values
 
