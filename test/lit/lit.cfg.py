@@ -56,7 +56,6 @@ features = {
     "cuda.h": (cuda / "include/cuda.h").exists(),
     "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
     "sanitizers": lit_config.params.get("sanitize"),
-    "ch7": (build / "bin/toyc-ch7").exists(),
     "repl": b"--repl" in subprocess.check_output([build / "bin/toyc-ch6", "--help"]),
 }
 config.available_features.update(name for name, found in features.items() if found)

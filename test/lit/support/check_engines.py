@@ -5,13 +5,12 @@ A valid case must also survive the trip through the IR's text.
 
 import argparse
 import difflib
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from case import Case, describe, exit_with, run
 
-LAST_CHAPTER = 7 if shutil.which("toyc-ch7") else 6
+LAST_CHAPTER = 7
 FIRST_CHAPTER_WITH_PASSES = 4
 OPTIMIZATIONS: list[list[str]] = [[], ["-opt"]]
 INTERPRETERS = [["-emit=interp", *optimization] for optimization in OPTIMIZATIONS]
