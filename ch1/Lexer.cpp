@@ -38,7 +38,7 @@ bool Lexer::skipSpaceAndComments() {
   while (true) {
     rest = rest.ltrim(" \t");
     if (rest.starts_with("#"))
-      rest = rest.drop_until([](char c) { return c == '\n'; });
+      rest = rest.drop_until(isLineBreak);
     if (!rest.consume_front("\n") && !rest.consume_front("\r\n"))
       return hasLineEnded;
     hasLineEnded = true;
@@ -102,7 +102,8 @@ Token Lexer::lexString() {
 
 Token Lexer::lexPunctuation() {
   if (rest.starts_with("//"))
-    return takeError(2, "is not Toy; a comment starts with '#', and floor(a / b) rounds down");
+    return takeError(rest.take_until(isLineBreak).size(),
+                     "is not Toy; a comment starts with '#', and floor(a / b) rounds down");
   if (rest.starts_with("**"))
     return takeError(2, "is not an operator; use pow(a, b)");
   for (const Spelling &spelling : getSpellings())
@@ -131,7 +132,7 @@ Token Lexer::lexStrayCharacter() {
 }
 
 std::string describeProblem(const Token &token) {
-  StringRef text = token.text;
+  StringRef text = token.text.starts_with("//") ? "//" : token.text;
   if (text.size() == 1 && !llvm::isPrint(text[0]))
     return "byte 0x" + llvm::toHex(text) + " " + token.problem;
   if (text.starts_with("\""))

@@ -17,7 +17,7 @@ ast::File Parser::parseFile() {
   try {
     while (!at(EndOfFile))
       parseDeclaration(file);
-  } catch (TooDeep) {
+  } catch (GiveUp) {
     return {};
   }
   return file;
@@ -34,7 +34,7 @@ Parser::Input Parser::parseInput() {
       else
         parseStatementInto(input.statements);
     }
-  } catch (TooDeep) {
+  } catch (GiveUp) {
     return {};
   }
   return input;
@@ -42,6 +42,7 @@ Parser::Input Parser::parseInput() {
 
 Token Parser::advance() {
   openBraces += int(at(LeftBrace)) - int(at(RightBrace));
+  openBrackets += int(at(LeftParen) || at(LeftBracket)) - int(at(RightParen) || at(RightBracket));
   previous = std::exchange(current, std::exchange(next, lexer.lex()));
   return previous;
 }

@@ -69,12 +69,13 @@ private:
 
   // Recovery.cpp. A mistake is reported, then SyntaxError unwinds to a place to start again.
   struct SyntaxError {};
-  struct TooDeep {};
+  struct GiveUp {};
   [[noreturn]] void failAt(Location loc, const Twine &message);
   [[noreturn]] void failExpecting(const Twine &wanted);
   void parseOrSkipStatement(function_ref<void()> parse);
   void parseOrSkipHeader(function_ref<void()> parse);
   void skipToDeclaration();
+  void skipStatement(int braces, int brackets);
   bool isAtDestructor() const;
   Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
   void checkDepth(unsigned extra);
@@ -100,6 +101,7 @@ private:
 
   unsigned depth = 0;
   int openBraces = 0;
+  int openBrackets = 0;          // Round and square ones.
   bool isInHeader = false;       // Between a word such as `if` and its block.
   bool areBracesInDoubt = false; // An error in this declaration may have upset their count.
   Location misalignedBrace;      // A `{` whose `}` was indented less, so may not be its own.

@@ -9,18 +9,20 @@ using enum TokenKind;
 
 void Parser::failAt(Location loc, const Twine &message) {
   diagnostics.error(loc, message);
+  if (diagnostics.getErrorCount() > Diagnostics::MaxShown)
+    throw GiveUp();
   throw SyntaxError();
 }
 
 void Parser::failExpecting(const Twine &wanted) {
   if (at(Error)) {
-    areBracesInDoubt |= current.text.contains('}'); // An unclosed string has swallowed it.
+    areBracesInDoubt |= current.text.find_first_of("{}") != StringRef::npos;
     failAt(current.getLoc(), describeProblem(current));
   }
   // Punctuation that is missing from the end of a line belongs there, not on the next line.
   std::string what = wanted.str();
   bool belongsEarlier = at(EndOfFile) || (current.startsLine && what.starts_with('\''));
-  areBracesInDoubt |= at(EndOfFile) || what == "'{'" || what.ends_with("'}'");
+  areBracesInDoubt |= at(EndOfFile) || isAtDeclaration() || what == "'{'" || what.ends_with("'}'");
   failAt(belongsEarlier ? previous.getEndLoc() : current.getLoc(),
          "expected " + what + ", found " + describe(current));
 }
@@ -31,35 +33,48 @@ void Parser::checkDepth(unsigned extra) {
     return;
   diagnostics.error(current.getLoc(), "the syntax tree is deeper than the limit of 2,000 (chains "
                                       "of operators and of 'else if' count)");
-  throw TooDeep();
+  throw GiveUp();
 }
 
 static bool startsStatement(const Token &token) {
   return token.startsLine && token.isReserved() && token.kind != Else;
 }
 
-/// After a mistake, skips to the end of the statement, with any braces that it has opened.
+/// An unclosed string or a `//` takes the rest of its line, and any `;` with it.
+static bool swallowsLine(const Token &token) {
+  return token.kind == Error && (token.text.starts_with("\"") || token.text.starts_with("//"));
+}
+
 void Parser::parseOrSkipStatement(function_ref<void()> parse) {
-  const int level = openBraces;
+  const int braces = openBraces;
+  const int brackets = openBrackets;
   const char *start = current.text.begin();
   try {
-    return parse();
+    parse();
   } catch (SyntaxError) {
-    if (current.text.begin() == start && !at(LeftBrace))
+    areBracesInDoubt |= at(LeftBrace);
+    if (current.text.begin() == start && !at(LeftBrace) && !swallowsLine(current))
       advance();
+    skipStatement(braces, brackets);
+    areBracesInDoubt |= openBraces != braces || (at(RightBrace) && !current.startsLine);
   }
-  bool isInsideLiteral = openBraces > level;
+}
+
+/// Skips to the end of a statement that began with so many braces and brackets open.
+void Parser::skipStatement(int braces, int brackets) {
+  bool isInsideLiteral = openBraces > braces;
   while (!at(EndOfFile) && !(isAtDeclaration() && current.startsLine)) {
-    bool isOutermost = openBraces <= level;
+    bool isOutermost = openBraces <= braces;
     if (isOutermost && (at(RightBrace) || startsStatement(current)))
       return;
     Token skipped = advance();
-    if (skipped.kind == Semicolon && (isOutermost || isInsideLiteral))
+    // The first `;` in `[1, 2; 3, 4];` ends nothing.
+    bool isEnd = skipped.kind == Semicolon && (openBrackets <= brackets || current.startsLine);
+    if ((isEnd || (swallowsLine(skipped) && current.startsLine)) &&
+        (isOutermost || isInsideLiteral))
       return;
-    if (skipped.kind == Error && skipped.text.starts_with("\"") && current.startsLine)
-      return; // An unclosed string has swallowed the `;`.
-    isInsideLiteral &= openBraces > level;
-    if (skipped.kind == RightBrace && openBraces == level && current.startsLine && !at(Else))
+    isInsideLiteral &= openBraces > braces;
+    if (skipped.kind == RightBrace && openBraces == braces && current.startsLine && !at(Else))
       return;
   }
 }
@@ -67,12 +82,14 @@ void Parser::parseOrSkipStatement(function_ref<void()> parse) {
 /// After a mistake before a block, skips to its `{`: the block may hold mistakes of its own.
 void Parser::parseOrSkipHeader(function_ref<void()> parse) {
   llvm::SaveAndRestore header(isInHeader, true);
+  const int brackets = openBrackets;
   try {
     parse();
     if (!at(LeftBrace))
       failExpecting("'{'");
   } catch (SyntaxError) {
-    while (!at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine)
+    while (!at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine &&
+           !(at(Semicolon) && (openBrackets <= brackets || next.startsLine)))
       advance();
     if (!at(LeftBrace))
       throw;
@@ -101,9 +118,19 @@ bool Parser::isAtDestructor() const {
 /// Parses the items of a block or a struct. Returns the place of the `}`.
 Location Parser::parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem) {
   bool isStruct = depth == 0;
-  while (!at(RightBrace) && !at(EndOfFile) &&
-         (!isAtDeclaration() || (isStruct && isAtDestructor())))
-    parseItem();
+  while (!at(RightBrace) && !at(EndOfFile)) {
+    if (!isAtDeclaration() || (isStruct && isAtDestructor())) {
+      parseItem();
+      continue;
+    }
+    // Only the indentation tells a declaration that is meant to be inside from a lost `}`.
+    if (getIndentation(source, current) <= getIndentation(source, open))
+      break;
+    parseOrSkipStatement([&] {
+      failAt(current.getLoc(), isStruct ? "a struct holds only fields and a destructor ('def ~')"
+                                        : "functions and structs cannot be declared in a block");
+    });
+  }
 
   if (at(RightBrace)) {
     if (!misalignedBrace.isValid() && current.startsLine &&

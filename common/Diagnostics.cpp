@@ -19,7 +19,6 @@ void Diagnostics::flush(raw_ostream &os) {
     SourcePosition second = sources.getPosition(b.loc);
     return std::tie(first.line, first.column) < std::tie(second.line, second.column);
   });
-  constexpr size_t MaxShown = 100;
   for (size_t i = 0; i < std::min(pending.size(), MaxShown); ++i) {
     os << formatMessage(sources.getPosition(pending[i].loc), "error", pending[i].message);
     for (const Diagnostic &note : pending[i].notes)

@@ -20,6 +20,8 @@ struct Diagnostic {
 
 class Diagnostics {
 public:
+  static constexpr size_t MaxShown = 100;
+
   explicit Diagnostics(const SourceManager &sources) : sources(sources) {}
 
   Diagnostic &error(Location loc, const Twine &message);
