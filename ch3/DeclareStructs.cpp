@@ -1,5 +1,6 @@
 // Checks each struct declaration, and gives it a type: a literal one, or a named one if it is
 // owned.
+#include "ch3/StructOps.h"
 #include "ch3/Structs.h"
 
 namespace toy {
@@ -69,6 +70,11 @@ void Structs::define(Frontend &frontend, Entry &entry) {
   entry.state = Entry::State::Defined;
   if (llvm::is_contained(body.fieldTypes, Type()))
     return;
+  if (holdTooManyTensors(body.fieldTypes)) {
+    frontend.diagnostics.error(decl.loc, "struct '" + decl.name +
+                                             "' holds more than the limit of 10,000 tensors");
+    return;
+  }
 
   if (!decl.destructors.empty())
     body.destructor = "~" + decl.name.str();

@@ -29,11 +29,9 @@ Value materializeConstant(Builder &builder, Attribute value) {
 }
 
 Value createStructAccess(Builder &builder, Value base, size_t index) {
-  return builder.createValue(ops::StructAccess, base, getFieldTypes(base.getType()) [index], {
-    {
-      "index", builder.getIntegerAttr(int64_t(index))
-    }
-  });
+  Type type = getFieldTypes(base.getType())[index];
+  Attribute position = builder.getIntegerAttr(int64_t(index));
+  return builder.createValue(ops::StructAccess, base, type, {{"index", position}});
 }
 
 static void verifyConstant(Operation &op) {
@@ -44,37 +42,51 @@ static void verifyConstant(Operation &op) {
 }
 
 /// Nesting can double a struct with each line of a program. Stops counting once `budget` is spent.
-static void spendOnTensors(Type type, int64_t &budget) {
-  if (!isStruct(type))
-    --budget;
-  else
-    for (Type field : getFieldTypes(type))
-      if (budget >= 0)
-        spendOnTensors(field, budget);
+static void spendOnTensors(ArrayRef<Type> fieldTypes, int64_t &budget) {
+  for (Type field : fieldTypes) {
+    if (!isStruct(field) || getFieldTypes(field).empty())
+      --budget;
+    else if (budget >= 0)
+      spendOnTensors(getFieldTypes(field), budget);
+  }
+}
+
+bool holdTooManyTensors(ArrayRef<Type> fieldTypes) {
+  int64_t budget = 10'000;
+  spendOnTensors(fieldTypes, budget);
+  return budget < 0;
 }
 
 static void verifyMake(Operation &op) {
   Type type = op.getResult().getType();
   require(isStruct(type) && areCompatible(getTypes(op.getOperands()), getFieldTypes(type)),
           "needs one operand for each field of its result");
-  int64_t budget = 10'000;
-  spendOnTensors(type, budget);
-  require(budget >= 0, "makes a struct with more than the limit of 10,000 tensors");
+  require(!holdTooManyTensors(getFieldTypes(type)),
+          "makes a struct with more than the limit of 10,000 tensors");
 }
 
-static void verifyField(Operation &op, Value field) {
+static size_t requireField(Operation &op) {
   Type base = op.getOperand(0).getType();
   auto index = uint64_t(requireAttr<IntegerAttr>(op, "index").getValue());
   require(isStruct(base) && index < getFieldTypes(base).size(), "needs a struct with that field");
-  require(field.getType().isCompatibleWith(getFieldTypes(base)[index]),
-          "does not match the type of the field");
+  return index;
 }
 
-static void verifyAccess(Operation &op) { verifyField(op, op.getResult()); }
+static void verifyAccess(Operation &op) {
+  size_t index = requireField(op);
+  require(
+      op.getResult().getType().isCompatibleWith(getFieldTypes(op.getOperand(0).getType())[index]),
+      "does not match the type of the field");
+}
 
+/// The new field may have another shape than the old one.
 static void verifyInsert(Operation &op) {
-  verifyField(op, op.getOperand(1));
-  requireFlow(op.getOperand(0), op.getResult(), "an operand and a result");
+  size_t index = requireField(op);
+  SmallVector<Type> fieldTypes(getFieldTypes(op.getOperand(0).getType()));
+  fieldTypes[index] = op.getOperand(1).getType();
+  Type type = op.getResult().getType();
+  require(isStruct(type) && areCompatible(fieldTypes, getFieldTypes(type)),
+          "needs a result with the new field and the other old ones");
 }
 
 // [dense<1.0> : T, [...]] : S

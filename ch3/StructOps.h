@@ -22,6 +22,9 @@ ArrayRef<const OpDefinition *> getStructOps();
 
 namespace toy {
 
+/// Whether a struct's fields are past the limit of 10,000, counting the fields of fields.
+bool holdTooManyTensors(ArrayRef<Type> fieldTypes);
+
 Value createStructAccess(Builder &builder, Value base, size_t index);
 
 /// The type of a constant's value, with every shape known. Null if it is no such value.

@@ -199,8 +199,10 @@ void Frontend::requireKind(const Expr &expr, Kind kind, Kind wanted) {
   if (!kind.isKnown() || !wanted.isKnown() || kind.type == wanted.type)
     return;
   bool areStructs = kind.isStruct() && wanted.isStruct();
-  diagnostics.error(expr.loc, "expected " + describe(wanted) + ", but this is " + describe(kind) +
-                                  (areStructs ? "; only plain structs of one layout mix" : ""));
+  diagnostics.error(
+      expr.loc,
+      "expected " + describe(wanted) + ", but this is " + describe(kind) +
+          (areStructs ? "; structs mix only if they have one layout and neither is owned" : ""));
 }
 
 void checkKinds(Frontend &frontend) {
