@@ -26,7 +26,11 @@ static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
   const auto *sum = llvm::dyn_cast_if_present<ast::BinaryExpr>(slice.getUpper());
   bool isWindow = slice.hasLower && sum && sum->op == TokenKind::Plus &&
                   areSameAndCallFree(*slice.getLower(), sum->getLeft());
-  return isWindow ? &sum->getRight() : nullptr;
+  if (!isWindow)
+    return nullptr;
+  // A window cannot start below 0, so `x[-3 : -3 + 2]` must be meant as an ordinary slice.
+  std::optional<ast::NumericLiteral> start = ast::getNumericLiteral(*slice.getLower());
+  return start && start->elements.front() < 0 ? nullptr : &sum->getRight();
 }
 
 SubscriptKind IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
@@ -39,9 +43,7 @@ SubscriptKind IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
   }
 
   Value lower = slice->hasLower ? emit(*slice->getLower()) : Value();
-  // A window cannot start below 0, so `x[-3 : -3 + 2]` must be meant as an ordinary slice.
-  const ast::Expr *lengthExpr = getWindowLength(*slice);
-  if (lengthExpr && !(getScalarConstant(lower).value_or(0) < 0)) {
+  if (const ast::Expr *lengthExpr = getWindowLength(*slice)) {
     Value length = emit(*lengthExpr);
     step.operands.push_back(create(slice->loc, ops::CheckWindow, {step.base, lower, length}, axis));
     step.operands.push_back(length);
@@ -107,8 +109,7 @@ void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
     value = emitWrite(step, value);
   }
 
-  // A variable that a loop assigns is not static anywhere in that loop, not even just after `n =
-  // 3`.
+  // A variable that a loop assigns is static nowhere in that loop, not even just after `n = 3`.
   if (innermostLoop && mayBeStatic.contains(value) &&
       llvm::is_contained(getAssigned(*innermostLoop), variable))
     value = create(assignment.loc, ops::Cast, value);
