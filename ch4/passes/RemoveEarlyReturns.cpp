@@ -43,20 +43,23 @@ SmallVector<Block *, 2> getFallingSides(Operation &branch) {
   return sides;
 }
 
-/// `block` ends in a return. Makes that the only one in it.
+/// `block` ends in a return. Makes that the only one in it. Going backwards, the rest of the block
+/// has already shrunk to one `if` by the time it has to move.
 void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
-  auto first = llvm::find_if(block, [&](Operation &op) { return mayReturn.contains(&op); });
-  if (first == block.end())
-    return;
-  Operation *branch = &*first;
-  mayReturn.erase(branch);
-  if (getFallingSides(*branch).size() == 2 && branch->getNext() != &block.getTerminator())
-    branch = &splitWithFlag(*branch, resultTypes);
-  moveRestInto(*branch, getFallingSides(*branch));
-  Operation &joined = yieldFromSides(*branch, resultTypes);
-  rewriter.setInsertionPointAfter(*branch);
-  rewriter.create(ops::Return, joined.getResults());
-  rewriter.eraseOp(*branch);
+  SmallVector<Operation *> branches;
+  for (Operation &op : block)
+    if (mayReturn.erase(&op))
+      branches.push_back(&op);
+
+  for (Operation *branch : llvm::reverse(branches)) {
+    if (getFallingSides(*branch).size() == 2 && branch->getNext() != &block.getTerminator())
+      branch = &splitWithFlag(*branch, resultTypes);
+    moveRestInto(*branch, getFallingSides(*branch));
+    Operation &joined = yieldFromSides(*branch, resultTypes);
+    rewriter.setInsertionPointAfter(*branch);
+    rewriter.create(ops::Return, joined.getResults());
+    rewriter.eraseOp(*branch);
+  }
 }
 
 /// Afterwards both sides of the `if` end in a return, and nothing follows it.
