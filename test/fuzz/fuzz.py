@@ -1,0 +1,74 @@
+#!/usr/bin/env python3
+"""Runs generated programs on every engine, and fails unless each has one answer."""
+
+import argparse
+import difflib
+import subprocess
+import sys
+from pathlib import Path
+
+from generate import generate
+
+# The first is the judge: it interprets the IR just as the front end made it.
+ENGINES = [
+    "toyc-ch3",
+    "toyc-ch4 --verify-each -opt",
+    "toyc-ch5 --verify-each",
+    "toyc-ch5 --verify-each -opt",
+    "toyc-ch6 --verify-each -emit=jit --threads=2",
+    "toyc-ch6 --verify-each -emit=jit -opt --threads=1",
+    "toyc-ch6 --verify-each -emit=jit -opt --threads=2",
+]
+HANG_SECONDS = 300
+
+
+def run(binaries: Path, engine: str, source: str) -> list[str]:
+    """All that can be seen of a run, as lines."""
+    name, *options = engine.split()
+    try:
+        done = subprocess.run(
+            [binaries / name, *options],
+            input=source,
+            capture_output=True,
+            text=True,
+            timeout=HANG_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return ["it did not end"]
+    return [*done.stdout.splitlines(), *done.stderr.splitlines(), f"status {done.returncode}"]
+
+
+def find_fault(binaries: Path, source: str) -> str | None:
+    expected = run(binaries, ENGINES[0], source)
+    # The one error that the generator plans is a bad index into this literal.
+    if expected[-1] != "status 0" and not any("[1, 2][" in line for line in expected):
+        return "\n".join([f"{ENGINES[0]} refused it:", *expected[-6:]])
+    for engine in ENGINES[1:]:
+        actual = run(binaries, engine, source)
+        if actual != expected:
+            difference = difflib.unified_diff(
+                expected, actual, ENGINES[0], engine, n=0, lineterm=""
+            )
+            return "\n".join(list(difference)[:12])
+    return None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binaries", type=Path, help="the folder that holds toyc-chN")
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=100, help="how many programs to try")
+    options = parser.parse_args()
+
+    faults = 0
+    for seed in range(options.first, options.first + options.count):
+        if fault := find_fault(options.binaries, generate(seed)):
+            faults += 1
+            print(f"seed {seed} (`generate.py {seed}` prints the program):\n{fault}", flush=True)
+    print(f"{options.count} programs, {faults} with a fault")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
