@@ -110,7 +110,7 @@ void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
   }
 
   // A variable that a loop assigns is static nowhere in that loop, not even just after `n = 3`.
-  if (innermostLoop && mayBeStatic.contains(value) &&
+  if (innermostLoop && mayBeStatic.contains(value) && value.getType().isa<TensorType>() &&
       llvm::is_contained(getAssigned(*innermostLoop), variable))
     value = create(assignment.loc, ops::Cast, value);
   values[variable] = value;

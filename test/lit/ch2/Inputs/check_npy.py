@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 
 def run(statements: str) -> str:
@@ -21,7 +22,7 @@ def check_round_trips() -> None:
     noise = np.random.default_rng(1).bytes(96)
     layouts = [((2, 3, 2), "C", 1), ((2, 3, 2), "F", 2), ((5,), "C", 3), ((), "C", 1)]
     types = "f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8 b1".split()
-    arrays = []
+    arrays: list[NDArray[np.generic]] = []
     for kind, byte_order, (shape, order, version) in itertools.product(types, "<>", layouts):
         data = bytes(byte & 1 for byte in noise) if kind == "b1" else noise
         array = np.resize(np.frombuffer(data, byte_order + kind), shape).astype(byte_order + kind)
