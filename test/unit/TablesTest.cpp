@@ -1,0 +1,72 @@
+// An operation's behaviour is a row in each chapter's table. No operation may lack one.
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/Scalars.h"
+#include "ch2/dialect/ShapeRules.h"
+#include "ch3/StructOps.h"
+#include "ch5/Chapter5.h"
+#include "ch5/dialect/LoopOps.h"
+#include "ch6/codegen/Translator.h"
+#include "test/unit/Catch.h"
+
+namespace toy {
+
+using Definitions = ArrayRef<const OpDefinition *>;
+using Filter = function_ref<bool(const OpDefinition &)>;
+
+/// A terminator only hands values to its parent, whose row deals with it.
+static bool isNotTerminator(const OpDefinition &op) { return (op.traits & Terminator) == 0; }
+
+template <typename Row>
+static void checkRows(const OpTable<Row> &table, Definitions definitions,
+                      Filter needsRow = isNotTerminator) {
+  for (const OpDefinition *definition : definitions) {
+    INFO(definition->name.str());
+    if (needsRow(*definition))
+      CHECK(table.contains(definition));
+  }
+}
+
+TEST_CASE("Every operation that keeps a value static has a scalar function", "[tables]") {
+  checkRows(getScalarFunctions(), ops::getAll(),
+            [](const OpDefinition &op) { return (op.traits & KeepsStatic) != 0; });
+}
+
+// An element-wise operation gets its rule from its scalar function, so this finds those missing
+// too.
+TEST_CASE("Every operation that gives a tensor has a shape rule", "[tables]") {
+  checkRows(getShapeRules(), ops::getAll(), [](const OpDefinition &op) {
+    return (op.traits & OnTensors) != 0 && op.results.isExactly(1);
+  });
+}
+
+TEST_CASE("Every operation has an interpreter handler in its chapter", "[tables]") {
+  checkRows(Chapter2().getHandlers(), ops::getAll());
+  checkRows(Chapter3().getHandlers(), ops::getStructOps());
+  checkRows(Chapter5().getHandlers(), getLoopLevelOps());
+}
+
+TEST_CASE("Every Toy operation has a lowering rule", "[tables]") {
+  Chapter5 chapter;
+  // Specialisation folds every toy.dim.
+  checkRows(chapter.getLoweringRules(), ops::getAll(),
+            [](const OpDefinition &op) { return isNotTerminator(op) && &op != &ops::Dim; });
+  checkRows(chapter.getLoweringRules(), ops::getStructOps());
+}
+
+TEST_CASE("Every loop-level operation has a translation to LLVM", "[tables]") {
+  checkRows(getHostTranslationRules(), getLoopLevelOps());
+}
+
+TEST_CASE("Every operation that has a row is in the lists that the other cases walk", "[tables]") {
+  auto checkListed = [](const auto &table, Definitions listed) {
+    for (const auto &row : table) {
+      INFO(row.first->name.str());
+      CHECK(llvm::is_contained(listed, row.first));
+    }
+  };
+  checkListed(getShapeRules(), ops::getAll());
+  checkListed(Chapter2().getHandlers(), ops::getAll());
+  checkListed(getHostTranslationRules(), getLoopLevelOps());
+}
+
+} // namespace toy
