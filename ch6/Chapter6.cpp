@@ -1,61 +1,138 @@
 // Start here. Chapter 6 takes over where chapter 5's passes end:
 //
-//   loops -> Translator -> LLVM IR -> Backend -> object code -> Jit
+//   loops -> Translator -> LLVM IR -> Backend -> object code --+--> Jit
+//                                                              +--> link -> executable
+//
+// The REPL sends each input down the whole pipeline, from the parser to the Jit.
 #include "ch6/Chapter6.h"
 
+#include "ch2/text/Printer.h"
+#include "ch6/repl/Repl.h"
 #include "common/runtime/Allocator.h"
 #include "common/runtime/Threads.h"
 
+#include "llvm/Support/Process.h"
+
 namespace toy {
 
-Chapter6::Chapter6() : threadCount(runtime::countAvailableCores()) {
+Chapter6::Chapter6() {
   chapter = 6;
   defaultAction = "jit";
   commandLine.addNumber("--threads", threadCount, 1, runtime::MaxThreads,
                         "Threads for parallel loops; by default, one for each core");
+  commandLine.addFlag("-g", hasDebugInfo, "Let a debugger see the lines of the source");
+  commandLine.addFlag("--repl", wantsRepl, "Start the REPL, even on a pipe; FILE is loaded first");
 
-  auto printLLVM = [](NativeCompiler &compiler, Module &module, raw_ostream &os) {
-    compiler.printLLVM(module, os);
+  ModuleAction printLoops = afterPasses([](NativeCompiler &, Module &module, raw_ostream &os) {
+    print(module, os);
     return success();
-  };
-  addNativeAction("llvm", "LLVM IR", printLLVM);
-  addNativeAction("mlir-llvm", "The same as llvm", printLLVM);
-  addNativeAction("asm", "Assembly for this machine",
-                  [](NativeCompiler &compiler, Module &module, raw_ostream &os) {
-                    compiler.printAssembly(module, os);
-                    return success();
-                  });
-  addNativeAction("jit", "Compile to native code and run it",
-                  std::bind_front(&Chapter6::runNatively, this));
+  });
+  ModuleAction printLLVM =
+      afterPasses([](NativeCompiler &compiler, Module &module, raw_ostream &os) {
+        compiler.printLLVM(module, os);
+        return success();
+      });
+  ModuleAction printAssembly =
+      afterPasses([](NativeCompiler &compiler, Module &module, raw_ostream &os) {
+        compiler.printAssembly(module, os);
+        return success();
+      });
+  addModuleAction("llvm", "LLVM IR", printLLVM);
+  addModuleAction("mlir-llvm", "The same as llvm", printLLVM);
+  addModuleAction("asm", "Assembly for this machine", printAssembly);
+  addModuleAction("obj", "An object file that holds the run-time library too",
+                  afterPasses(linkInto(LinkOutput::Object)));
+  addModuleAction("exe", "An executable for this machine; needs -o",
+                  afterPasses(linkInto(LinkOutput::Executable)));
+  addModuleAction("jit", "Compile to native code and run it",
+                  afterPasses(std::bind_front(&Chapter6::runNatively, this)));
+
+  addShowCommand("ir", "Show the optimised Toy IR", std::bind_front(&Chapter6::emitToyIR, this));
+  addShowCommand("loops", "Show the loops and buffers", printLoops);
+  addShowCommand("llvm", "Show the LLVM IR", printLLVM);
+  addShowCommand("asm", "Show the assembly", printAssembly);
+}
+
+void Chapter6::addShowCommand(StringRef name, StringRef help, ModuleAction action) {
+  showCommands.push_back({name.str(), help.str(), std::move(action)});
 }
 
 int Chapter6::run() {
-  // Whoever just runs a program wants it fast.
-  passManager.options.optimizes |= actionName.empty();
+  // Whoever just runs a program wants it fast, and whoever debugs one wants all of its lines.
+  passManager.options.optimizes |= actionName.empty() && !hasDebugInfo;
   machine = describeHost();
-  machine.threads = threadCount;
-  runtime::setThreadCount(threadCount);
-  return Chapter5::run();
+  machine.threads = threadCount > 0 ? threadCount : runtime::countAvailableCores();
+  runtime::setThreadCount(machine.threads);
+
+  bool hasNothingToDo = inputPath.empty() && outputPath.empty() && actionName.empty();
+  if (wantsRepl || (hasNothingToDo && llvm::sys::Process::StandardInIsUserInput()))
+    return startRepl();
+  if (actionName == "obj" && outputPath.empty() && llvm::outs().is_displayed())
+    return commandLine.refuse("-emit=obj would write to the terminal; give -o FILE");
+  return actionName == "exe" ? writeExecutable() : Chapter5::run();
 }
 
-void Chapter6::addNativeAction(StringRef name, StringRef help, NativeAction action) {
-  addModuleAction(name, help, [this, action = std::move(action)](Module &module, raw_ostream &os) {
+NativeCompiler::Options Chapter6::getNativeOptions() const {
+  return {.optimizes = passManager.options.optimizes, .hasDebugInfo = hasDebugInfo};
+}
+
+Chapter6::ModuleAction Chapter6::afterPasses(NativeAction action) {
+  return [this, action = std::move(action)](Module &module, raw_ostream &os) {
     if (failed(runPasses(module)))
       return failure();
-    NativeCompiler compiler(times, passManager.options.optimizes);
+    NativeCompiler compiler(sources, times, getNativeOptions());
     return action(compiler, module, os);
-  });
+  };
 }
 
 LogicalResult Chapter6::runNatively(NativeCompiler &compiler, Module &module, raw_ostream &os) {
-  StringRef entry = getMain(module).getName();
-  NativeCompiler::Program program = compiler.compile(module);
+  NativeCompiler::Program program = compiler.compile(module, getMain(module));
   runtime::ScopedOutput output = printProgramOutputTo(os);
-  LogicalResult result = Jit(exports).run(program, entry, diagnostics, times);
+  LogicalResult result = Jit(exports, hasDebugInfo).run(program, diagnostics, times);
   if (failed(result))
     runtime::freeBuffersExcept({});
   assert(runtime::countLiveBuffers() == 0 && "the compiled program leaks");
   return result;
+}
+
+Chapter6::NativeAction Chapter6::linkInto(LinkOutput output) {
+  return [this, output](NativeCompiler &compiler, Module &module, raw_ostream &os) {
+    NativeCompiler::Program program = compiler.compile(module, getMain(module));
+    compiler.makeStandalone(program, threadCount);
+    times.measure("link", [&] { link(program.objects, output, os); });
+    return success();
+  };
+}
+
+int Chapter6::writeExecutable() {
+  if (outputPath.empty() || outputPath == "-")
+    return commandLine.refuse("-emit=exe needs -o FILE");
+  if (int status = Chapter5::run(); status != ExitSuccess)
+    return status;
+  std::error_code error = makeExecutable(outputPath);
+  if (error)
+    llvm::errs() << formatMessage({.file = outputPath}, "error",
+                                  "cannot make it executable: " + error.message());
+  return error ? ExitProgramError : ExitSuccess;
+}
+
+int Chapter6::startRepl() {
+  if (!actionName.empty() || !outputPath.empty())
+    return commandLine.refuse("--repl takes neither -emit nor -o");
+  // Going through the earlier chapters' run() lets them check their options.
+  interactiveMode = [this] {
+    Toolchain toolchain{.chapter = chapter,
+                        .sources = sources,
+                        .diagnostics = diagnostics,
+                        .times = times,
+                        .language = language,
+                        .runPasses = std::bind_front(&Chapter6::runPasses, this),
+                        .nativeOptions = getNativeOptions(),
+                        .exports = exports,
+                        .showCommands = showCommands};
+    return Repl(toolchain).run(inputPath == "-" ? "" : inputPath);
+  };
+  return Chapter5::run();
 }
 
 } // namespace toy

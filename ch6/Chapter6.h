@@ -1,8 +1,10 @@
-// Chapter 6: from loops to native code, through LLVM.
+// Chapter 6: from loops to native code, through LLVM, and a REPL on top of that.
 #pragma once
 
 #include "ch5/Chapter5.h"
 #include "ch6/Jit.h"
+#include "ch6/Linker.h"
+#include "ch6/repl/Toolchain.h"
 
 namespace toy {
 
@@ -13,16 +15,27 @@ public:
 protected:
   int run() override;
 
+  /// Adds `:name EXPR` to the REPL. The action starts from the Toy IR, as that of an -emit does.
+  void addShowCommand(StringRef name, StringRef help, ModuleAction action);
+
   /// What compiled code can call. Chapter 7 adds to it.
   std::vector<Export> exports = getRuntimeExports();
 
 private:
-  /// Adds an action that starts from the loop-level IR.
+  /// An action that starts from the loop-level IR.
   using NativeAction = std::function<LogicalResult(NativeCompiler &, Module &, raw_ostream &)>;
-  void addNativeAction(StringRef name, StringRef help, NativeAction action);
+  ModuleAction afterPasses(NativeAction action);
+  NativeAction linkInto(LinkOutput output);
   LogicalResult runNatively(NativeCompiler &compiler, Module &module, raw_ostream &os);
+  NativeCompiler::Options getNativeOptions() const;
 
-  int64_t threadCount;
+  int startRepl();
+  int writeExecutable();
+
+  std::vector<ShowCommand> showCommands;
+  int64_t threadCount = 0; // 0 means one for each core.
+  bool hasDebugInfo = false;
+  bool wantsRepl = false;
 };
 
 } // namespace toy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch6/codegen/NativeCompiler.h"
+#include "ch6/runtime/Exports.h"
 #include "common/Diagnostics.h"
 
 namespace toy {
@@ -20,16 +21,17 @@ std::vector<Export> getRuntimeExports();
 
 class Jit {
 public:
-  explicit Jit(ArrayRef<Export> exports);
+  explicit Jit(ArrayRef<Export> exports, bool tellsDebugger = false);
   ~Jit();
 
   /// Frees whatever was loaded before.
   void load(ArrayRef<std::string> objects);
   void *lookup(StringRef name);
 
-  /// Loads `program`, and calls its function `entry`. A run-time error is reported at its site.
-  LogicalResult run(const NativeCompiler::Program &program, StringRef entry,
-                    Diagnostics &diagnostics, PhaseTimes &times);
+  /// Loads `program`, and calls its entry point. A run-time error is reported at its site.
+  LogicalResult run(const NativeCompiler::Program &program, Diagnostics &diagnostics,
+                    PhaseTimes &times, const runtime::Slot *arguments = nullptr,
+                    runtime::Slot *results = nullptr);
 
 private:
   struct Session;

@@ -54,15 +54,21 @@ void CommandLine::addNumber(StringRef name, int64_t &value, int64_t min, int64_t
       ->check(CLI::Range(min, max).description(""));
 }
 
-/// LLVM's tools take `-emit=ast` for `--emit=ast`. CLI11 would read that as `-e -m -i ...`.
-static std::vector<std::string> doubleTheDashes(ArrayRef<std::string> arguments) {
-  std::vector<std::string> result = arguments.vec();
-  for (std::string &argument : result) {
-    if (argument == "--")
-      break;
-    StringRef name = StringRef(argument).split('=').first;
-    if (name.size() > 2 && name[0] == '-' && name[1] != '-')
-      argument.insert(argument.begin(), '-');
+/// LLVM's tools take `-emit=ast` for `--emit=ast`, and `-x=mlir` for `-x mlir`. CLI11 would read
+/// the first as `-e -m -i ...`, and keep the `=` of the second.
+static std::vector<std::string> respell(ArrayRef<std::string> arguments) {
+  std::vector<std::string> result;
+  bool areOptionsOver = false;
+  for (const std::string &argument : arguments) {
+    areOptionsOver |= argument == "--";
+    auto [name, value] = StringRef(argument).split('=');
+    bool hasOneDash = !areOptionsOver && name.starts_with("-") && !name.starts_with("--");
+    if (hasOneDash && name.size() > 2)
+      result.push_back("-" + argument);
+    else if (hasOneDash && name != argument)
+      result.insert(result.end(), {name.str(), value.str()});
+    else
+      result.push_back(argument);
   }
   return result;
 }
@@ -72,7 +78,7 @@ std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Hel
   app.name(help.program)->description(help.summary)->footer(help.footer);
   app.set_version_flag("--version", help.version);
 
-  std::vector<std::string> reversed = doubleTheDashes(arguments);
+  std::vector<std::string> reversed = respell(arguments);
   std::ranges::reverse(reversed);
   try {
     app.parse(reversed);

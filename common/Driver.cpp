@@ -7,6 +7,7 @@
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
 
@@ -57,13 +58,19 @@ int Driver::run() {
   auto entry = llvm::find_if(actions, [&](const NamedAction &entry) { return entry.name == name; });
   if (entry == actions.end())
     return commandLine.refuse(describeUnknownOption("--emit=" + name));
+  if (llvm::sys::fs::is_regular_file(outputPath) &&
+      llvm::sys::fs::equivalent(inputPath, outputPath))
+    return commandLine.refuse("-o would overwrite the input, '" + inputPath + "'");
 
-  int status = reportErrorsOf([&] {
+  LogicalResult result = catchErrors(diagnostics, [&] {
+    if (interactiveMode)
+      return interactiveMode();
     source = sources.addFile(inputPath.empty() ? "-" : inputPath);
     return runAction(entry->action);
   });
+  diagnostics.flush(llvm::errs());
   printReports();
-  return status;
+  return failed(result) ? ExitProgramError : ExitSuccess;
 }
 
 LogicalResult Driver::runAction(const Action &action) {
@@ -71,17 +78,23 @@ LogicalResult Driver::runAction(const Action &action) {
     return action(llvm::outs());
   std::string output;
   llvm::raw_string_ostream os(output);
-  if (failed(action(os)))
-    return failure();
-  runtime::writeWholeFile(outputPath, {output});
-  return success();
+  LogicalResult result = action(os);
+  // A dump that fails has written nothing. What a program printed before it failed stays.
+  if (succeeded(result) || !output.empty())
+    runtime::writeWholeFile(outputPath, {output});
+  return result;
+}
+
+void Driver::printReports() {
+  if (showsTimes)
+    times.print(llvm::errs());
 }
 
 static std::string describeOutputError() {
   return "cannot write to standard output: " + llvm::outs().error().message();
 }
 
-int Driver::reportErrorsOf(function_ref<LogicalResult()> work) {
+LogicalResult catchErrors(Diagnostics &diagnostics, function_ref<LogicalResult()> work) {
   bool hasFailed = true;
   try {
     hasFailed = failed(work());
@@ -96,20 +109,18 @@ int Driver::reportErrorsOf(function_ref<LogicalResult()> work) {
     hasFailed = true;
   }
   llvm::outs().clear_error();
-  diagnostics.flush(llvm::errs());
-  return hasFailed ? ExitProgramError : ExitSuccess;
+  return failure(hasFailed);
 }
 
-void Driver::printReports() {
-  if (showsTimes)
-    times.print(llvm::errs());
+void checkStandardOutput() {
+  if (llvm::outs().has_error())
+    fail(describeOutputError());
 }
 
-runtime::ScopedOutput Driver::printProgramOutputTo(raw_ostream &os) {
+runtime::ScopedOutput printProgramOutputTo(raw_ostream &os) {
   return runtime::ScopedOutput([&os](std::string_view text) {
     os << text;
-    if (llvm::outs().has_error())
-      fail(describeOutputError());
+    checkStandardOutput();
   });
 }
 

@@ -33,15 +33,11 @@ protected:
   /// Prints what options such as --time ask for, on standard error.
   virtual void printReports();
 
-  /// Sends what a Toy program prints to `os`, for as long as the result lives.
-  static runtime::ScopedOutput printProgramOutputTo(raw_ostream &os);
-
-  /// Runs `work`, reports its errors, and returns the exit status.
-  int reportErrorsOf(function_ref<LogicalResult()> work);
-
   CommandLine commandLine;
   unsigned chapter = 0;
   std::string defaultAction;
+  /// If it is set, it runs in place of any action, and reads its own input.
+  std::function<LogicalResult()> interactiveMode;
 
   std::string inputPath;
   std::string outputPath;
@@ -65,5 +61,14 @@ private:
   std::vector<NamedAction> actions;
   bool showsTimes = false;
 };
+
+/// Throws ProgramError if a write to standard output has failed.
+void checkStandardOutput();
+
+/// Sends what a Toy program prints to `os`, for as long as the result lives.
+runtime::ScopedOutput printProgramOutputTo(raw_ostream &os);
+
+/// Runs `work`, and flushes standard output. What goes wrong in either becomes a diagnostic.
+LogicalResult catchErrors(Diagnostics &diagnostics, function_ref<LogicalResult()> work);
 
 } // namespace toy

@@ -19,6 +19,8 @@ std::string describeUnknownOption(StringRef option) {
           .Cases({"--disable-pass", "--verify-each"}, 4)
           .Cases({"--emit=mlir-affine", "--emit=loops"}, 5)
           .Cases({"--emit=llvm", "--emit=mlir-llvm", "--emit=asm", "--emit=jit", "--threads"}, 6)
+          .Cases({"--emit=obj", "--emit=exe", "--repl", "-g"}, 6)
+          .Cases({"--emit=ptx", "--target", "--gpu-arch", "--offload-above", "--cuda-path"}, 7)
           .Default(0);
   if (chapter == 0)
     return ("unknown option '" + option + "'").str();

@@ -13,13 +13,19 @@ void PhaseTimes::add(StringRef name, Milliseconds time) {
     row->second += time;
 }
 
+PhaseTimes::Milliseconds PhaseTimes::get(StringRef name) const {
+  auto row = llvm::find_if(rows, [&](const auto &row) { return row.first == name; });
+  return row == rows.end() ? Milliseconds() : row->second;
+}
+
+PhaseTimes::Milliseconds PhaseTimes::getTotal() const {
+  return llvm::sum_of(llvm::make_second_range(rows), Milliseconds());
+}
+
 void PhaseTimes::print(raw_ostream &os) const {
-  Milliseconds total{};
-  for (const auto &[name, time] : rows) {
+  for (const auto &[name, time] : rows)
     os << llvm::format("%10.3f ms  ", time.count()) << name << "\n";
-    total += time;
-  }
-  os << llvm::format("%10.3f ms  total\n", total.count());
+  os << llvm::format("%10.3f ms  total\n", getTotal().count());
 }
 
 } // namespace toy

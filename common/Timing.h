@@ -17,11 +17,14 @@ public:
     return phase();
   }
 
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+  Milliseconds get(StringRef name) const;
+  Milliseconds getTotal() const;
+
   void print(raw_ostream &os) const;
 
 private:
   using Clock = std::chrono::steady_clock;
-  using Milliseconds = std::chrono::duration<double, std::milli>;
 
   void add(StringRef name, Milliseconds time);
 

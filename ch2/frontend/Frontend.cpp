@@ -12,6 +12,10 @@ LogicalResult Frontend::check() {
   if (language.structs)
     language.structs->declareStructs(*this);
   resolveNames(*this);
+  // Any result may hang on the missing function, and an unknown kind causes no errors.
+  if (bindings.awaitsFunction)
+    for (const auto &function : file.functions)
+      resultKinds[function.get()] = Kind();
   checkKinds(*this);
   if (language.targets)
     language.targets->checkFunctions(*this);

@@ -33,6 +33,8 @@ struct Bindings {
   DenseMap<const ast::CallExpr *, const Builtin *> builtins;
   /// For an `if` or a loop: the variables from outside it that it assigns.
   DenseMap<const ast::Stmt *, Variables> assigned;
+  /// A definition in the REPL calls a function that is still to come.
+  bool awaitsFunction = false;
 };
 
 /// All that is known of a value before shapes are: a tensor, nothing, or a struct of some layout.
@@ -50,6 +52,18 @@ struct Kind {
 /// "a tensor", "nothing", "struct 'Point'".
 std::string describe(Kind kind);
 
+/// How a file that chapter 6's REPL puts together differs from a program.
+struct ReplInput {
+  /// The public function that holds a statement. Its outermost variables outlive it, and may be
+  /// declared again.
+  const ast::FunctionDecl *statement = nullptr;
+  /// Nothing is going to run, so a call may name a function that is not defined yet.
+  bool onlyDefines = false;
+  /// All the names in the session, for hints. The file holds only what the input reaches.
+  std::vector<StringRef> variableNames;
+  std::vector<StringRef> functionNames;
+};
+
 /// One file on its way through the front end.
 class Frontend {
 public:
@@ -63,6 +77,10 @@ public:
   /// Reports an error unless `expr`, which is of `kind`, can stand where `wanted` is.
   void requireKind(const ast::Expr &expr, Kind kind, Kind wanted);
 
+  bool isReplStatement(const ast::FunctionDecl &function) const {
+    return &function == repl.statement;
+  }
+
   // Kinds.cpp. These report nothing.
   Kind getKind(const ast::Expr &expr);
   Kind getKind(const ast::VarDecl &variable);
@@ -75,6 +93,7 @@ public:
   Context &context;
   Diagnostics &diagnostics;
   Bindings bindings;
+  ReplInput repl;
 
 private:
   Kind getCallKind(const ast::CallExpr &call);

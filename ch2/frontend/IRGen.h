@@ -10,8 +10,11 @@ namespace toy {
 
 class IRGen {
 public:
-  IRGen(Frontend &frontend, Module &module)
-      : frontend(frontend), builder(frontend.context), module(module) {}
+  using Variables = ArrayRef<const ast::VarDecl *>;
+
+  /// A statement of the REPL returns its value, if it has one, and then the variables in `changed`.
+  IRGen(Frontend &frontend, Module &module, Variables changed = {})
+      : frontend(frontend), builder(frontend.context), module(module), changed(changed) {}
 
   /// Fails only if a file that `load` must take a shape from cannot be read.
   LogicalResult emitFile();
@@ -28,11 +31,10 @@ public:
   Builder builder;
 
 private:
-  using Variables = ArrayRef<const ast::VarDecl *>;
-
   // IRGenStatements.cpp
   void declareFunction(const ast::FunctionDecl &decl);
   void emitBody(const ast::FunctionDecl &decl);
+  void emitReplStatement(const ast::FunctionDecl &decl);
   void emitBlock(const ast::BlockStmt &block);
   void emit(const ast::Stmt &stmt);
   void emitDeclaration(const ast::VarDecl &variable);
@@ -75,6 +77,7 @@ private:
   void emitAssignment(const ast::AssignStmt &assignment);
 
   Module &module;
+  Variables changed;
   DenseMap<const ast::FunctionDecl *, Function> functions;
   DenseMap<const ast::VarDecl *, Value> values;
   std::vector<const ast::VarDecl *> structLocals; // Those in scope, in order of declaration.

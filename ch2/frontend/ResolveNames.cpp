@@ -12,7 +12,8 @@ using namespace ast;
 class Resolver {
 public:
   explicit Resolver(Frontend &frontend)
-      : frontend(frontend), bindings(frontend.bindings), diagnostics(frontend.diagnostics) {}
+      : frontend(frontend), bindings(frontend.bindings), diagnostics(frontend.diagnostics),
+        repl(frontend.repl) {}
 
   void declare(const FunctionDecl &decl);
   void resolve(const FunctionDecl &decl);
@@ -38,6 +39,7 @@ private:
   Frontend &frontend;
   Bindings &bindings;
   Diagnostics &diagnostics;
+  const ReplInput &repl;
   llvm::StringMap<SmallVector<const FunctionDecl *, 1>> functions;
   const FunctionDecl *function = nullptr;
   std::vector<Scope> scopes;
@@ -61,10 +63,10 @@ void Resolver::declare(const FunctionDecl &decl) {
 
 void Resolver::declare(const VarDecl &variable) {
   auto [entry, isNew] = scopes.back().variables.try_emplace(variable.name, &variable);
-  if (isNew)
-    return;
-  diagnostics.error(variable.loc, "'" + variable.name + "' is already declared in this block")
-      .note(entry->second->loc, "previous declaration is here");
+  bool mayReplace = scopes.size() == 1 && frontend.isReplStatement(*function);
+  if (!isNew && !mayReplace)
+    diagnostics.error(variable.loc, "'" + variable.name + "' is already declared in this block")
+        .note(entry->second->loc, "previous declaration is here");
   entry->second = &variable;
 }
 
@@ -110,7 +112,9 @@ void Resolver::resolve(const Stmt &stmt) {
     resolveBlock(*whileLoop->body, &stmt);
   } else if (isa<ReturnStmt>(stmt)) {
     auto isLoop = [](const Scope &scope) { return scope.owner && !isa<IfStmt>(scope.owner); };
-    if (llvm::any_of(scopes, isLoop))
+    if (frontend.isReplStatement(*function))
+      diagnostics.error(stmt.loc, "'return' can stand only inside a function");
+    else if (llvm::any_of(scopes, isLoop))
       diagnostics.error(stmt.loc, "'return' cannot stand inside a loop");
   }
 }
@@ -153,6 +157,8 @@ void Resolver::resolveCall(const CallExpr &call) {
   } else if (auto builtin = language.builtins.find(call.callee);
              builtin != language.builtins.end() && !call.isLaunch()) {
     bindings.builtins[&call] = &builtin->second;
+  } else if (repl.onlyDefines && !language.builtins.contains(call.callee)) {
+    bindings.awaitsFunction = true;
   } else if (reportedNames.insert((call.callee + "()").str()).second) {
     reportUnknownFunction(call);
   }
@@ -163,10 +169,14 @@ void Resolver::reportUnknownVariable(const VariableExpr &use, bool isAssigned) {
   if (wantsSuggestions())
     for (const Scope &scope : scopes)
       llvm::append_range(names, scope.variables.keys());
+  if (frontend.isReplStatement(*function))
+    llvm::append_range(names, repl.variableNames);
   std::string hint = suggestName(use.name, names);
   if (use.name == "break" || use.name == "continue")
     hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
-  else if (functions.contains(use.name))
+  else if (llvm::is_contained(repl.variableNames, use.name))
+    hint = "; a function does not see the REPL's variables, so pass it as an argument";
+  else if (functions.contains(use.name) || llvm::is_contained(repl.functionNames, use.name))
     hint = "; there is a function of that name, and a call needs '(...)'";
   else if (isAssigned && hint.empty())
     hint = "; declare it with 'var'";
@@ -177,6 +187,7 @@ void Resolver::reportUnknownFunction(const CallExpr &call) {
   std::vector<StringRef> names;
   if (wantsSuggestions() && !call.isLaunch()) {
     llvm::append_range(names, functions.keys());
+    llvm::append_range(names, repl.functionNames);
     llvm::append_range(names, frontend.language.builtins.keys());
   }
   std::string hint = suggestName(call.callee, names);

@@ -9,7 +9,11 @@ namespace toy {
 
 class NativeCompiler {
 public:
-  NativeCompiler(PhaseTimes &times, bool optimizes);
+  struct Options {
+    bool optimizes = false;
+    bool hasDebugInfo = false;
+  };
+  NativeCompiler(const SourceManager &sources, PhaseTimes &times, Options options);
   ~NativeCompiler();
 
   /// These two optimise every function, so that there is something to see even in a small program.
@@ -21,7 +25,11 @@ public:
     std::vector<std::string> objects;
     std::vector<Location> sites;
   };
-  Program compile(Module &module);
+  /// The program's entry point calls `entry`.
+  Program compile(Module &module, Function entry);
+
+  /// Adds what an executable cannot ask toyc for: the text of its sites, and its number of threads.
+  void makeStandalone(Program &program, int64_t threadCount);
 
 private:
   struct Unit;
@@ -29,8 +37,9 @@ private:
                  std::vector<Location> &sites);
   void translateAll(Unit &unit, Module &module);
 
+  const SourceManager &sources;
   PhaseTimes &times;
-  bool optimizes;
+  Options options;
   Backend backend;
 };
 

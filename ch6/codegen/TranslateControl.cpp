@@ -107,7 +107,7 @@ static llvm::Value *translateParallel(Translator &t, Operation &op) {
   t.callRuntime("toy_parallel_for", builder.getVoidTy(), {task, context, t.getOperand(op, 1)});
 
   llvm::IRBuilder<>::InsertPointGuard guard(builder);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(builder.getContext(), "entry", task));
+  t.startBody(task, op.getLoc());
   for (auto [i, value] : llvm::enumerate(captured))
     t.bind(value, builder.CreateLoad(outside[i]->getType(),
                                      builder.CreateStructGEP(contextType, task->getArg(0), i)));

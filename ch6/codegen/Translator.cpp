@@ -3,6 +3,7 @@
 
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/passes/Passes.h"
+#include "ch6/codegen/DebugInfo.h"
 
 namespace toy {
 
@@ -56,7 +57,7 @@ llvm::Function *Translator::declare(Function function) {
 
 llvm::Function *Translator::define(Function function) {
   llvm::Function *defined = declare(function);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", defined));
+  startBody(defined, function.getLoc());
   LLVMValues results =
       translateBlock(function.getBody(), LLVMValues(llvm::make_pointer_range(defined->args())));
   if (results.size() > 1)
@@ -68,10 +69,13 @@ llvm::Function *Translator::define(Function function) {
 
 LLVMValues Translator::translateBlock(Block &block, ArrayRef<llvm::Value *> arguments) {
   bind(block.getArguments(), arguments);
-  for (Operation &op : llvm::drop_end(block))
+  for (Operation &op : llvm::drop_end(block)) {
+    setLocation(op.getLoc());
     if (llvm::Value *result = rules.at(&op.getDefinition())(*this, op);
         op.getNumResults() && result)
       values[op.getResult()] = result;
+  }
+  setLocation(block.getTerminator().getLoc());
   return get(block.getTerminator().getOperands());
 }
 
@@ -82,6 +86,18 @@ LLVMValues Translator::get(ArrayRef<Value> list) const {
 void Translator::bind(ArrayRef<Value> list, ArrayRef<llvm::Value *> translations) {
   for (auto [value, translation] : llvm::zip_equal(list, translations))
     values[value] = translation;
+}
+
+void Translator::startBody(llvm::Function *function, Location loc) {
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", function));
+  if (debugInfo)
+    debugInfo->describe(*function, loc);
+  setLocation(loc);
+}
+
+void Translator::setLocation(Location loc) {
+  if (debugInfo)
+    builder.SetCurrentDebugLocation(debugInfo->locate(*builder.GetInsertBlock()->getParent(), loc));
 }
 
 llvm::BasicBlock *Translator::createBlock(const Twine &name) {

@@ -11,6 +11,7 @@
 
 namespace toy {
 
+class DebugInfo;
 class Translator;
 
 /// Gives the operation's result, or null if it has none or has bound its results itself.
@@ -51,6 +52,8 @@ public:
   LLVMValues translateBlock(Block &block, ArrayRef<llvm::Value *> arguments);
 
   llvm::Function *createFunction(llvm::FunctionType *type, const Twine &name);
+  /// Gives a function its first block, and goes on there.
+  void startBody(llvm::Function *function, Location loc);
   llvm::BasicBlock *createBlock(const Twine &name);
   /// In the entry block, so that a loop does not grow the stack.
   llvm::AllocaInst *createAlloca(llvm::Type *type);
@@ -62,8 +65,11 @@ public:
 
   llvm::Module &module;
   llvm::IRBuilder<> builder;
+  DebugInfo *debugInfo = nullptr; // Only with -g.
 
 private:
+  void setLocation(Location loc);
+
   const TranslationRules &rules;
   Sites &sites;
   DenseMap<Value, llvm::Value *> values;

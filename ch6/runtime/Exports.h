@@ -6,6 +6,7 @@
 
 #include "common/runtime/Threads.h"
 
+#include <atomic>
 #include <string>
 
 namespace toy::runtime {
@@ -14,6 +15,13 @@ struct SiteError {
   int64_t site;
   std::string message;
 };
+
+/// An argument or a result of the function that compiled code starts in.
+union Slot {
+  double scalar;
+  double *buffer;
+};
+using EntryPoint = void(const Slot *arguments, Slot *results);
 
 // NOLINTBEGIN(readability-identifier-naming): these are C symbols.
 extern "C" {
@@ -36,6 +44,10 @@ void toy_fail_window(int64_t site, double start, int64_t length, int64_t size);
 void toy_fail_bound(int64_t site, double bound);
 void toy_fail_seed(int64_t site, double seed);
 void toy_fail_recursion(int64_t site);
+
+// Ctrl-C sets the flag, and the REPL's loops test it.
+extern std::atomic<bool> toy_is_interrupted;
+void toy_fail_interrupt(int64_t site);
 }
 // NOLINTEND(readability-identifier-naming)
 

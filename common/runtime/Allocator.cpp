@@ -79,6 +79,12 @@ public:
     spareBytes += header->bytes;
   }
 
+  void releaseSpares() {
+    trimTo(0);
+    spares.clear();
+    peakBytes = liveBytes;
+  }
+
   std::mutex mutex;
   std::vector<Header *> live;
 
@@ -152,6 +158,7 @@ void freeBuffersExcept(std::span<void *const> kept) {
   for (Header *header : std::vector(pool.live))
     if (!keptSet.contains(header + 1))
       pool.free(header);
+  pool.releaseSpares();
 }
 
 size_t getPhysicalMemory() {

@@ -15,7 +15,8 @@ void freeBuffer(void *buffer);
 
 size_t countLiveBuffers();
 
-/// Frees every live buffer but those in `kept`: a run that fails leaves its buffers behind.
+/// Frees every live buffer but those in `kept`, and gives all spare memory back to the system. A
+/// run that fails leaves its buffers behind, and so does a variable that the REPL replaces.
 void freeBuffersExcept(std::span<void *const> kept);
 
 size_t getPhysicalMemory();

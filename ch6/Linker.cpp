@@ -1,0 +1,81 @@
+// Puts the objects in a temporary directory, and runs the compiler on them.
+#include "ch6/Linker.h"
+
+#include "common/runtime/Error.h"
+#include "common/runtime/Files.h"
+
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Program.h"
+
+// toyc carries the run-time library inside itself, so that it works wherever it is copied to.
+asm(".pushsection .rodata\n"
+    "runtimeBegin: .incbin \"" TOY_RUNTIME_OBJECT "\"\n"
+    "runtimeEnd:\n"
+    ".popsection");
+// NOLINTNEXTLINE(modernize-avoid-c-arrays): only the assembler knows the size.
+extern "C" [[gnu::visibility("hidden")]] const char runtimeBegin[], runtimeEnd[];
+
+namespace toy {
+
+namespace fs = llvm::sys::fs;
+
+static std::string findCompiler() {
+  std::string name = llvm::sys::Process::GetEnv("CXX").value_or("");
+  if (name.empty())
+    name = "c++";
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+  if (!path || !fs::can_execute(*path))
+    fail("linking needs a C++ compiler, and '" + name +
+         "' was not found; install one, or name it in the environment variable CXX");
+  return *path;
+}
+
+static void runCompiler(ArrayRef<std::string> command) {
+  std::string problem;
+  int status = llvm::sys::ExecuteAndWait(command.front(), SmallVector<StringRef>(command),
+                                         /*Env=*/std::nullopt, /*Redirects=*/{},
+                                         /*SecondsToWait=*/0, /*MemoryLimit=*/0, &problem);
+  if (status != 0)
+    fail("linking with '" + command.front() +
+         "' failed: " + (problem.empty() ? "exit status " + std::to_string(status) : problem));
+}
+
+void link(ArrayRef<std::string> objects, LinkOutput output, raw_ostream &os) {
+  std::vector<std::string> command = {findCompiler()};
+  llvm::SmallString<128> directory;
+  if (std::error_code error = fs::createUniqueDirectory("toyc", directory))
+    fail("cannot make a temporary directory to link in: " + error.message());
+  llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(directory); });
+
+  auto addObject = [&](std::string_view object) {
+    command.push_back((directory + "/" + Twine(command.size()) + ".o").str());
+    runtime::writeWholeFile(command.back(), {object});
+  };
+  llvm::for_each(objects, addObject);
+  addObject({runtimeBegin, runtimeEnd});
+  std::string linked = (directory + "/linked").str();
+  command.insert(command.end(), {"-o", linked});
+  // A C++ compiler links libm by itself, and libm brings in libmvec.
+  if (output == LinkOutput::Executable)
+    command.emplace_back("-pthread");
+  else
+    command.insert(command.end(), {"-r", "-nostdlib"});
+  runCompiler(command);
+
+  auto contents = llvm::MemoryBuffer::getFile(linked);
+  if (!contents)
+    fail("linking with '" + command.front() + "' left no file: " + contents.getError().message());
+  os << (*contents)->getBuffer();
+}
+
+std::error_code makeExecutable(StringRef path) {
+  llvm::ErrorOr<fs::perms> old = fs::getPermissions(path);
+  if (!old || !fs::is_regular_file(path))
+    return old.getError();
+  return fs::setPermissions(path, *old | fs::perms((*old & fs::all_read) >> 2));
+}
+
+} // namespace toy

@@ -1,0 +1,74 @@
+// No token runs over two lines, so the lexer can count the brackets of each line as it comes.
+#include "ch6/repl/InputReader.h"
+
+#include "ch1/Lexer.h"
+
+#include <cstdio>
+
+namespace toy {
+
+using enum TokenKind;
+
+static void checkSize(const std::string &text) {
+  if (text.size() > size_t(64) << 20)
+    fail("an input is larger than the limit of 64 MiB of source");
+}
+
+LineSource::Status PipedLines::readLine(std::string &line, bool) {
+  line.clear();
+  for (int c = 0; c != '\n' && (c = std::getchar()) != EOF; checkSize(line))
+    line += char(c);
+  return line.empty() ? Status::End : Status::Line;
+}
+
+std::optional<StringRef> InputReader::read() {
+  std::string text;
+  int64_t firstLine = linesRead + 1;
+  open.clear();
+  do {
+    std::string line;
+    LineSource::Status status = lines.readLine(line, /*continues=*/!text.empty());
+    if (status == LineSource::Status::Cancelled)
+      return "";
+    if (status == LineSource::Status::End)
+      break; // If a bracket is still open, the parser will say so.
+    ++linesRead;
+    checkSize(text += line);
+    // A file's name is not Toy.
+    if (!StringRef(text).ltrim().starts_with(":load"))
+      trackBrackets(line);
+  } while (!open.empty());
+  if (text.empty())
+    return std::nullopt;
+  return sources.addText("<repl>", text, firstLine);
+}
+
+void InputReader::trackBrackets(StringRef line) {
+  size_t openBefore = open.size();
+  Lexer lexer(line);
+  for (Token token = lexer.lex(); token.kind != EndOfFile; token = lexer.lex()) {
+    if (llvm::is_contained({LeftParen, LeftBracket, LeftBrace}, token.kind))
+      open.push_back(token.kind);
+    else if (token.kind == RightParen)
+      close(LeftParen);
+    else if (token.kind == RightBracket)
+      close(LeftBracket);
+    else if (token.kind == RightBrace)
+      close(LeftBrace);
+    else if (token.kind == Error && token.text.starts_with('"') &&
+             !token.text.drop_front().ends_with('"'))
+      open.resize(std::min(open.size(), openBefore)); // The string has swallowed their partners.
+  }
+}
+
+/// A wrong bracket must neither end a block early nor swallow the inputs that follow. So a `}`
+/// closes all that is open in its block, and the other two close each other, but never a block.
+void InputReader::close(TokenKind opener) {
+  if (opener == LeftBrace)
+    while (!open.empty() && open.back() != LeftBrace)
+      open.pop_back();
+  if (!open.empty() && (opener == LeftBrace || open.back() != LeftBrace))
+    open.pop_back();
+}
+
+} // namespace toy

@@ -1,0 +1,122 @@
+// The loop itself, and what differs between a terminal and a pipe.
+#include "ch6/repl/Repl.h"
+
+#include "ch6/repl/Display.h"
+#include "ch6/repl/Terminal.h"
+#include "common/Driver.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
+
+namespace toy {
+
+using llvm::sys::Process;
+
+Repl::Repl(const Toolchain &toolchain)
+    : toolchain(toolchain), diagnostics(toolchain.diagnostics),
+      evaluator(toolchain, std::bind_front(&Repl::printValue, this)),
+      isAtTerminal(Process::StandardInIsUserInput()) {
+  addCommands();
+  bool wantsColor = isAtTerminal && Process::GetEnv("NO_COLOR").value_or("").empty();
+  llvm::outs().enable_colors(wantsColor && Process::StandardOutHasColors());
+  llvm::errs().enable_colors(wantsColor && Process::StandardErrHasColors());
+}
+
+LogicalResult Repl::run(StringRef firstFile) {
+  std::unique_ptr<LineSource> lines = std::make_unique<PipedLines>();
+  if (isAtTerminal) {
+    lines =
+        std::make_unique<Terminal>([this] { return listWords(); }, llvm::outs().colors_enabled());
+    llvm::outs() << "Toy, chapter " << toolchain.chapter
+                 << ". Type :help for help, and Ctrl-D to leave.\n";
+    llvm::outs().flush();
+  }
+  if (!firstFile.empty())
+    attempt([&] { return evaluate(toolchain.sources.addFile(firstFile)); });
+
+  InputReader reader(*lines, toolchain.sources);
+  for (std::optional<StringRef> text; !isDone && (text = reader.read());)
+    attempt([&] { return text->ltrim().starts_with(':') ? runCommand(*text) : evaluate(*text); });
+  attempt([&] { return evaluator.reset(); });
+  return success(isAtTerminal || !hasFailed);
+}
+
+/// Whatever goes wrong in `work`, it is reported, and the REPL can go on.
+void Repl::attempt(function_ref<LogicalResult()> work) {
+  InterruptCatcher catcher(InterruptCatcher::Waits::Resume);
+  runtime::ScopedOutput output([&](std::string_view text) {
+    if (isInterrupted())
+      fail("interrupted");
+    llvm::outs() << text;
+    llvm::outs().flush();
+    isDone |= llvm::outs().has_error(); // Nobody is listening any more.
+    checkStandardOutput();
+  });
+  hasFailed |= failed(catchErrors(diagnostics, work));
+  printErrors();
+}
+
+void Repl::printErrors() {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  diagnostics.flush(stream);
+  if (isAtTerminal && isInterrupted() && !text.empty())
+    llvm::errs() << "\n"; // After the ^C that the terminal has shown.
+
+  static const llvm::Regex Heading("^([^:]*(:[0-9]+:[0-9]+)?: )(error:|note:)");
+  for (StringRef rest = text; !rest.empty();) {
+    StringRef line;
+    std::tie(line, rest) = rest.split('\n');
+    if (SmallVector<StringRef> parts;
+        llvm::errs().colors_enabled() && Heading.match(line, &parts)) {
+      auto color = parts.back() == "error:" ? raw_ostream::RED : raw_ostream::CYAN;
+      ((llvm::errs() << parts[1]).changeColor(color, /*Bold=*/true) << parts.back()).resetColor();
+      line.consume_front(parts.front());
+    }
+    llvm::errs() << line << "\n";
+  }
+}
+
+void Repl::printValue(const StoredValue &value) const {
+  if (isAtTerminal)
+    printSummary(value, llvm::outs());
+  else
+    printInFull(value);
+}
+
+std::optional<Parser::Input> Repl::parse(StringRef text) {
+  Parser::Input input =
+      toolchain.times.measure("parse", [&] { return Parser(text, diagnostics).parseInput(); });
+  if (failed(diagnostics.getResult()))
+    return std::nullopt;
+  return input;
+}
+
+LogicalResult Repl::evaluate(StringRef text) {
+  std::optional<Parser::Input> input = parse(text);
+  return input ? evaluator.evaluate(std::move(*input)) : failure();
+}
+
+std::vector<std::string> Repl::listWords() const {
+  const Session &session = evaluator.getSession();
+  std::vector<std::string> words;
+  for (const Command &command : commands)
+    words.push_back(":" + command.name);
+  for (const Spelling &spelling : getSpellings())
+    words.emplace_back(spelling.text);
+  for (StringRef builtin : toolchain.language.builtins.keys())
+    words.emplace_back(builtin);
+  for (const Variable &variable : session.variables)
+    words.emplace_back(variable->name);
+  for (const auto &function : session.definitions.functions)
+    words.emplace_back(function->name);
+  for (const auto &decl : session.definitions.structs) {
+    words.emplace_back(decl->name);
+    for (const ast::VarDecl &field : decl->fields)
+      words.emplace_back(field.name);
+  }
+  return words;
+}
+
+} // namespace toy

@@ -1,0 +1,54 @@
+// The REPL. One input takes this way:
+//
+//   InputReader -> Parser -> StatementFunction -> the passes -> Jit -> Display
+//                                 ^                              |
+//                                 +---------- Session <----------+
+#pragma once
+
+#include "ch6/repl/Evaluator.h"
+
+namespace toy {
+
+class Repl {
+public:
+  explicit Repl(const Toolchain &toolchain);
+
+  /// Loads the file, if one is named, and then reads inputs until there are no more. Fails if a
+  /// piped input did: a person has seen each error, and gone on.
+  LogicalResult run(StringRef firstFile);
+
+private:
+  // Repl.cpp
+  void attempt(function_ref<LogicalResult()> work);
+  void printErrors();
+  void printValue(const StoredValue &value) const;
+  std::optional<Parser::Input> parse(StringRef text);
+  LogicalResult evaluate(StringRef text);
+  std::vector<std::string> listWords() const;
+
+  // Commands.cpp
+  struct Command {
+    std::string name;
+    StringRef argument; // What the help calls it. Empty if there is none.
+    std::string help;
+    std::function<LogicalResult(StringRef)> run;
+  };
+  void addCommands();
+  LogicalResult runCommand(StringRef text);
+  LogicalResult printHelp() const;
+  LogicalResult listVariables() const;
+  LogicalResult load(StringRef path);
+  LogicalResult time(StringRef text);
+  LogicalResult showAST(StringRef text);
+  LogicalResult show(const ShowCommand &command, StringRef text);
+
+  const Toolchain &toolchain;
+  Diagnostics &diagnostics;
+  Evaluator evaluator;
+  std::vector<Command> commands;
+  bool isAtTerminal;
+  bool isDone = false;
+  bool hasFailed = false;
+};
+
+} // namespace toy

@@ -1,0 +1,40 @@
+// Lines that a person types: with prompts, editing, a saved history and Tab completion.
+#pragma once
+
+#include "ch6/repl/InputReader.h"
+#include "ch6/repl/Interrupts.h"
+
+#include <functional>
+
+struct editline;
+struct history;
+
+namespace toy {
+
+class Terminal final : public LineSource {
+public:
+  /// Gives every word that Tab could complete. Those of commands start with `:`.
+  using WordLister = std::function<std::vector<std::string>()>;
+  Terminal(WordLister listWords, bool hasColor);
+  Terminal(const Terminal &) = delete;
+  Terminal &operator=(const Terminal &) = delete;
+  ~Terminal() override;
+
+  Status readLine(std::string &line, bool continues) override;
+
+private:
+  static Terminal &getOwner(editline *editor);
+  unsigned char complete();
+  void remember(const std::string &line);
+
+  WordLister listWords;
+  bool hasColor;
+  std::string prompt;
+  std::string historyPath; // Empty if there is no home directory.
+  editline *editor;
+  struct history *pastLines;
+  /// Ctrl-C must not end the session between two lines, either.
+  InterruptCatcher catcher{InterruptCatcher::Waits::Resume};
+};
+
+} // namespace toy
