@@ -12,7 +12,7 @@ Type getTypeOfConstant(Context &context, Attribute value) {
   if (auto dense = value.dyn_cast<DenseElementsAttr>())
     return dense.getType();
   auto array = value.dyn_cast<ArrayAttr>();
-  if (!array || array.getElements().empty())
+  if (!array)
     return {};
   SmallVector<Type> fieldTypes;
   for (Attribute field : array.getElements())

@@ -79,6 +79,11 @@ Kind Frontend::getResultKind(const ast::FunctionDecl &function) {
 
   std::optional<Kind> result = findResultKind(function);
   if (isOutermost) {
+    // A `return` that was skipped on the way may be the only one with field names.
+    if (result && result->decl)
+      for (const ast::FunctionDecl *other : searched)
+        if (Kind kind = resultKinds.lookup(other); kind.isStruct() && !kind.decl)
+          resultKinds.erase(other);
     searched.clear();
     // With no error to explain it, the function only ever returns what it gets from itself.
     if (!result)
