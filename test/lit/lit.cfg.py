@@ -7,7 +7,6 @@ import importlib.util
 import os
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -56,6 +55,5 @@ features = {
     "cuda.h": (cuda / "include/cuda.h").exists(),
     "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
     "sanitizers": lit_config.params.get("sanitize"),
-    "repl": b"--repl" in subprocess.check_output([build / "bin/toyc-ch6", "--help"]),
 }
 config.available_features.update(name for name, found in features.items() if found)
