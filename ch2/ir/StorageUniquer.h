@@ -14,7 +14,9 @@
 namespace toy {
 
 /// Hands out memory by bumping a pointer, and frees it all at once. It runs no destructors.
-using Arena = llvm::BumpPtrAllocator;
+/// The slab size is not LLVM's usual one, so that the linker keeps this allocator's code apart from
+/// the copy inside LLVM's libraries: under AddressSanitizer only this one marks what is in use.
+using Arena = llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 16384>;
 
 template <typename T> ArrayRef<T> copyInto(Arena &arena, ArrayRef<T> elements) {
   static_assert(std::is_trivially_destructible_v<T>, "nothing would destroy these elements");
