@@ -79,7 +79,7 @@ public:
   Operation *getParentOp() const;
   Function getParentFunction() const;
   /// Null at the end of the block.
-  Operation *getNext();
+  Operation *getNext(); // NOLINT(bugprone-derived-method-shadowing-base-method): that is private.
   /// Whether `other` is this operation, or is nested in it.
   bool isAncestorOf(const Operation *other) const;
 

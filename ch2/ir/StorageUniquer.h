@@ -69,7 +69,7 @@ public:
   StorageUniquer() = default;
   ~StorageUniquer() { destroyStorage(); }
 
-  template <typename Storage> Storage *get(const typename Storage::Key &key = {}) {
+  template <typename Storage> Storage *get(const Storage::Key &key = {}) {
     Lookup<Storage> lookup{unsigned(size_t(Storage::hash(key))), key};
     std::scoped_lock lock(mutex);
     auto found = table.find_as(lookup);
@@ -111,7 +111,7 @@ private:
   /// Lets the table be searched by key, with no storage built to compare against.
   template <typename Storage> struct Lookup {
     unsigned hash;
-    const typename Storage::Key &key;
+    const Storage::Key &key;
   };
 
   struct EntryInfo {
