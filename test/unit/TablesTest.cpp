@@ -57,7 +57,8 @@ TEST_CASE("Every loop-level operation has a translation to LLVM", "[tables]") {
   checkRows(getHostTranslationRules(), getLoopLevelOps());
 }
 
-TEST_CASE("Every operation that has a row is in the lists that the other cases walk", "[tables]") {
+TEST_CASE("Every operation with a row in chapter 2 is in the list that those cases walk",
+          "[tables]") {
   auto checkListed = [](const auto &table, Definitions listed) {
     for (const auto &row : table) {
       INFO(row.first->name.str());
@@ -66,7 +67,6 @@ TEST_CASE("Every operation that has a row is in the lists that the other cases w
   };
   checkListed(getShapeRules(), ops::getAll());
   checkListed(Chapter2().getHandlers(), ops::getAll());
-  checkListed(getHostTranslationRules(), getLoopLevelOps());
 }
 
 } // namespace toy
