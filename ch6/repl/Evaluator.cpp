@@ -2,6 +2,7 @@
 #include "ch6/repl/Evaluator.h"
 
 #include "ch6/codegen/InterruptChecks.h"
+#include "ch6/repl/Interrupts.h"
 #include "ch6/repl/Reach.h"
 #include "common/Driver.h"
 #include "common/runtime/Allocator.h"
@@ -58,10 +59,14 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
     printValue(*variable);
     return success();
   }
+  Location loc = statement->loc;
   StatementFunction function(toolchain, session, std::move(statement));
   std::optional<StatementFunction::Results> results = run(function);
   if (!results)
     return failure();
+  // A tensor operation runs to its end, but whoever pressed Ctrl-C does not want its result.
+  if (isInterrupted())
+    return toolchain.diagnostics.error(loc, "interrupted");
 
   if (results->value)
     printValue(*results->value);

@@ -83,30 +83,36 @@ static StoredValue layOut(Frontend &frontend, Kind kind, StringRef name = "", Lo
   return value;
 }
 
-/// Returns the variables that the statement declares and assigns.
-SmallVector<const ast::VarDecl *> StatementFunction::planResults(Frontend &frontend) {
+/// The variable that the statement declares, if any, and then those of the session that it assigns.
+static SmallVector<const ast::VarDecl *> findChanged(const ast::BlockStmt &body,
+                                                     const Bindings &bindings) {
   SmallVector<const ast::VarDecl *> changed;
-  auto layOutVariable = [&](const ast::VarDecl &variable) {
-    changed.push_back(&variable);
-    return layOut(frontend, frontend.getKind(variable), variable.name, variable.loc);
+  if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(body.statements.back().get()))
+    changed.push_back(&declaration->variable);
+
+  DenseSet<const ast::VarDecl *> assigned;
+  ast::walk(body, [&](const ast::Stmt &stmt) {
+    if (const auto *assignment = dyn_cast<ast::AssignStmt>(&stmt))
+      assigned.insert(bindings.variables.lookup(ast::getPlaceRoot(*assignment->place)));
+  });
+  for (const ast::StmtPtr &stmt : llvm::drop_end(body.statements))
+    if (const auto *variable = &cast<ast::DeclarationStmt>(*stmt).variable;
+        assigned.contains(variable))
+      changed.push_back(variable);
+  return changed;
+}
+
+void StatementFunction::layOutResults(Frontend &frontend, ArrayRef<const ast::VarDecl *> changed) {
+  auto layOutVariable = [&](const ast::VarDecl *variable) {
+    return layOut(frontend, frontend.getKind(*variable), variable->name, variable->loc);
   };
   const ast::Stmt &statement = *function->body->statements.back();
   if (const auto *plain = dyn_cast<ast::ExprStmt>(&statement))
     if (Kind kind = frontend.getKind(*plain->expr); !kind.isNothing())
       results.value = layOut(frontend, kind);
-  if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&statement))
-    results.declared = layOutVariable(declaration->variable);
-
-  DenseSet<const ast::VarDecl *> assigned;
-  ast::walk(statement, [&](const ast::Stmt &stmt) {
-    if (const auto *assignment = dyn_cast<ast::AssignStmt>(&stmt))
-      assigned.insert(frontend.bindings.variables.lookup(ast::getPlaceRoot(*assignment->place)));
-  });
-  for (const ast::StmtPtr &stmt : llvm::drop_end(function->body->statements))
-    if (const auto &variable = cast<ast::DeclarationStmt>(*stmt).variable;
-        assigned.contains(&variable))
-      results.assigned.push_back(layOutVariable(variable));
-  return changed;
+  if (isa<ast::DeclarationStmt>(statement))
+    results.declared = layOutVariable(changed.consume_front());
+  llvm::append_range(results.assigned, llvm::map_range(changed, layOutVariable));
 }
 
 LogicalResult StatementFunction::generate(Module &module) {
@@ -116,8 +122,13 @@ LogicalResult StatementFunction::generate(Module &module) {
   Frontend frontend(file, toolchain.language, module.getContext(), toolchain.diagnostics);
   frontend.repl = session.describeNames();
   frontend.repl.statement = function.get();
-  if (failed(frontend.check()) || failed(IRGen(frontend, module, planResults(frontend)).emitFile()))
+  if (failed(frontend.check()))
     return failure();
+  SmallVector<const ast::VarDecl *> changed = findChanged(*function->body, frontend.bindings);
+  if (failed(IRGen(frontend, module, changed).emitFile()) ||
+      failed(verify(module, toolchain.diagnostics)))
+    return failure();
+  layOutResults(frontend, changed);
 
   // Specialisation starts from the public functions whose parameters have shapes.
   Function generated = find(module);
@@ -125,7 +136,7 @@ LogicalResult StatementFunction::generate(Module &module) {
   for (auto [parameter, shape] : llvm::zip_equal(parameters, argumentShapes))
     parameter.setType(TensorType::get(module.getContext(), shape));
   generated.setType(getTypes(parameters), generated.getType().getResults());
-  return verify(module, toolchain.diagnostics);
+  return success();
 }
 
 Function StatementFunction::find(Module &module) { return module.lookup(FunctionName); }

@@ -43,7 +43,7 @@ public:
 private:
   ast::StmtPtr createDeclaration(const StoredValue &variable);
   ast::ExprPtr createExpression(const StoredValue &value, Location loc);
-  SmallVector<const ast::VarDecl *> planResults(Frontend &frontend);
+  void layOutResults(Frontend &frontend, ArrayRef<const ast::VarDecl *> changed);
 
   const Toolchain &toolchain;
   const Session &session;
