@@ -56,6 +56,8 @@ add_custom_target(toyc ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink toyc-ch7 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/toyc)
 add_dependencies(toyc toyc-ch7)
 
+include(ch6/Install.cmake)
+
 if(TOY_TESTS)
   enable_testing()
   add_subdirectory(test)
