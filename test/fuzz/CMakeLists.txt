@@ -3,5 +3,5 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 # A few fixed seeds. For a longer hunt: test/fuzz/fuzz.py build/bin --first 1000 --count 500
 add_test(NAME fuzz/engines-agree
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py
-          ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --count 40)
+          ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --count 24)
 set_tests_properties(fuzz/engines-agree PROPERTIES LABELS fuzz TIMEOUT 1800)

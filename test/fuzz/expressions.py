@@ -185,7 +185,8 @@ class Expressions:
         if shape and self.program.chance(0.4):
             return Expr(call(self.program.pick(["flip", "shift"]), a))
         steps = write_whole(self.program, self.scope, 0, 3)
-        return Expr(call(self.program.pick(["either", "ping"]), a, b, steps))
+        name = "either" if self.scope.is_on_device or self.program.chance(0.5) else "ping"
+        return Expr(call(name, a, b, steps))
 
     def result(self, shape: Shape, depth: int) -> Expr | None:
         text = self.call_returning(shape, depth)
@@ -199,7 +200,8 @@ class Expressions:
         lendable = {place.kind: place.text for place in self.scope.places() if is_owned(place.kind)}
         cost = function.cost * self.scope.runs
         lacks_owner = any(is_owned(kind) and kind not in lendable for kind in function.parameters)
-        if lacks_owner or not self.program.can_afford(cost):
+        is_out_of_reach = self.scope.is_on_device and function.target != "host device"
+        if lacks_owner or is_out_of_reach or not self.program.can_afford(cost):
             return None
         self.program.cost += cost
         arguments = [
@@ -210,4 +212,5 @@ class Expressions:
             arguments.append(write_size(self.program, self.scope, function.static_size))
         if function.depth is not None:
             arguments.append(write_whole(self.program, self.scope, 0, function.depth))
-        return call(function.name, *arguments)
+        grid = ", ".join(write_sizes(self.program, self.scope, function.grid))
+        return call(f"{function.name}[{grid}]" if grid else function.name, *arguments)

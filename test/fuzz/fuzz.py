@@ -9,7 +9,7 @@ from pathlib import Path
 
 from generate import generate
 
-# The first is the judge: it interprets the IR just as the front end made it.
+# The first of each list is the judge: it changes the program least.
 ENGINES = [
     "toyc-ch3",
     "toyc-ch4 --verify-each -opt",
@@ -18,6 +18,15 @@ ENGINES = [
     "toyc-ch6 --verify-each -emit=jit --threads=2",
     "toyc-ch6 --verify-each -emit=jit -opt --threads=1",
     "toyc-ch6 --verify-each -emit=jit -opt --threads=2",
+    "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
+]
+KERNEL_ENGINES = [
+    "toyc-ch7 --verify-each -emit=interp",
+    "toyc-ch7 --verify-each -emit=interp -opt",
+    "toyc-ch7 --verify-each -emit=jit --threads=2",
+    "toyc-ch7 --verify-each -emit=jit -opt --threads=2",
+    "toyc-ch7 --verify-each --target=gpu-sim",
+    "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
 ]
 HANG_SECONDS = 300
 
@@ -40,16 +49,15 @@ def run(binaries: Path, engine: str, source: str) -> list[str]:
 
 
 def find_fault(binaries: Path, source: str) -> str | None:
-    expected = run(binaries, ENGINES[0], source)
+    judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
+    expected = run(binaries, judge, source)
     # The one error that the generator plans is a bad index into this literal.
     if expected[-1] != "status 0" and not any("[1, 2][" in line for line in expected):
-        return "\n".join([f"{ENGINES[0]} refused it:", *expected[-6:]])
-    for engine in ENGINES[1:]:
+        return "\n".join([f"{judge} refused it:", *expected[-6:]])
+    for engine in others:
         actual = run(binaries, engine, source)
         if actual != expected:
-            difference = difflib.unified_diff(
-                expected, actual, ENGINES[0], engine, n=0, lineterm=""
-            )
+            difference = difflib.unified_diff(expected, actual, judge, engine, n=0, lineterm="")
             return "\n".join(list(difference)[:12])
     return None
 

@@ -1,18 +1,23 @@
 #!/usr/bin/env python3
 """Writes the valid, terminating Toy program that belongs to a seed: `generate.py SEED`."""
 
+import math
 import sys
+from dataclasses import replace
 
 from expressions import Expressions, call
-from model import Counter, Function, Place, Program, Scope, Struct, Type, is_owned
+from model import Counter, Function, Place, Program, Scope, Shape, Struct, Type, is_owned
 from statements import Lines, Statements, enclose
 
-PRELUDE = """\
-def finite(x) { return where(abs(x) < 1e15, x, 7); }
+HOST_PRELUDE = """\
 def digest(x, weights) { return [sum(finite(x) * floor(weights * 1000)), sum(x != x)]; }
-def either(a, b, n) { if n % 2 { return a; } return b; }
 def ping(a, b, n) { if n > 0 { return pong(b, a, n - 1); } return a; }
 def pong(a, b, n) { if n > 0 { return ping(maximum(a, -b), a, n - 1); } return b; }
+def opaque(n) { if n < 0 { return opaque(n + 1); } return n; }
+"""
+SHARED_PRELUDE = """\
+def finite(x) { return where(abs(x) < 1e15, x, 7); }
+def either(a, b, n) { if n % 2 { return a; } return b; }
 def shift(x) {
   var last = x[-1];
   for i in range(1, dim(x, 0)) { x[-i] = x[-i - 1]; }
@@ -20,7 +25,6 @@ def shift(x) {
   return x;
 }
 def flip(x) { var old = x; for i in range(dim(x, 0)) { x[i] = old[-1 - i]; } return x; }
-def opaque(n) { if n < 0 { return opaque(n + 1); } return n; }
 """
 
 
@@ -52,19 +56,38 @@ def write_recursive_call(statements: Statements, function: Function) -> Lines:
     return enclose("if depth > 0", lines + inner.block(1) + inner.leave())
 
 
-def write_function(program: Program) -> Lines:
-    result = program.new_type()
-    kinds = tuple(program.pick([result, program.new_type()]) for _ in range(program.between(0, 3)))
+def choose_signature(program: Program, target: str) -> Function:
+    is_on_device = target != "host"
+    result = program.new_type(is_on_device)
+    grid: Shape = ()
+    if target == "kernel":
+        result = program.new_shape() or (program.new_size(),)
+        grid = result[: program.between(1, 3)]
+    count = program.between(0, 3)
+    kinds = tuple(program.pick([result, program.new_type(is_on_device)]) for _ in range(count))
     size = program.pick(program.sizes) if program.chance(0.3) else None
-    depth = 2 if program.chance(0.3) else None
-    name = program.new_name("f")
+    depth = 2 if not is_on_device and program.chance(0.3) else None
+    return Function(program.new_name("f"), kinds, result, size, depth, target, grid)
 
-    scope = Scope([Place(f"p{i}", k, not is_owned(k)) for i, k in enumerate(kinds)], result=result)
-    if size is not None:
+
+def enter_function(function: Function) -> Scope:
+    scope = Scope(result=function.result, is_on_device=function.target != "host")
+    for i, kind in enumerate(function.parameters):
+        scope.variables.append(Place(f"p{i}", kind, is_writable=not is_owned(kind)))
+    if (size := function.static_size) is not None:
         scope.counters.append(Counter("size", size, size, is_static=True))
-    if depth is not None:
-        scope.counters.append(Counter("depth", 0, depth))
-        scope.runs = depth + 1
+    if function.depth is not None:
+        scope.counters.append(Counter("depth", 0, function.depth))
+        scope.runs = function.depth + 1
+    if function.grid and not isinstance(function.result, Struct):
+        scope.result = function.result[len(function.grid) :]
+        scope.runs = math.prod(function.grid)
+    return scope
+
+
+def write_function(program: Program, target: str) -> Lines:
+    function = choose_signature(program, target)
+    scope = enter_function(function)
     parameters = [write_declarator(variable.text, variable.kind) for variable in scope.variables]
     parameters += [counter.name for counter in scope.counters]
 
@@ -72,12 +95,16 @@ def write_function(program: Program) -> Lines:
     program.cost = start = program.budget * 3 // 4
     statements = Statements(program, scope)
     body = []
-    if depth is not None:
+    for axis, size in enumerate(function.grid):
+        body += [f"var t{axis} = thread({axis});"]
+        scope.counters.append(Counter(f"t{axis}", 0, size - 1))
+    if function.depth is not None:
         # It comes first: the last `return` must not depend on it, or nothing would give a shape.
-        body += write_recursive_call(statements, Function(name, kinds, result, size, depth, 0))
+        body += write_recursive_call(statements, function)
     body += statements.block(program.between(0, 4)) + statements.leave()
-    program.functions.append(Function(name, kinds, result, size, depth, program.cost - start))
-    return enclose("def " + call(name, *parameters), body)
+    program.functions.append(replace(function, cost=program.cost - start))
+    prefix = f"{target} " if program.has_kernels else ""
+    return enclose(f"{prefix}def {call(function.name, *parameters)}", body)
 
 
 def write_main(program: Program) -> Lines:
@@ -102,8 +129,13 @@ def generate(seed: int) -> str:
     for _ in range(program.between(0, 3)):
         lines += write_struct(program)
     for _ in range(program.between(0, 3)):
-        lines += write_function(program)
-    return PRELUDE + "\n".join(lines + write_main(program)) + "\n"
+        is_shared = program.has_kernels and program.chance(0.6)
+        lines += write_function(program, "host device" if is_shared else "host")
+    shared = SHARED_PRELUDE
+    if program.has_kernels:
+        shared = shared.replace("def ", "host device def ")
+        lines += write_function(program, "kernel") + write_function(program, "kernel")
+    return HOST_PRELUDE + shared + "\n".join(lines + write_main(program)) + "\n"
 
 
 if __name__ == "__main__":

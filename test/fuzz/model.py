@@ -64,7 +64,9 @@ class Function:
     result: Type
     static_size: int | None  # If there is one, it is passed after the parameters.
     depth: int | None  # How deep it recurses. If it does, that is passed last.
-    cost: int
+    target: str = "host"
+    grid: Shape = ()  # The leading axes of a kernel's result.
+    cost: int = 0
 
 
 @dataclass
@@ -75,6 +77,7 @@ class Scope:
     counters: list[Counter] = field(default_factory=list)
     result: Type | None = None
     may_return: bool = True
+    is_on_device: bool = False  # Then it may not recurse or launch, and its prints have no order.
     runs: int = 1  # At most, for one call of the function.
     nesting: int = 0
 
@@ -99,7 +102,8 @@ class Program:
 
     def __init__(self, seed: int) -> None:
         self.random = random.Random(seed)
-        self.is_large = self.chance(0.3)
+        self.has_kernels = self.chance(0.25)
+        self.is_large = not self.has_kernels and self.chance(0.4)
         self.has_non_finite = self.chance(0.15)
         # A few sizes, used over and over, so that values often fit each other. The large ones
         # lie around the sizes of vectors, tiles, tasks and packed panels.
@@ -147,5 +151,6 @@ class Program:
         self.shapes.append(shape)
         return shape
 
-    def new_type(self) -> Type:
-        return self.pick(self.structs) if self.structs and self.chance(0.25) else self.new_shape()
+    def new_type(self, is_on_device: bool = False) -> Type:
+        structs = [struct for struct in self.structs if not (is_on_device and is_owned(struct))]
+        return self.pick(structs) if structs and self.chance(0.25) else self.new_shape()

@@ -38,7 +38,8 @@ class Statements:
 
     def declare(self) -> Lines:
         known = [place.kind for place in self.scope.places()]
-        kind = self.program.pick([*known[-3:], self.program.new_type(), self.program.new_type()])
+        fresh = self.program.new_type(self.scope.is_on_device)
+        kind = self.program.pick([*known[-3:], fresh, fresh])
         return self.define(kind, self.expressions.stored(kind))
 
     def declare_result(self) -> Lines:
@@ -102,7 +103,7 @@ class Statements:
         return self.print_of(self.program.pick(self.scope.places())) if self.scope.variables else []
 
     def print_of(self, place: Place) -> Lines:
-        if isinstance(place.kind, Struct):
+        if isinstance(place.kind, Struct) or self.scope.is_on_device:
             return []
         if math.prod(place.kind) <= 20:
             return [f'print("{place.text}", {place.text});']
