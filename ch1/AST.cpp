@@ -1,10 +1,13 @@
 // Walks over the syntax tree, and questions that syntax alone can answer.
 #include "ch1/AST.h"
 
+#include <array>
+
 namespace toy::ast {
 
 StringRef getSpelling(Target target) {
-  constexpr StringLiteral Spellings[] = {"", "host", "device", "host device", "kernel"};
+  constexpr auto Spellings =
+      std::to_array<StringLiteral>({"", "host", "device", "host device", "kernel"});
   return Spellings[size_t(target)];
 }
 
@@ -79,7 +82,7 @@ SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt) {
 /// Appends the numbers in `expr`, if it is a literal of exactly this shape.
 static bool collectNumbers(const Expr &expr, ArrayRef<int64_t> shape, std::vector<double> &out) {
   if (!shape.empty())
-    return isa<TensorLiteral>(expr) && int64_t(expr.children.size()) == shape.front() &&
+    return isa<TensorLiteral>(expr) && std::ssize(expr.children) == shape.front() &&
            llvm::all_of(expr.children, [&](const ExprPtr &element) {
              return collectNumbers(*element, shape.drop_front(), out);
            });

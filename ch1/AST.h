@@ -8,7 +8,7 @@
 namespace toy::ast {
 
 /// Gives a node class its tag, and lets isa<>, cast<> and dyn_cast<> test for it.
-template <typename Base, typename Base::Tag NodeTag> struct Node : Base {
+template <typename Base, Base::Tag NodeTag> struct Node : Base {
   explicit Node(Location loc) : Base(NodeTag, loc) {}
   static bool classof(const Base *node) { return node->tag == NodeTag; }
 };

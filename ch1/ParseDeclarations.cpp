@@ -95,7 +95,7 @@ ast::StructDecl Parser::parseStruct() {
 
 // field = ( "var" | STRUCT ) NAME ";"
 ast::VarDecl Parser::parseField() {
-  if (!at(Var) && !(at(Name) && next.kind == Name))
+  if (!at(Var) && (!at(Name) || next.kind != Name))
     failExpecting("a field such as 'var x;', or a destructor");
   ast::VarDecl field = parseVariableName();
   expectSemicolon();

@@ -88,9 +88,9 @@ void Parser::parseOrSkipHeader(function_ref<void()> parse) {
     if (!at(LeftBrace))
       failExpecting("'{'");
   } catch (SyntaxError) {
-    while (!at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine &&
-           !(at(Semicolon) && (openBrackets <= brackets || next.startsLine)))
-      advance();
+    for (; !at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine; advance())
+      if (at(Semicolon) && (openBrackets <= brackets || next.startsLine))
+        break;
     if (!at(LeftBrace))
       throw;
   }

@@ -34,11 +34,11 @@ Value Structs::emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind k
 
 Value Structs::emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) {
   gen.builder.setLoc(field.loc);
-  return createStructAccess(gen.builder, base, *findField(gen.frontend, field));
+  return createStructAccess(gen.builder, base, getFieldIndex(gen.frontend, field));
 }
 
 Value Structs::emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) {
-  Attribute index = gen.builder.getIntegerAttr(int64_t(*findField(gen.frontend, field)));
+  Attribute index = gen.builder.getIntegerAttr(int64_t(getFieldIndex(gen.frontend, field)));
   return gen.builder.createValue(ops::StructInsert, {base, value}, base.getType(),
                                  {{"index", index}});
 }

@@ -21,8 +21,10 @@ static std::optional<size_t> findField(const ast::StructDecl *decl, StringRef na
   return std::nullopt;
 }
 
-std::optional<size_t> findField(Frontend &frontend, const ast::FieldExpr &field) {
-  return findField(frontend.getKind(field.getBase()).decl, field.name);
+size_t getFieldIndex(Frontend &frontend, const ast::FieldExpr &field) {
+  std::optional<size_t> index = findField(frontend.getKind(field.getBase()).decl, field.name);
+  assert(index && "checkField has passed");
+  return *index;
 }
 
 Kind Structs::getFieldKind(Frontend &frontend, const ast::FieldExpr &field) {

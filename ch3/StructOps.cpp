@@ -90,18 +90,18 @@ static void verifyInsert(Operation &op) {
 }
 
 // [dense<1.0> : T, [...]] : S
-static const OpSyntax ConstantSyntax{[](Printer &printer, Operation &op) {
-                                       printer << " " << op.getAttrs().get("value") << " : "
-                                               << op.getResult().getType();
-                                     },
-                                     [](Reader &reader, OperationState &state) {
-                                       state.attributes.set("value", reader.readAttribute());
-                                       reader.expect(":");
-                                       state.resultTypes = {reader.readType()};
-                                     }};
+static constexpr OpSyntax ConstantSyntax{[](Printer &printer, Operation &op) {
+                                           printer << " " << op.getAttrs().get("value") << " : "
+                                                   << op.getResult().getType();
+                                         },
+                                         [](Reader &reader, OperationState &state) {
+                                           state.attributes.set("value", reader.readAttribute());
+                                           reader.expect(":");
+                                           state.resultTypes = {reader.readType()};
+                                         }};
 
 // %0[1] : S -> T
-static const OpSyntax AccessSyntax{
+static constexpr OpSyntax AccessSyntax{
     [](Printer &printer, Operation &op) {
       printer << " " << op.getOperand(0) << "[" << op.getInteger("index")
               << "] : " << op.getOperand(0).getType() << " -> " << op.getResult().getType();
@@ -119,15 +119,14 @@ static const OpSyntax AccessSyntax{
 
 namespace ops {
 
-const OpDefinition StructConstant{"toy.struct_constant", 0, 1, Pure, verifyConstant,
-                                  &ConstantSyntax};
-const OpDefinition StructMake{"toy.struct_make", atLeast(1), 1, Pure, verifyMake};
-const OpDefinition StructAccess{"toy.struct_access", 1, 1, Pure, verifyAccess, &AccessSyntax};
-const OpDefinition StructInsert{"toy.struct_insert", 2, 1, Pure, verifyInsert};
+constexpr OpDefinition StructConstant{"toy.struct_constant", 0, 1, Pure, verifyConstant,
+                                      &ConstantSyntax};
+constexpr OpDefinition StructMake{"toy.struct_make", atLeast(1), 1, Pure, verifyMake};
+constexpr OpDefinition StructAccess{"toy.struct_access", 1, 1, Pure, verifyAccess, &AccessSyntax};
+constexpr OpDefinition StructInsert{"toy.struct_insert", 2, 1, Pure, verifyInsert};
 
 ArrayRef<const OpDefinition *> getStructOps() {
-  static constexpr const OpDefinition *All[] = {&StructConstant, &StructMake, &StructAccess,
-                                                &StructInsert};
+  static constexpr std::array All = {&StructConstant, &StructMake, &StructAccess, &StructInsert};
   return All;
 }
 

@@ -44,7 +44,7 @@ private:
   llvm::StringMap<Entry> entries;
 };
 
-/// Which field `p.x` names, if it names one.
-std::optional<size_t> findField(Frontend &frontend, const ast::FieldExpr &field);
+/// Which field `p.x` names, once it has been checked.
+size_t getFieldIndex(Frontend &frontend, const ast::FieldExpr &field);
 
 } // namespace toy

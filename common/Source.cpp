@@ -29,8 +29,8 @@ static llvm::Error readPath(StringRef path, std::string &text) {
   if (!file)
     return file.takeError();
   llvm::Error error = readUpToLimit(*file, text);
-  llvm::sys::fs::closeFile(*file);
-  return error;
+  return llvm::joinErrors(std::move(error),
+                          llvm::errorCodeToError(llvm::sys::fs::closeFile(*file)));
 }
 
 StringRef SourceManager::addFile(StringRef path) {

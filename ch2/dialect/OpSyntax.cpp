@@ -8,7 +8,7 @@
 
 namespace toy {
 
-const OpSyntax ConstantSyntax{
+constexpr OpSyntax ConstantSyntax{
     [](Printer &printer, Operation &op) { printer << " " << op.getAttrs().get("value"); },
     [](Reader &reader, OperationState &state) {
       if (!reader.isAt("dense"))
@@ -34,11 +34,11 @@ static void printConversion(Printer &printer, Operation &op, StringRef open, Str
           << op.getResult().getType();
 }
 
-const OpSyntax CastSyntax{
+constexpr OpSyntax CastSyntax{
     [](Printer &printer, Operation &op) { printConversion(printer, op, " ", ""); },
     [](Reader &reader, OperationState &state) { readConversion(reader, state, "", ""); }};
 
-const OpSyntax ConversionSyntax{
+constexpr OpSyntax ConversionSyntax{
     [](Printer &printer, Operation &op) { printConversion(printer, op, "(", ")"); },
     [](Reader &reader, OperationState &state) { readConversion(reader, state, "(", ")"); }};
 
@@ -50,7 +50,7 @@ static void readCall(Reader &reader, OperationState &state) {
   reader.readFunctionalType(state);
 }
 
-const OpSyntax CallSyntax{printCall, readCall};
+constexpr OpSyntax CallSyntax{printCall, readCall};
 
 static void printSubscripted(Printer &printer, Operation &op) {
   printer << " " << op.getOperand(0) << "[";
@@ -102,12 +102,12 @@ static void readSubscripted(Reader &reader, OperationState &state, bool isUpdate
   state.resultTypes = {reader.readType()};
 }
 
-const OpSyntax SliceSyntax{printSubscripted, [](Reader &reader, OperationState &state) {
-                             readSubscripted(reader, state, /*isUpdate=*/false);
-                           }};
+constexpr OpSyntax SliceSyntax{printSubscripted, [](Reader &reader, OperationState &state) {
+                                 readSubscripted(reader, state, /*isUpdate=*/false);
+                               }};
 
-const OpSyntax UpdateSyntax{printSubscripted, [](Reader &reader, OperationState &state) {
-                              readSubscripted(reader, state, /*isUpdate=*/true);
-                            }};
+constexpr OpSyntax UpdateSyntax{printSubscripted, [](Reader &reader, OperationState &state) {
+                                  readSubscripted(reader, state, /*isUpdate=*/true);
+                                }};
 
 } // namespace toy

@@ -77,72 +77,72 @@ constexpr unsigned StaticMath = Math | KeepsStatic;
 constexpr Arity Any = atLeast(0);
 
 // The name, the operands, the results, the traits, and then any hooks.
-const OpDefinition Constant{"toy.constant", 0, 1, Math, verifyConstant, &ConstantSyntax};
-const OpDefinition Cast{"toy.cast", 1, 1, Math, nullptr, &CastSyntax};
+constexpr OpDefinition Constant{"toy.constant", 0, 1, Math, verifyConstant, &ConstantSyntax};
+constexpr OpDefinition Cast{"toy.cast", 1, 1, Math, nullptr, &CastSyntax};
 
-const OpDefinition Add{"toy.add", 2, 1, StaticMath};
-const OpDefinition Sub{"toy.sub", 2, 1, StaticMath};
-const OpDefinition Mul{"toy.mul", 2, 1, StaticMath};
-const OpDefinition Div{"toy.div", 2, 1, StaticMath};
-const OpDefinition Mod{"toy.mod", 2, 1, StaticMath};
-const OpDefinition Neg{"toy.neg", 1, 1, StaticMath};
-const OpDefinition Lt{"toy.lt", 2, 1, StaticMath};
-const OpDefinition Le{"toy.le", 2, 1, StaticMath};
-const OpDefinition Gt{"toy.gt", 2, 1, StaticMath};
-const OpDefinition Ge{"toy.ge", 2, 1, StaticMath};
-const OpDefinition Eq{"toy.eq", 2, 1, StaticMath};
-const OpDefinition Ne{"toy.ne", 2, 1, StaticMath};
-const OpDefinition Abs{"toy.abs", 1, 1, StaticMath};
-const OpDefinition Sqrt{"toy.sqrt", 1, 1, StaticMath};
-const OpDefinition Floor{"toy.floor", 1, 1, StaticMath};
-const OpDefinition Maximum{"toy.maximum", 2, 1, StaticMath};
-const OpDefinition Minimum{"toy.minimum", 2, 1, StaticMath};
-const OpDefinition Where{"toy.where", 3, 1, StaticMath};
-const OpDefinition Exp{"toy.exp", 1, 1, Math};
-const OpDefinition Log{"toy.log", 1, 1, Math};
-const OpDefinition Sin{"toy.sin", 1, 1, Math};
-const OpDefinition Cos{"toy.cos", 1, 1, Math};
-const OpDefinition Tanh{"toy.tanh", 1, 1, Math};
-const OpDefinition Pow{"toy.pow", 2, 1, Math};
-const OpDefinition Not{"toy.not", 1, 1, Math};
-const OpDefinition Truth{"toy.truth", 1, 1, Math};
+constexpr OpDefinition Add{"toy.add", 2, 1, StaticMath};
+constexpr OpDefinition Sub{"toy.sub", 2, 1, StaticMath};
+constexpr OpDefinition Mul{"toy.mul", 2, 1, StaticMath};
+constexpr OpDefinition Div{"toy.div", 2, 1, StaticMath};
+constexpr OpDefinition Mod{"toy.mod", 2, 1, StaticMath};
+constexpr OpDefinition Neg{"toy.neg", 1, 1, StaticMath};
+constexpr OpDefinition Lt{"toy.lt", 2, 1, StaticMath};
+constexpr OpDefinition Le{"toy.le", 2, 1, StaticMath};
+constexpr OpDefinition Gt{"toy.gt", 2, 1, StaticMath};
+constexpr OpDefinition Ge{"toy.ge", 2, 1, StaticMath};
+constexpr OpDefinition Eq{"toy.eq", 2, 1, StaticMath};
+constexpr OpDefinition Ne{"toy.ne", 2, 1, StaticMath};
+constexpr OpDefinition Abs{"toy.abs", 1, 1, StaticMath};
+constexpr OpDefinition Sqrt{"toy.sqrt", 1, 1, StaticMath};
+constexpr OpDefinition Floor{"toy.floor", 1, 1, StaticMath};
+constexpr OpDefinition Maximum{"toy.maximum", 2, 1, StaticMath};
+constexpr OpDefinition Minimum{"toy.minimum", 2, 1, StaticMath};
+constexpr OpDefinition Where{"toy.where", 3, 1, StaticMath};
+constexpr OpDefinition Exp{"toy.exp", 1, 1, Math};
+constexpr OpDefinition Log{"toy.log", 1, 1, Math};
+constexpr OpDefinition Sin{"toy.sin", 1, 1, Math};
+constexpr OpDefinition Cos{"toy.cos", 1, 1, Math};
+constexpr OpDefinition Tanh{"toy.tanh", 1, 1, Math};
+constexpr OpDefinition Pow{"toy.pow", 2, 1, Math};
+constexpr OpDefinition Not{"toy.not", 1, 1, Math};
+constexpr OpDefinition Truth{"toy.truth", 1, 1, Math};
 
-const OpDefinition Sum{"toy.sum", {1, 2}, 1, Math};
-const OpDefinition Mean{"toy.mean", {1, 2}, 1, Math};
-const OpDefinition Max{"toy.max", {1, 2}, 1, Math};
-const OpDefinition Min{"toy.min", {1, 2}, 1, Math};
-const OpDefinition MatMul{"toy.matmul", 2, 1, Math};
-const OpDefinition Transpose{"toy.transpose", 1, 1, Math, nullptr, &ConversionSyntax};
-const OpDefinition Stack{"toy.stack", atLeast(1), 1, Math};
-const OpDefinition Reshape{"toy.reshape", 1, 1, Math, verifyReshape, &ConversionSyntax};
-const OpDefinition ReshapeTo{"toy.reshape_to", atLeast(1), 1, Math};
-const OpDefinition Dim{"toy.dim", 2, 1, Math};
-const OpDefinition Zeros{"toy.zeros", Any, 1, Math};
-const OpDefinition Ones{"toy.ones", Any, 1, Math};
-const OpDefinition Range{"toy.range", {1, 2}, 1, Math};
-const OpDefinition Random{"toy.random", atLeast(1), 1, Math, verifyRandom};
-const OpDefinition Slice{"toy.slice", atLeast(1), 1, Math, verifySubscripts, &SliceSyntax};
-const OpDefinition Update{"toy.update", atLeast(2), 1, Math, verifySubscripts, &UpdateSyntax};
+constexpr OpDefinition Sum{"toy.sum", {1, 2}, 1, Math};
+constexpr OpDefinition Mean{"toy.mean", {1, 2}, 1, Math};
+constexpr OpDefinition Max{"toy.max", {1, 2}, 1, Math};
+constexpr OpDefinition Min{"toy.min", {1, 2}, 1, Math};
+constexpr OpDefinition MatMul{"toy.matmul", 2, 1, Math};
+constexpr OpDefinition Transpose{"toy.transpose", 1, 1, Math, nullptr, &ConversionSyntax};
+constexpr OpDefinition Stack{"toy.stack", atLeast(1), 1, Math};
+constexpr OpDefinition Reshape{"toy.reshape", 1, 1, Math, verifyReshape, &ConversionSyntax};
+constexpr OpDefinition ReshapeTo{"toy.reshape_to", atLeast(1), 1, Math};
+constexpr OpDefinition Dim{"toy.dim", 2, 1, Math};
+constexpr OpDefinition Zeros{"toy.zeros", Any, 1, Math};
+constexpr OpDefinition Ones{"toy.ones", Any, 1, Math};
+constexpr OpDefinition Range{"toy.range", {1, 2}, 1, Math};
+constexpr OpDefinition Random{"toy.random", atLeast(1), 1, Math, verifyRandom};
+constexpr OpDefinition Slice{"toy.slice", atLeast(1), 1, Math, verifySubscripts, &SliceSyntax};
+constexpr OpDefinition Update{"toy.update", atLeast(2), 1, Math, verifySubscripts, &UpdateSyntax};
 
-const OpDefinition CheckIndex{"toy.check_index", 2, 1, OnTensors, verifyAxis};
-const OpDefinition CheckWindow{"toy.check_window", 3, 1, OnTensors, verifyAxis};
-const OpDefinition CheckBound{"toy.check_bound", 1, 1, OnTensors};
-const OpDefinition CheckSeed{"toy.check_seed", 1, 1, OnTensors};
-const OpDefinition Print{"toy.print", Any, 0, OnTensors, verifyPrint};
-const OpDefinition Load{"toy.load", Any, 1, OnTensors, verifyPath};
-const OpDefinition Save{"toy.save", 1, 0, OnTensors, verifyPath};
+constexpr OpDefinition CheckIndex{"toy.check_index", 2, 1, OnTensors, verifyAxis};
+constexpr OpDefinition CheckWindow{"toy.check_window", 3, 1, OnTensors, verifyAxis};
+constexpr OpDefinition CheckBound{"toy.check_bound", 1, 1, OnTensors};
+constexpr OpDefinition CheckSeed{"toy.check_seed", 1, 1, OnTensors};
+constexpr OpDefinition Print{"toy.print", Any, 0, OnTensors, verifyPrint};
+constexpr OpDefinition Load{"toy.load", Any, 1, OnTensors, verifyPath};
+constexpr OpDefinition Save{"toy.save", 1, 0, OnTensors, verifyPath};
 
 // A `while` and a call are not pure even if they only compute: they might never end.
-const OpDefinition If{"toy.if", 1, Any, Pure | Branches, verifyIf, nullptr, 2, "else"};
-const OpDefinition For{"toy.for", atLeast(2), Any, Pure, verifyFor, nullptr, 1};
-const OpDefinition While{"toy.while", Any, Any, 0, verifyWhile, nullptr, 2, "do"};
-const OpDefinition Yield{"toy.yield", Any, 0, Pure | Terminator};
-const OpDefinition Condition{"toy.condition", atLeast(1), 0, Terminator, verifyCondition};
-const OpDefinition GenericCall{"toy.generic_call", Any, Any, CallLike, verifyCall, &CallSyntax};
-const OpDefinition Return{"toy.return", Any, 0, Terminator, verifyReturn};
+constexpr OpDefinition If{"toy.if", 1, Any, Pure | Branches, verifyIf, nullptr, 2, "else"};
+constexpr OpDefinition For{"toy.for", atLeast(2), Any, Pure, verifyFor, nullptr, 1};
+constexpr OpDefinition While{"toy.while", Any, Any, 0, verifyWhile, nullptr, 2, "do"};
+constexpr OpDefinition Yield{"toy.yield", Any, 0, Pure | Terminator};
+constexpr OpDefinition Condition{"toy.condition", atLeast(1), 0, Terminator, verifyCondition};
+constexpr OpDefinition GenericCall{"toy.generic_call", Any, Any, CallLike, verifyCall, &CallSyntax};
+constexpr OpDefinition Return{"toy.return", Any, 0, Terminator, verifyReturn};
 
 ArrayRef<const OpDefinition *> getAll() {
-  static constexpr const OpDefinition *All[] = {
+  static constexpr std::array All = {
       &Constant,    &Cast,      &Add,        &Sub,         &Mul,        &Div,       &Mod,
       &Neg,         &Lt,        &Le,         &Gt,          &Ge,         &Eq,        &Ne,
       &Abs,         &Sqrt,      &Floor,      &Maximum,     &Minimum,    &Where,     &Exp,

@@ -3,6 +3,8 @@
 
 #include "ch2/ir/OpDefinition.h"
 
+#include <array>
+
 namespace toy {
 
 /// Takes one number for each operand.
@@ -22,8 +24,8 @@ struct RandomRound {
   uint64_t multiplier;
   unsigned shift;
 };
-constexpr RandomRound RandomRounds[] = {
-    {0x9E3779B97F4A7C15, 30}, {0xBF58476D1CE4E5B9, 27}, {0x94D049BB133111EB, 31}};
+constexpr auto RandomRounds = std::to_array<RandomRound>(
+    {{0x9E3779B97F4A7C15, 30}, {0xBF58476D1CE4E5B9, 27}, {0x94D049BB133111EB, 31}});
 
 double getRandomElement(uint64_t seed, uint64_t position);
 

@@ -65,7 +65,8 @@ RuntimeValue broadcastTo(const RuntimeValue &source, ArrayRef<int64_t> shape) {
   // A stride of 0 repeats an element along an axis that the source lacks, or has only one of.
   Shape sourceStrides = getStrides(sourceShape);
   Shape strides(shape.size(), 0);
-  for (int back = 1; back <= int(std::min(shape.size(), sourceShape.size())); ++back)
+  auto sharedAxes = int(std::min(shape.size(), sourceShape.size()));
+  for (int back = 1; back <= sharedAxes; ++back)
     if (sourceShape.end()[-back] != 1)
       strides.end()[-back] = sourceStrides.end()[-back];
   return gather(source, shape, strides);

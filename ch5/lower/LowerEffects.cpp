@@ -21,7 +21,7 @@ static Values checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap,
   Value index = plain;
   if (whole && whole->max < 0)
     index = l.add(plain, wrap);
-  else if (wrap != 0 && !(whole && whole->min >= 0))
+  else if (wrap != 0 && (!whole || whole->min < 0))
     index = l.apply(arith::Select,
                     {l.compare(Predicate::SLT, plain, l.index(0)), l.add(plain, wrap), plain});
 

@@ -18,7 +18,11 @@ std::optional<WholeNumber> WholeNumbers::lookup(Value number) {
   return WholeNumber{builder.index(int64_t(*constant)), *constant, *constant};
 }
 
-WholeNumber WholeNumbers::get(Value checked) { return lookup(checked).value(); }
+WholeNumber WholeNumbers::get(Value checked) {
+  std::optional<WholeNumber> whole = lookup(checked);
+  assert(whole && "the result of a check is always tracked");
+  return *whole;
+}
 
 Value WholeNumbers::materialize(WholeNumber whole) {
   Value number = builder.indexToFloat(whole.index);
