@@ -12,11 +12,11 @@
 
 // toyc carries the run-time library inside itself, so that it works wherever it is copied to.
 asm(".pushsection .rodata\n"
-    "runtimeBegin: .incbin \"" TOY_RUNTIME_OBJECT "\"\n"
-    "runtimeEnd:\n"
+    "RuntimeBegin: .incbin \"" TOY_RUNTIME_OBJECT "\"\n"
+    "RuntimeEnd:\n"
     ".popsection");
 // NOLINTNEXTLINE(modernize-avoid-c-arrays): only the assembler knows the size.
-extern "C" [[gnu::visibility("hidden")]] const char runtimeBegin[], runtimeEnd[];
+extern "C" [[gnu::visibility("hidden")]] const char RuntimeBegin[], RuntimeEnd[];
 
 namespace toy {
 
@@ -55,7 +55,7 @@ void link(ArrayRef<std::string> objects, LinkOutput output, raw_ostream &os) {
     runtime::writeWholeFile(command.back(), {object});
   };
   llvm::for_each(objects, addObject);
-  addObject({runtimeBegin, runtimeEnd});
+  addObject({RuntimeBegin, RuntimeEnd});
   std::string linked = (directory + "/linked").str();
   command.insert(command.end(), {"-o", linked});
   // A C++ compiler links libm by itself, and libm brings in libmvec.

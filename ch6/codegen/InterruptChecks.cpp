@@ -7,7 +7,7 @@
 
 namespace toy {
 
-static const OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
+constexpr OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
 
 static bool mayRunLong(Operation &op) {
   constexpr int64_t FewTurns = 32;

@@ -101,8 +101,8 @@ LogicalResult Repl::evaluate(StringRef text) {
 std::vector<std::string> Repl::listWords() const {
   const Session &session = evaluator.getSession();
   std::vector<std::string> words;
-  for (const Command &command : commands)
-    words.push_back(":" + command.name);
+  llvm::transform(commands, std::back_inserter(words),
+                  [](const Command &command) { return ":" + command.name; });
   for (const Spelling &spelling : getSpellings())
     words.emplace_back(spelling.text);
   for (StringRef builtin : toolchain.language.builtins.keys())

@@ -16,6 +16,14 @@ struct SiteError {
   std::string message;
 };
 
+/// An executable has a table of these, since it has no source to look a site up in.
+struct Site {
+  const char *file;
+  const char *lineText;
+  int64_t line;
+  int64_t column;
+};
+
 /// An argument or a result of the function that compiled code starts in.
 union Slot {
   double scalar;

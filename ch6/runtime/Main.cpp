@@ -10,13 +10,6 @@
 using namespace toy;
 using namespace toy::runtime;
 
-struct Site {
-  const char *file;
-  const char *lineText;
-  int64_t line;
-  int64_t column;
-};
-
 // The compiler defines these, in ch6/codegen/EntryPoint.cpp.
 // NOLINTBEGIN(readability-identifier-naming,modernize-avoid-c-arrays): these are C symbols.
 extern "C" {
