@@ -19,7 +19,8 @@ static RuntimeValue evaluateConstant(Attribute value) {
   if (auto dense = value.dyn_cast<DenseElementsAttr>())
     return makeTensor(dense.getType().getShape(), dense.getElements());
   RuntimeValues fields;
-  for (Attribute field : value.cast<ArrayAttr>().getElements())
+  auto array = value.cast<ArrayAttr>();
+  for (Attribute field : array.getElements())
     fields.push_back(evaluateConstant(field));
   return makeStruct(std::move(fields));
 }

@@ -21,7 +21,11 @@ add_chapter(ch5 ch4
   passes/OutlineNests.cpp
   passes/OwnBuffers.cpp
   passes/PromoteToStack.cpp
-  schedule/ScheduleLoops.cpp
-  schedule/ScheduleMatMul.cpp
+  passes/ReuseInputs.cpp
+  schedule/FuseRows.cpp
+  schedule/PackProducts.cpp
+  schedule/Parallelize.cpp
+  schedule/Schedule.cpp
   schedule/Scheduler.cpp
+  schedule/Tile.cpp
 )

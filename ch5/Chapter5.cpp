@@ -1,10 +1,12 @@
-// Start here. Chapter 5 appends its passes to chapter 4's, and each takes one decision:
+// Start here. Chapter 5 appends its passes to chapter 4's, which take five decisions:
 //
 //   lower        what is each element?        Toy dialect -> nests on tensors
 //   fuse         which tensors exist at all?
 //   own-buffers  where does each one live?    -> nests on buffers
 //   schedule     in what order, and by whom?  -> loops
 //   outline      in which function?
+//
+// The passes in between are optimisations, and -opt turns them on.
 #include "ch5/Chapter5.h"
 
 #include "ch2/text/Printer.h"
@@ -27,10 +29,16 @@ Chapter5::Chapter5() {
   std::vector<Pass> loopPasses = {
       {"lower", Pass::Required, [this](Module &module) { lowerToNests(module, loweringRules); }},
       {"fuse", Pass::Optimization, onEachFunction(fuse)},
+      {"reuse-inputs", Pass::Optimization, onEachFunction(reuseInputs)},
       {"own-buffers", Pass::Required, ownBuffers},
       {"promote-to-stack", Pass::Optimization, onEachFunction(promoteToStack)},
-      {"schedule", Pass::Required,
-       onEachFunction([this](Function function) { schedule(function, machine); })},
+      {"parallelize", Pass::Optimization, onEachFunction(parallelize)},
+      {"fuse-rows", Pass::Optimization,
+       onEachFunction([this](Function function) { fuseRows(function, machine); })},
+      {"tile", Pass::Optimization, onEachFunction(tileTransposes)},
+      {"pack-products", Pass::Optimization,
+       onEachFunction([this](Function function) { packProducts(function, machine); })},
+      {"schedule", Pass::Required, onEachFunction(schedule)},
       {"outline", Pass::Required, outlineNests},
   };
   llvm::append_range(passes, loopPasses);

@@ -31,10 +31,8 @@ Chapter7::Chapter7() {
                    {"check-device-code", Pass::Required,
                     [this](Module &module) { checkDeviceCode(module, diagnostics); }});
   insertPassBefore("lower", {"inline-kernels", Pass::Required, inlineKernels});
-  insertPassBefore("schedule", {"parallelize-launches", Pass::Required,
-                                onEachFunction([this](Function function) {
-                                  parallelizeLaunches(function, machine);
-                                })});
+  insertPassBefore("parallelize",
+                   {"parallelize-launches", Pass::Required, onEachFunction(parallelizeLaunches)});
 
   commandLine.addChoice("--target", target, {"cpu", "gpu", "gpu-sim"},
                         "Where kernels and large tensor operations run; by default, cpu");
@@ -58,8 +56,8 @@ void Chapter7::useGpuPasses() {
   passes.erase(findPass("promote-to-stack"));
   *findPass("parallelize-launches") = {
       "offload", Pass::Required, [this](Module &module) { offload(module, offloadThreshold); }};
-  insertPassBefore("schedule", {"compile-kernels", Pass::Required,
-                                std::bind_front(&Chapter7::loadKernels, this)});
+  insertPassBefore("parallelize", {"compile-kernels", Pass::Required,
+                                   std::bind_front(&Chapter7::loadKernels, this)});
 }
 
 int Chapter7::run() {

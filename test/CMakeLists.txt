@@ -1,4 +1,5 @@
 add_subdirectory(unit)
+add_subdirectory(cuda)
 add_subdirectory(fuzz)
 add_subdirectory(bench/ir)
 

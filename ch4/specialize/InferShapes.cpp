@@ -30,6 +30,11 @@ namespace {
 
 bool areKnown(ArrayRef<Value> values) { return llvm::all_of(getTypes(values), isKnown); }
 
+void checkIfKnown(Value condition) {
+  if (isKnown(condition.getType()))
+    checkCondition(getShape(condition));
+}
+
 class ShapeInference {
 public:
   ShapeInference(const Specialization &self, Specializer &specializer)
@@ -51,7 +56,6 @@ private:
   bool inferFromModel(Operation &op);
   void inferTensorOp(Operation &op);
   Type inferStructType(Operation &op);
-  void checkCondition(Value condition);
 
   void setType(Value value, Type type);
   void flow(ArrayRef<Value> from, ArrayRef<Value> to);
@@ -89,7 +93,7 @@ void ShapeInference::infer(Operation &op) {
   if (op.is(ops::For) || op.is(ops::While))
     return inferLoop(op, op.is(ops::For) ? 2 : 0);
   if (op.is(ops::Condition))
-    return checkCondition(op.getOperand(0));
+    return checkIfKnown(op.getOperand(0));
   if (!hasOperandShapes)
     return;
   if (op.is(ops::Return))
@@ -103,11 +107,6 @@ void ShapeInference::infer(Operation &op) {
   setType(op.getResult(), inferStructType(op));
 }
 
-void ShapeInference::checkCondition(Value condition) {
-  if (isKnown(condition.getType()))
-    toy::checkCondition(getShape(condition));
-}
-
 void ShapeInference::inferIf(Operation &op) {
   SmallVector<Operation *, 2> yields;
   for (Region &region : op.getRegions()) {
@@ -119,7 +118,7 @@ void ShapeInference::inferIf(Operation &op) {
                    "shapes must agree after an 'if', but a variable has");
   for (Operation *yield : yields)
     flow(yield->getOperands(), op.getResults());
-  checkCondition(op.getOperand(0));
+  checkIfKnown(op.getOperand(0));
 }
 
 void ShapeInference::inferLoop(Operation &op, unsigned numBounds) {

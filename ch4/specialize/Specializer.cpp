@@ -78,10 +78,10 @@ std::pair<Function, Values> Specializer::specializeCallee(Operation &call,
   SmallVector<std::string> descriptions;
   for (auto [argument, parameter] :
        llvm::zip(call.getOperands(), generic.getBody().getArguments())) {
-    std::optional<double> constant = getScalarConstant(argument);
-    isDropped.push_back(constant && neededStatic.contains(parameter));
-    descriptions.push_back(isDropped.back() ? formatNumber(*constant)
-                                            : formatShapes(argument.getType()));
+    std::optional<double> constant =
+        neededStatic.contains(parameter) ? getScalarConstant(argument) : std::nullopt;
+    isDropped.push_back(constant.has_value());
+    descriptions.push_back(constant ? formatNumber(*constant) : formatShapes(argument.getType()));
     if (!isDropped.back())
       kept.push_back(argument);
   }

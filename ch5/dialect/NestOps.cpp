@@ -41,9 +41,12 @@ const OpDefinition UpdateInto{"nest.update_into", atLeast(1), 0, 0, verifyNest, 
 const OpDefinition ReduceInto{"nest.reduce_into", 1, 0, 0, verifyNest, nullptr, 1};
 const OpDefinition MatMulInto{"nest.matmul_into", 1, 0, 0, verifyNest, nullptr, 2, "by"};
 
+bool isNest(const Operation &op) { return op.getDefinition().verify == verifyNest; }
+
 Shape getSizes(const Operation &nest) {
   Shape sizes;
-  for (Attribute size : nest.getAttr<ArrayAttr>("sizes").getElements())
+  auto attribute = nest.getAttr<ArrayAttr>("sizes");
+  for (Attribute size : attribute.getElements())
     sizes.push_back(size.cast<IntegerAttr>().getValue());
   return sizes;
 }

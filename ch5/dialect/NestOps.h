@@ -25,6 +25,7 @@ extern const OpDefinition Empty, Constant, Load;
 /// Once buffers are assigned, a nest writes to the one that is its first operand.
 extern const OpDefinition UpdateInto, ReduceInto, MatMulInto;
 
+bool isNest(const Operation &op);
 Shape getSizes(const Operation &nest);
 Attribute getSizesAttr(Context &context, ArrayRef<int64_t> sizes);
 

@@ -12,27 +12,48 @@ static Value truncate(Lowering &l, Value number) {
   return l.createValue(arith::IndexCast, l.createValue(arith::FPToSI, number, l.i64), l.indexType);
 }
 
+static Value wrapIfNegative(Lowering &l, WholeNumber whole, int64_t wrap) {
+  if (whole.min >= 0 || whole.max < 0)
+    return l.add(whole.index, whole.min >= 0 ? 0 : wrap);
+  return l.apply(arith::Select, {l.compare(Predicate::SLT, whole.index, l.index(0)),
+                                 l.add(whole.index, wrap), whole.index});
+}
+
 /// Stops the program through `failure` unless `number` is whole and, once `wrap` has been added to
 /// a negative one, below `limit`. Gives that index.
-static Values checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
-                         ArrayRef<Value> details) {
+static Value checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
+                        ArrayRef<Value> details) {
   std::optional<WholeNumber> whole = l.wholeNumbers.lookup(number);
-  Value plain = whole ? whole->index : truncate(l, number);
-  Value index = plain;
-  if (whole && whole->max < 0)
-    index = l.add(plain, wrap);
-  else if (wrap != 0 && (!whole || whole->min < 0))
-    index = l.apply(arith::Select,
-                    {l.compare(Predicate::SLT, plain, l.index(0)), l.add(plain, wrap), plain});
+  if (whole && whole->min >= double(-wrap) && whole->max < double(limit))
+    return wrapIfNegative(l, *whole, wrap);
 
-  if (!whole || whole->min < double(-wrap) || whole->max >= double(limit)) {
-    // Seen as unsigned, a negative index is too large, so one comparison covers both ends.
-    Value isBad = l.compare(Predicate::UGE, index, l.index(limit));
-    if (!whole)
-      isBad =
-          l.apply(arith::OrI, {isBad, l.compare(Predicate::UNE, l.indexToFloat(plain), number)});
-    l.failIf(isBad, failure, concatenate(number, details));
+  Value plain = whole ? whole->index : truncate(l, number);
+  Value isFraction = whole ? Value() : l.compare(Predicate::UNE, l.indexToFloat(plain), number);
+  // Seen as unsigned, a negative index is too large, so one comparison covers both ends.
+  auto isBad = [&](Value index) {
+    Value isOutside = l.compare(Predicate::UGE, index, l.index(limit));
+    return isFraction ? l.apply(arith::OrI, {isOutside, isFraction}) : isOutside;
+  };
+  if (wrap == 0 || (whole && whole->min >= 0)) {
+    l.failIf(isBad(plain), failure, concatenate(number, details));
+    return plain;
   }
+  // A negative index is rare, so it shares a branch with the error, and the others pay nothing.
+  Operation &branch =
+      l.create(scf::If, isBad(plain), l.indexType, {{"unlikely", UnitAttr::get(l.getContext())}});
+  l.buildRegion(branch.getRegion(0), {}, scf::Yield, [&](ArrayRef<Value>) {
+    Value wrapped = l.add(plain, wrap);
+    l.failIf(isBad(wrapped), failure, concatenate(number, details));
+    return Values{wrapped};
+  });
+  l.buildRegion(branch.getRegion(1), {}, scf::Yield,
+                [&](ArrayRef<Value>) { return Values{plain}; });
+  return branch.getResult();
+}
+
+static Values lowerCheck(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
+                         ArrayRef<Value> details) {
+  Value index = checkBelow(l, number, limit, wrap, failure, details);
   return {l.wholeNumbers.materialize({index, 0, double(limit - 1)})};
 }
 
@@ -42,18 +63,18 @@ static int64_t getCheckedAxisSize(Operation &op) {
 
 static Values lowerCheckIndex(Lowering &l, Operation &op) {
   int64_t size = getCheckedAxisSize(op);
-  return checkBelow(l, l.get(op.getOperand(1)), size, size, calls::FailIndex, l.index(size));
+  return lowerCheck(l, l.get(op.getOperand(1)), size, size, calls::FailIndex, l.index(size));
 }
 
 static Values lowerCheckWindow(Lowering &l, Operation &op) {
   int64_t size = getCheckedAxisSize(op);
   int64_t length = ShapeQuery(op).getStaticInteger(2, "a window's length");
-  return checkBelow(l, l.get(op.getOperand(1)), size - length + 1, 0, calls::FailWindow,
+  return lowerCheck(l, l.get(op.getOperand(1)), size - length + 1, 0, calls::FailWindow,
                     {l.index(length), l.index(size)});
 }
 
 static Values lowerCheckSeed(Lowering &l, Operation &op) {
-  return checkBelow(l, l.get(op.getOperand(0)), runtime::SeedLimit, 0, calls::FailSeed, {});
+  return lowerCheck(l, l.get(op.getOperand(0)), runtime::SeedLimit, 0, calls::FailSeed, {});
 }
 
 static Values lowerCheckBound(Lowering &l, Operation &op) {

@@ -55,10 +55,10 @@ static LinearIndex getPosition(Operation &read) {
 /// No Toy operation adds two indices together, so it is enough that each of them plays a part.
 bool readsEachElementOnce(Operation &nest, Operation &read) {
   LinearIndex position = getPosition(read);
-  for (auto [index, size] : llvm::zip(nest.getBody().getArguments(), nest::getSizes(nest)))
-    if (size != 1 && position.terms.lookup(index) == 0)
-      return false;
-  return true;
+  Shape sizes = nest::getSizes(nest);
+  return llvm::all_of(nest.getBody().getArguments(), [&](Value index) {
+    return sizes[index.getIndex()] == 1 || position.terms.lookup(index) != 0;
+  });
 }
 
 /// Along an axis where the window has size 1, any index will do: it is either the one being
@@ -81,6 +81,19 @@ bool canOverwrite(Operation &nest, Value tensor) {
   return llvm::all_of(getReads(nest.getBody()), [&](Operation *read) {
     return read->getOperand(0) != tensor || (read->is(nest::Extract) && isAtOwnIndex(nest, *read));
   });
+}
+
+Values getBuffersReadAcrossRows(Operation &nest) {
+  Block &body = nest.getBody();
+  Values buffers;
+  for (Operation *read : getReads(body)) {
+    Value buffer = read->getOperand(0);
+    if (Operation *view = getDefiningOp(buffer, memref::ReinterpretCast))
+      buffers.push_back(view->getOperand(0));
+    else if (read->getNumOperands() < 2 || read->getOperand(1) != body.getArgument(0))
+      buffers.push_back(buffer);
+  }
+  return buffers;
 }
 
 std::optional<unsigned> findTransposedAxis(Operation &read) {

@@ -15,6 +15,10 @@ bool readsEachElementOnce(Operation &nest, Operation &read);
 /// would write if the result were put there.
 bool canOverwrite(Operation &nest, Value tensor);
 
+/// The buffers from which a point of the nest may read outside its own row: at a first index that
+/// is not the point's own.
+Values getBuffersReadAcrossRows(Operation &nest);
+
 /// If stepping the region's last index jumps through memory in this read, but stepping another
 /// index would not, gives that other one.
 std::optional<unsigned> findTransposedAxis(Operation &read);

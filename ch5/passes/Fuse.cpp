@@ -12,8 +12,6 @@
 namespace toy {
 namespace {
 
-bool isNest(const Operation *op) { return op && op->getAttr<ArrayAttr>("sizes"); }
-
 /// A slice, transpose, reshape, fill or range: it does no arithmetic on elements.
 bool onlyMovesIndices(Operation &producer) {
   return llvm::all_of(llvm::drop_end(producer.getBody()), [](Operation &op) {
@@ -63,7 +61,7 @@ void Fuser::number(Block &block) {
     for (OpOperand &use : op.getOpOperands())
       if (use.get().getType().isa<TensorType>() && isConsumed(use))
         consumptions[use.get()].push_back(begin);
-    if (isNest(&op) || op.is(nest::Extract))
+    if (nest::isNest(op) || op.is(nest::Extract))
       consumers.push_back(&op);
     else
       for (Region &region : op.getRegions())

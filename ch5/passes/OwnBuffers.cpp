@@ -82,7 +82,6 @@ private:
   void visit(Operation &op);
   void visitRegions(Operation &op);
   void consume(OpOperand &use);
-  Value chooseForGenerate(Operation &generate);
   Value chooseForUpdate(Operation &update);
   void copyBorder(Operation &update, Value fresh);
 
@@ -125,12 +124,9 @@ void Owner::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
 
 void Owner::visit(Operation &op) {
   builder.setInsertionPoint(op);
-  if (op.is(nest::Generate)) {
-    destinations.emplace_back(&op, chooseForGenerate(op));
-  } else if (op.is(nest::Update)) {
+  if (op.is(nest::Update)) {
     destinations.emplace_back(&op, chooseForUpdate(op));
-  } else if (op.is(nest::Reduce) || op.is(nest::MatMul) || op.is(nest::Empty) ||
-             op.is(nest::Load)) {
+  } else if (nest::isNest(op) || op.is(nest::Empty) || op.is(nest::Load)) {
     if (isTensor(op.getResult()))
       destinations.emplace_back(&op, allocateLike(op.getResult()));
   } else {
@@ -177,16 +173,6 @@ void Owner::consume(OpOperand &use) {
   builder.notifyApplied("copy", op.getLoc());
 }
 
-Value Owner::chooseForGenerate(Operation &generate) {
-  for (Value input : liveness.getDyingAt(generate))
-    if (input.getType() == generate.getResult().getType() && canOverwrite(generate, input) &&
-        takeOver(input, generate)) {
-      builder.notifyApplied("in-place", generate.getLoc());
-      return input;
-    }
-  return allocateLike(generate.getResult());
-}
-
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
 Value Owner::chooseForUpdate(Operation &update) {
   Value tensor = update.getOperand(0);
@@ -218,7 +204,7 @@ void Owner::copyBorder(Operation &update, Value fresh) {
     return builder.load(tensor, shifted);
   };
   for (auto [axis, length] : llvm::enumerate(nest::getSizes(update))) {
-    int64_t start = getIntegerConstant(update.getOperand(axis + 1)).value();
+    int64_t start = getIntegerConstant(update.getOperand(axis + 1)).value_or(0);
     for (auto [begin, end] :
          {std::pair(int64_t(0), start), std::pair(start + length, sizes[axis])}) {
       narrow(axis, begin, end);

@@ -9,14 +9,31 @@ namespace toy {
 /// Computes elements where they are read, so that the tensors in between never exist.
 void fuse(Function function);
 
+/// Lets a generate write over an input that it is the last to read.
+void reuseInputs(Function function);
+
 /// Gives every tensor a buffer with one owner, and frees it after its last use.
 void ownBuffers(Module &module);
 
 /// Moves small buffers that never change hands from the heap to the stack.
 void promoteToStack(Function function);
 
-/// Turns each nest into loops: tiled, parallel, or a packed matrix product.
-void schedule(Function function, const Machine &machine);
+// These five are in ch5/schedule.
+
+/// Marks the nests that have work enough for several threads.
+void parallelize(Function function);
+
+/// Puts one loop over rows around neighbouring nests that each keep to their own row.
+void fuseRows(Function function, const Machine &machine);
+
+/// Replaces the updates that read a matrix transposed by loops over tiles.
+void tileTransposes(Function function);
+
+/// Replaces matrix products by packing and a tile of vector registers.
+void packProducts(Function function, const Machine &machine);
+
+/// Replaces the nests that are left by plain loops.
+void schedule(Function function);
 
 /// Gives loop nests functions of their own, and shares those that are equal.
 void outlineNests(Module &module);

@@ -1,32 +1,11 @@
-// Builds loops, and replaces each nest in a function by its schedule.
+// Builds loops over ranges, and the elements of nests inside them.
 #include "ch5/schedule/Scheduler.h"
 
 #include "ch4/cloning/Cloning.h"
-#include "ch4/rewrite/RewritePattern.h"
-#include "ch5/dialect/NestOps.h"
-#include "ch5/passes/Passes.h"
 
 #include <cmath>
 
 namespace toy {
-
-void schedule(Function function, const Machine &machine) {
-  Scheduler scheduler(function, machine);
-  function.walk([&](Operation &op) {
-    scheduler.setInsertionPoint(op);
-    Values results;
-    if (op.is(nest::UpdateInto))
-      scheduleUpdate(scheduler, op);
-    else if (op.is(nest::Reduce) || op.is(nest::ReduceInto))
-      results = scheduleReduce(scheduler, op);
-    else if (op.is(nest::MatMulInto))
-      scheduleMatMul(scheduler, op);
-    else
-      return;
-    scheduler.replaceOp(op, results);
-  });
-  eraseDeadOperations(function.getBody(), scheduler);
-}
 
 Ranges Scheduler::getRanges(ArrayRef<int64_t> sizes) {
   return Ranges(llvm::map_range(sizes, [&](int64_t size) { return getRange(size); }));
@@ -109,8 +88,33 @@ void Scheduler::forEachTask(int64_t count, function_ref<void(Value)> buildTask) 
   notifyApplied("parallel", getLoc());
 }
 
-Value Scheduler::buildElement(Block &body, ArrayRef<Value> indices) {
-  return cloneBlockInline(*this, body, indices).front();
+/// Clones `value`, and first whatever in `body` it is made from.
+static Value cloneOnDemand(Builder &builder, Value value, Block &body, IRMapping &mapping) {
+  if (value.getParentBlock() == &body && !mapping.lookup(value)) {
+    Operation &op = *value.getDefiningOp();
+    for (Value operand : op.getOperands())
+      cloneOnDemand(builder, operand, body, mapping);
+    builder.insert(clone(op, mapping));
+  }
+  return mapping.lookupOrDefault(value);
+}
+
+Value Scheduler::buildElement(Block &body, ArrayRef<Value> indices, ArrayRef<Operation *> reads,
+                              ArrayRef<Value> elements) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), indices);
+  for (auto [read, element] : llvm::zip_equal(reads, elements))
+    mapping.map(read->getResult(), element);
+  return cloneOnDemand(*this, body.getTerminator().getOperand(0), body, mapping);
+}
+
+Values Scheduler::buildReads(Block &body, ArrayRef<Value> indices, ArrayRef<Operation *> reads) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), indices);
+  Values elements;
+  for (Operation *read : reads)
+    elements.push_back(cloneOnDemand(*this, read->getResult(), body, mapping));
+  return elements;
 }
 
 Value Scheduler::getIdentity(Operation &reduction) {

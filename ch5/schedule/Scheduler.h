@@ -2,7 +2,6 @@
 #pragma once
 
 #include "ch5/dialect/LoopBuilder.h"
-#include "ch5/schedule/Machine.h"
 
 namespace toy {
 
@@ -17,7 +16,7 @@ using Ranges = SmallVector<Range, 4>;
 
 class Scheduler : public LoopBuilder {
 public:
-  Scheduler(Function function, const Machine &machine) : LoopBuilder(function), machine(machine) {}
+  using LoopBuilder::LoopBuilder;
 
   Range getRange(int64_t size) { return {index(0), index(size), size}; }
   Ranges getRanges(ArrayRef<int64_t> sizes);
@@ -39,23 +38,37 @@ public:
   void forEachTask(int64_t count, function_ref<void(Value)> buildTask);
 
   /// The element that a region of a nest gives at these indices.
-  Value buildElement(Block &body, ArrayRef<Value> indices);
+  /// It takes `elements` as what `reads` give, and does not build those.
+  Value buildElement(Block &body, ArrayRef<Value> indices, ArrayRef<Operation *> reads = {},
+                     ArrayRef<Value> elements = {});
+  /// Builds just these reads of a region, and their indices.
+  Values buildReads(Block &body, ArrayRef<Value> indices, ArrayRef<Operation *> reads);
 
   /// Where a reduction starts, and how it takes in one more element.
   Value getIdentity(Operation &reduction);
   Value combine(Operation &reduction, Value total, Value element);
   /// Stores the element of an update at these indices.
   void storeElement(Operation &update, Value element, ArrayRef<Value> indices);
-
-  const Machine &machine;
 };
 
-/// Roughly the number of instructions in a task that repays waking another thread.
-constexpr double MinTaskWork = 60'000;
+/// How a nest is cut into the tasks that `parallelize` asked for: along its first axis that has a
+/// loop and is not reduced, into chunks that are multiples of `unit`.
+struct Split {
+  explicit Split(Operation &nest, int64_t unit = 1);
+  Ranges getRanges(Scheduler &s, Value task) const;
 
-void scheduleUpdate(Scheduler &scheduler, Operation &nest);
-/// Gives the result, if that is an f64.
-Values scheduleReduce(Scheduler &scheduler, Operation &nest);
-void scheduleMatMul(Scheduler &scheduler, Operation &nest);
+  Shape sizes;
+  size_t axis = 0;
+  int64_t chunk = 1;
+  int64_t tasks = 1;
+};
+
+int64_t getWantedTasks(Operation &nest);
+
+/// The last axis that has a loop.
+size_t getInnermostAxis(ArrayRef<int64_t> sizes);
+
+/// The part of a nest that writes to a buffer, over these ranges of its indices.
+void buildPlainLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges);
 
 } // namespace toy

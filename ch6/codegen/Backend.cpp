@@ -48,8 +48,11 @@ Backend Backend::createForHost() {
   for (const auto &feature : getHostFeatures())
     features.AddFeature(feature.first(), feature.second);
   // Some processors are tuned to leave their widest vectors unused, which suits mixed code only.
-  if (triple.isX86())
+  // And on many, a scatter is slower than one store for each lane.
+  if (triple.isX86()) {
     features.AddFeature("prefer-256-bit", false);
+    features.AddFeature("prefer-no-scatter");
+  }
   return Backend(std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, llvm::sys::getHostCPUName(), features.getString(), {}, llvm::Reloc::PIC_)));
 }
@@ -63,6 +66,19 @@ void Backend::configure(llvm::Module &module) const {
   module.setDataLayout(target->createDataLayout());
 }
 
+/// LLVM's -O2 spends most of its time on things that chapter 5 has done or ruled out. This is the
+/// part of it that our loops need, in the syntax of `opt -passes=`.
+constexpr const char *HostPipeline =
+    // Tidy up, and inline what is small.
+    "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>),cgscc(inline),function("
+    "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>,"
+    // Hoist out of loops and unroll the tiny ones, after which small tensors fit in registers.
+    "loop-mssa(loop-rotate,licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),"
+    "sroa,gvn,simplifycfg,instcombine<no-verify-fixpoint>,"
+    // Vectorise, with the vector math functions, and tidy up again.
+    "inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)"
+    "),globaldce";
+
 void Backend::optimize(llvm::Module &module) const {
   llvm::TargetLibraryInfoImpl library(target->getTargetTriple());
   if (target->getTargetTriple().isX86())
@@ -72,17 +88,18 @@ void Backend::optimize(llvm::Module &module) const {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  llvm::PipelineTuningOptions tuning;
-  tuning.SLPVectorization = true;
   target->setOptLevel(llvm::CodeGenOptLevel::Default);
-  llvm::PassBuilder builder(target.get(), tuning);
+  llvm::PassBuilder builder(target.get());
   functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2).run(module, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(
+      passes, target->getTargetTriple().isGPU() ? "default<O2>" : HostPipeline));
+  passes.run(module, modules);
 }
 
 std::string Backend::emit(llvm::Module &module, Output output, bool optimizes) const {

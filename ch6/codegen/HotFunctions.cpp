@@ -5,41 +5,79 @@
 #include "ch5/dialect/LoopOps.h"
 
 namespace toy {
+namespace {
 
-constexpr double BreakEvenRuns = 10'000;
-/// The guess for a loop or a recursion whose length is not known.
-constexpr double ManyRuns = 1e6;
-
-/// Returns how many operations run in `block`, and adds to the runs of the functions that it calls.
-static double estimateWork(Block &block, double runs, Module &module,
-                           DenseMap<Function, double> &functionRuns) {
-  double work = 0;
-  for (Operation &op : block) {
-    work += runs;
-    if (op.hasTrait(CallLike))
-      functionRuns[module.getCallee(op)] += runs;
-    double turns = op.hasTrait(Branches) ? 1 : ManyRuns;
-    if (op.is(scf::For) || op.is(scf::Parallel))
-      turns = double(getTripCount(op).value_or(ManyRuns));
-    for (Region &region : op.getRegions())
-      work += estimateWork(region.getBlock(), std::min(runs * turns, 1e100), module, functionRuns);
-  }
-  return work;
+/// How often a region of `op` runs each time that `op` does, if that is known.
+std::optional<int64_t> getTurns(Operation &op) {
+  if (op.hasTrait(Branches))
+    return 1;
+  if (op.is(scf::While))
+    return std::nullopt;
+  // The last chunk of an axis may be short, but the others are not.
+  if (Operation *limit = getDefiningOp(op.getOperand(1), arith::MinSI))
+    return getIntegerConstant(limit->getOperand(1));
+  return getTripCount(op);
 }
 
-DenseSet<Function> findHotFunctions(Module &module) {
-  CallGraph graph(module);
+class WorkEstimator {
+public:
+  explicit WorkEstimator(Module &module) : module(module), graph(module) {
+    // A loop or recursion of unknown length is taken to be long. But if a program has thousands,
+    // they cannot all be where its time goes.
+    double unknowns = 0;
+    for (Function function : module.getFunctions()) {
+      unknowns += graph.isRecursive(function) ? 1 : 0;
+      function.walk(
+          [&](Operation &op) { unknowns += !op.getRegions().empty() && !getTurns(op) ? 1 : 0; });
+    }
+    manyRuns = std::min(1e6, 5e6 / std::max(unknowns, 1.0));
+  }
+
+  DenseSet<Function> findHot() {
+    DenseSet<Function> hot;
+    for (Function function : llvm::reverse(graph.getBottomUpOrder())) {
+      if (function.isDeclaration())
+        continue;
+      double runs = graph.isRecursive(function) ? manyRuns : 1;
+      double work = estimate(function.getBody(), std::max(functionRuns[function], runs));
+      if (work >= getCostOfOptimizing(function))
+        hot.insert(function);
+    }
+    return hot;
+  }
+
+private:
+  /// In operations run. Past a certain size, LLVM's time grows much faster than the function.
+  static double getCostOfOptimizing(Function function) {
+    auto size = double(countOperations(function.getBody()));
+    double excess = std::max(1.0, size / 500);
+    return 10'000 * size * excess * excess;
+  }
+
+  /// Gives how many operations run in `block`, and adds to the runs of the functions that it calls.
+  double estimate(Block &block, double runs) {
+    double work = 0;
+    for (Operation &op : block) {
+      work += runs;
+      if (op.hasTrait(CallLike))
+        functionRuns[module.getCallee(op)] += runs;
+      for (Region &region : op.getRegions()) {
+        std::optional<int64_t> turns = getTurns(op);
+        work += estimate(region.getBlock(),
+                         turns ? std::min(runs * double(*turns), 1e100) : std::max(runs, manyRuns));
+      }
+    }
+    return work;
+  }
+
+  Module &module;
+  CallGraph graph;
+  double manyRuns;
   DenseMap<Function, double> functionRuns;
-  DenseSet<Function> hot;
-  for (Function function : llvm::reverse(graph.getBottomUpOrder())) {
-    if (function.isDeclaration())
-      continue;
-    double runs = std::max(functionRuns[function], graph.isRecursive(function) ? ManyRuns : 1);
-    double work = estimateWork(function.getBody(), runs, module, functionRuns);
-    if (work >= BreakEvenRuns * double(countOperations(function.getBody())))
-      hot.insert(function);
-  }
-  return hot;
-}
+};
+
+} // namespace
+
+DenseSet<Function> findHotFunctions(Module &module) { return WorkEstimator(module).findHot(); }
 
 } // namespace toy

@@ -1,14 +1,18 @@
-// Translates, optimises and generates code, one LLVM module at a time.
+// Splits a program into LLVM modules, and translates, optimises and generates code for each.
 #include "ch6/codegen/NativeCompiler.h"
 
 #include "ch2/ir/CallGraph.h"
+#include "ch5/passes/Passes.h"
 #include "ch6/codegen/DebugInfo.h"
 #include "ch6/codegen/EntryPoint.h"
 #include "ch6/codegen/HotFunctions.h"
 #include "ch6/codegen/InterruptChecks.h"
 #include "ch6/codegen/Translator.h"
+#include "common/runtime/Threads.h"
 
 #include "llvm/IR/Verifier.h"
+
+#include <future>
 
 namespace toy {
 
@@ -77,26 +81,62 @@ void NativeCompiler::printAssembly(Module &module, raw_ostream &os) {
   });
 }
 
+constexpr size_t ColdUnit = 0;
+constexpr size_t FirstHotUnit = 1;
+
+/// The cold functions make one unit, and the hot ones another, where they can inline each other.
+/// Nests are never inlined, so they go to whichever hot unit has least, one for each core.
+static DenseMap<Function, size_t> assignUnits(Module &module, const DenseSet<Function> &hot) {
+  std::vector<std::pair<size_t, Function>> bySize;
+  for (Function function : module.getFunctions())
+    if (hot.contains(function))
+      bySize.emplace_back(countOperations(function.getBody()), function);
+  llvm::stable_sort(bySize, [](const auto &a, const auto &b) { return a.first > b.first; });
+
+  constexpr unsigned MaxHotUnits = 8;
+  std::vector<size_t> loads(std::min(runtime::countAvailableCores(), MaxHotUnits));
+  DenseMap<Function, size_t> units;
+  for (auto [size, function] : bySize) {
+    size_t unit = function.getAttrs().get(NestAttr) ? llvm::min_element(loads) - loads.begin() : 0;
+    loads[unit] += size;
+    units[function] = FirstHotUnit + unit;
+  }
+  return units;
+}
+
 NativeCompiler::Program NativeCompiler::compile(Module &module, Function entry) {
-  DenseSet<Function> hot = options.optimizes ? findHotFunctions(module) : DenseSet<Function>();
+  DenseMap<Function, size_t> units =
+      assignUnits(module, options.optimizes ? findHotFunctions(module) : DenseSet<Function>());
+  size_t lastUnit = units.empty() ? ColdUnit : *llvm::max_element(units.values());
   Program program;
-  for (bool isHot : {true, false}) {
-    Unit unit;
-    unit.context.setDiscardValueNames(true);
-    auto isIncluded = [&](Function function) { return hot.contains(function) == isHot; };
-    times.measure("translate", [&] { translate(unit, module, isIncluded, program.sites); });
-    if (unit.module.empty())
+  std::vector<std::future<std::string>> objects;
+  for (size_t number = ColdUnit; number <= lastUnit; ++number) {
+    auto unit = std::make_shared<Unit>();
+    unit->context.setDiscardValueNames(true);
+    auto isIncluded = [&](Function function) {
+      return units.lookup_or(function, ColdUnit) == number;
+    };
+    times.measure("translate", [&] { translate(*unit, module, isIncluded, program.sites); });
+    if (unit->module.empty())
       continue;
     if (isIncluded(entry))
-      defineEntryPoint(*unit.module.getFunction(getSymbolName(entry)));
+      defineEntryPoint(*unit->module.getFunction(getSymbolName(entry)));
     // An executable has a `main` of its own.
-    if (llvm::Function *main = unit.module.getFunction("main"))
+    if (llvm::Function *main = unit->module.getFunction("main"))
       main->setName("toy.main");
-    if (isHot)
-      times.measure("llvm-optimize", [&] { backend.optimize(unit.module); });
-    program.objects.push_back(times.measure(
-        "llvm-codegen", [&] { return backend.emit(unit.module, Backend::Output::Object, isHot); }));
+
+    // Only nests go to other threads: any other function may need this thread's large stack.
+    auto policy =
+        number > FirstHotUnit ? std::launch::async | std::launch::deferred : std::launch::deferred;
+    objects.push_back(
+        std::async(policy, [unit, own = Backend::createForHost(), isHot = number != ColdUnit] {
+          if (isHot)
+            own.optimize(unit->module);
+          return own.emit(unit->module, Backend::Output::Object, isHot);
+        }));
   }
+  for (std::future<std::string> &object : objects)
+    program.objects.push_back(times.measure("llvm", [&] { return object.get(); }));
   return program;
 }
 

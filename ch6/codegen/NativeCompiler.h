@@ -21,7 +21,6 @@ public:
   void printAssembly(Module &module, raw_ostream &os);
 
   struct Program {
-    /// One object for the hot functions, and one for the rest.
     std::vector<std::string> objects;
     std::vector<Location> sites;
   };

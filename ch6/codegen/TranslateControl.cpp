@@ -4,6 +4,8 @@
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch6/codegen/Translator.h"
 
+#include "llvm/IR/MDBuilder.h"
+
 namespace toy {
 namespace {
 
@@ -16,10 +18,10 @@ public:
       phis.push_back(llvm::PHINode::Create(t.convert(argument.getType()), 2, "", block));
   }
 
-  void jumpWith(ArrayRef<llvm::Value *> values) {
+  llvm::Instruction *jumpWith(ArrayRef<llvm::Value *> values) {
     for (auto [phi, value] : llvm::zip_equal(phis, values))
       cast<llvm::PHINode>(phi)->addIncoming(value, t.builder.GetInsertBlock());
-    t.builder.CreateBr(block);
+    return t.builder.CreateBr(block);
   }
 
   const LLVMValues &enter() {
@@ -39,7 +41,10 @@ static llvm::Value *translateIf(Translator &t, Operation &op) {
   Join after(t, "endif", op.getResults());
   llvm::BasicBlock *elseBlock = t.createBlock("else");
   llvm::BasicBlock *thenBlock = t.createBlock("then");
-  t.builder.CreateCondBr(t.getOperand(op, 0), thenBlock, elseBlock);
+  llvm::BranchInst *branch = t.builder.CreateCondBr(t.getOperand(op, 0), thenBlock, elseBlock);
+  if (op.getAttrs().get("unlikely"))
+    branch->setMetadata(llvm::LLVMContext::MD_prof,
+                        llvm::MDBuilder(branch->getContext()).createUnlikelyBranchWeights());
   for (unsigned side : {0, 1}) {
     t.builder.SetInsertPoint(side == 0 ? thenBlock : elseBlock);
     after.jumpWith(t.translateBlock(op.getBody(side), {}));
@@ -57,6 +62,19 @@ static llvm::BasicBlock *enterLoopBodyIf(Translator &t, llvm::Value *condition) 
   return exit;
 }
 
+/// LLVM runs several vectors side by side in each turn. That hides the latency of a sum, but in a
+/// loop that carries nothing it only makes more code to compile.
+static void forbidInterleaving(llvm::Instruction &backEdge) {
+  llvm::IRBuilder<> builder(&backEdge);
+  llvm::LLVMContext &context = builder.getContext();
+  llvm::MDNode *hint =
+      llvm::MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.interleave.count"),
+                                  llvm::ConstantAsMetadata::get(builder.getInt32(1))});
+  llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, hint});
+  loop->replaceOperandWith(0, loop);
+  backEdge.setMetadata(llvm::LLVMContext::MD_loop, loop);
+}
+
 static llvm::Value *translateFor(Translator &t, Operation &op) {
   Join head(t, "for", op.getBody().getArguments());
   head.jumpWith(t.get(concatenate(op.getOperand(0), op.getOperands(3))));
@@ -67,7 +85,9 @@ static llvm::Value *translateFor(Translator &t, Operation &op) {
 
   LLVMValues next = t.translateBlock(op.getBody(), arguments);
   next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, 2)));
-  head.jumpWith(next);
+  llvm::Instruction *backEdge = head.jumpWith(next);
+  if (op.getNumResults() == 0)
+    forbidInterleaving(*backEdge);
   t.builder.SetInsertPoint(exit);
   t.bind(op.getResults(), arguments.drop_front());
   return nullptr;

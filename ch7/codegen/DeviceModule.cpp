@@ -54,8 +54,6 @@ static TranslationRules getDeviceRules(ThreadHeap &heap, std::vector<DeviceCall>
   rules[&gpu::SharedMemory] = translateSharedMemory;
   rules[&gpu::FMA] = TranslationRule(rules.at(&vector::FMA));
 
-  // Within one thread, tasks are just the turns of a loop.
-  rules[&scf::Parallel] = TranslationRule(rules.at(&scf::For));
   rules[&scf::ExecuteRegion] = [](Translator &t, Operation &op) {
     t.bind(op.getResults(), t.translateBlock(op.getBody(), {}));
     return nullptr;

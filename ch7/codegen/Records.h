@@ -7,6 +7,6 @@
 namespace toy {
 
 /// Translates a call to the run-time library into code that appends a record of it.
-void translateToRecord(Translator &t, Operation &call, std::vector<DeviceCall> &calls);
+void translateToRecord(Translator &t, Operation &op, std::vector<DeviceCall> &calls);
 
 } // namespace toy

@@ -3,9 +3,7 @@
 
 namespace toy {
 
-const Machine OneGpuThread{.vectorLanes = 1, .level2CacheBytes = 0, .threads = 1};
-
-KernelBuilder::KernelBuilder(Function kernel) : Scheduler(kernel, OneGpuThread), kernel(kernel) {
+KernelBuilder::KernelBuilder(Function kernel) : Scheduler(kernel), kernel(kernel) {
   kernel.getAttrs().set(gpu::SharedBytesAttr, getIntegerAttr(0));
 }
 

@@ -28,14 +28,11 @@ private:
   int64_t sharedElements = 0;
 };
 
-/// The machine that a single thread is, for the nests inside a launched kernel.
-extern const Machine OneGpuThread;
-
-void buildUpdateKernel(KernelBuilder &builder, Operation &nest);
-void buildMatMulKernel(KernelBuilder &builder, Operation &nest);
+void buildUpdateKernel(KernelBuilder &k, Operation &nest);
+void buildMatMulKernel(KernelBuilder &k, Operation &nest);
 
 /// Its buffer has room for countReductionParts partial results for each true one.
-void buildReduceKernel(KernelBuilder &builder, Operation &nest);
+void buildReduceKernel(KernelBuilder &k, Operation &nest);
 int64_t countReductionResults(Operation &nest);
 int64_t countReductionParts(Operation &nest);
 

@@ -98,6 +98,6 @@ Values Product::multiplySlabs(Value a, Value b, ArrayRef<Value> totals) {
 
 } // namespace
 
-void buildMatMulKernel(KernelBuilder &builder, Operation &nest) { Product(builder, nest).build(); }
+void buildMatMulKernel(KernelBuilder &k, Operation &nest) { Product(k, nest).build(); }
 
 } // namespace toy

@@ -62,7 +62,7 @@ bool Offloader::isWorthOffloading(Operation &op) const {
   auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
   if (op.is(memref::Copy) || (op.is(nest::UpdateInto) && llvm::all_of(op.getOperands(1), isFixed)))
     return countElements(getShapeOf(op.getOperand(0).getType())) > threshold;
-  return op.getAttrs().get("sizes") && countElements(nest::getSizes(op)) > threshold;
+  return nest::isNest(op) && countElements(nest::getSizes(op)) > threshold;
 }
 
 void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
@@ -120,7 +120,7 @@ void scheduleKernel(Function kernel) {
   k.eraseOp(exit);
   k.eraseOp(op);
   kernel.setType(kernel.getType().getInputs(), {});
-  schedule(kernel, OneGpuThread);
+  schedule(kernel); // For the nests inside a launched kernel.
 }
 
 void Offloader::launch(Operation &op, LoopBuilder &host) {

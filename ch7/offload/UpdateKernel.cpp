@@ -1,7 +1,6 @@
 // An update has one thread for each element. Memory is fast only when neighbouring threads touch
 // neighbouring addresses, so a transposed read goes through a tile of shared memory: the block
 // reads the tile along one axis, and uses it along the other.
-#include "ch4/cloning/Cloning.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
 #include "ch7/offload/KernelBuilder.h"
@@ -10,14 +9,6 @@ namespace toy {
 
 constexpr int64_t Tile = 32;
 constexpr int64_t RowsAtOnce = gpu::BlockSize / Tile;
-
-/// Clones the nest's region, but for the reads that `mapping` already has values for.
-static void cloneBody(KernelBuilder &k, Block &body, ArrayRef<Value> indices, IRMapping &mapping) {
-  mapping.map(body.getArguments(), indices);
-  for (Operation &op : llvm::drop_end(body))
-    if (!mapping.lookup(op.getResult()))
-      k.insert(clone(op, mapping));
-}
 
 static void buildTiled(KernelBuilder &k, Operation &nest, ArrayRef<Operation *> staged) {
   Shape sizes = nest::getSizes(nest);
@@ -42,20 +33,14 @@ static void buildTiled(KernelBuilder &k, Operation &nest, ArrayRef<Operation *> 
     }
   };
 
-  // All of this clone but the staged reads is dead, and LLVM removes it.
   forEachInTile(/*isByColumn=*/true, [&](ArrayRef<Value> inTile, ArrayRef<Value> inNest) {
-    IRMapping mapping;
-    cloneBody(k, body, inNest, mapping);
-    for (auto [read, tile] : llvm::zip(staged, tiles))
-      k.store(mapping.lookup(read->getResult()), tile, inTile);
+    for (auto [element, tile] : llvm::zip(k.buildReads(body, inNest, staged), tiles))
+      k.store(element, tile, inTile);
   });
   k.barrier();
   forEachInTile(/*isByColumn=*/false, [&](ArrayRef<Value> inTile, ArrayRef<Value> inNest) {
-    IRMapping mapping;
-    for (auto [read, tile] : llvm::zip(staged, tiles))
-      mapping.map(read->getResult(), k.load(tile, inTile));
-    cloneBody(k, body, inNest, mapping);
-    k.storeElement(nest, mapping.lookupOrDefault(body.getTerminator().getOperand(0)), inNest);
+    Values elements(llvm::map_range(tiles, [&](Value tile) { return k.load(tile, inTile); }));
+    k.storeElement(nest, k.buildElement(body, inNest, staged, elements), inNest);
   });
 }
 

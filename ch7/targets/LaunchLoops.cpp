@@ -48,8 +48,8 @@ void buildLaunchedThread(Builder &builder, Operation &loop, Value thread) {
   cloneBlockInline(builder, loop.getBody(), concatenate(thread, loop.getOperands(3)));
 }
 
-void parallelizeLaunches(Function function, const Machine &machine) {
-  Scheduler s(function, machine);
+void parallelizeLaunches(Function function) {
+  Scheduler s(function);
   function.walk([&](Operation &loop) {
     if (!loop.getAttrs().get(LaunchAttr))
       return;

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "ch5/lower/Lowering.h"
-#include "ch5/schedule/Machine.h"
 #include "common/Diagnostics.h"
 
 namespace toy {
@@ -27,6 +26,6 @@ constexpr StringLiteral LaunchAttr = "toy.launch";
 void buildLaunchedThread(Builder &builder, Operation &loop, Value thread);
 
 /// For the CPU: makes each such loop a parallel one.
-void parallelizeLaunches(Function function, const Machine &machine);
+void parallelizeLaunches(Function function);
 
 } // namespace toy

@@ -162,8 +162,8 @@ void freeBuffersExcept(std::span<void *const> kept) {
 }
 
 size_t getPhysicalMemory() {
-  static const size_t bytes = size_t(sysconf(_SC_PHYS_PAGES)) * size_t(sysconf(_SC_PAGESIZE));
-  return bytes;
+  static const size_t Bytes = size_t(sysconf(_SC_PHYS_PAGES)) * size_t(sysconf(_SC_PAGESIZE));
+  return Bytes;
 }
 
 } // namespace toy::runtime

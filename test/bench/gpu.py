@@ -58,10 +58,11 @@ def check_cases(toyc: list[str]) -> bool:
     groups = ["core", "structs", "owned", "targets"]
     cases = [case for group in groups for case in sorted(TESTS.glob(f"lit/cases/{group}/*.toy"))]
     checker = [sys.executable, str(TESTS / "lit/support/check_case.py")]
+    thresholds: list[list[str]] = [[], ["--offload-above=0"]]
     passed = [
         subprocess.run([*checker, str(case), *toyc, *options], check=False).returncode == 0
         for case in [*cases, TESTS / "lit/ch7/kernels.toy"]
-        for options in ([], ["--offload-above=0"])
+        for options in thresholds
     ]
     schedules = str(TESTS / "lit/ch7/schedules.toy")
     on_cpu = subprocess.check_output([toyc[0], schedules])

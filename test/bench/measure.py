@@ -4,6 +4,7 @@ import math
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,11 +17,20 @@ from workloads import WORKLOADS
 
 @dataclass
 class ToyTimes:
-    """In milliseconds."""
+    """In milliseconds; and the peak memory in bytes, if the command began with UNDER_TIME."""
 
     compile: float
     run: float
     process: float
+    peak: int
+
+
+# A child's own figure would start from this process's, which holds large arrays.
+UNDER_TIME = ["time", "--format=%M KiB at the peak"]
+
+
+def judge(is_met: bool) -> str:
+    return "met" if is_met else "MISSED"
 
 
 def check_result(who: str, actual: float, expected: float) -> None:
@@ -37,7 +47,15 @@ def time_toy(command: Sequence[str], source: Path, expected: float) -> ToyTimes:
         sys.exit(f"{source.name} ends with status {result.returncode}\n{result.stderr}")
     check_result(source.name, float(result.stdout), expected)
     phases = {name: float(ms) for ms, name in re.findall(r"([\d.]+) ms +(\S+)", result.stderr)}
-    return ToyTimes(phases["total"] - phases["run"], phases["run"], process)
+    peak = sum(int(kib) << 10 for kib in re.findall(r"(\d+) KiB at the peak", result.stderr))
+    return ToyTimes(phases["total"] - phases["run"], phases["run"], process, peak)
+
+
+def time_source(command: Sequence[str], text: str, expected: float) -> ToyTimes:
+    with tempfile.TemporaryDirectory() as directory:
+        source = Path(directory, "generated.toy")
+        source.write_text(text, encoding="utf-8")
+        return time_toy(command, source, expected)
 
 
 class Benchmark:

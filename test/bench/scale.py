@@ -1,5 +1,6 @@
 """Generates programs whose size tests the compiler, each with the number that it must print."""
 
+import math
 from collections.abc import Callable
 from random import Random
 
@@ -10,8 +11,8 @@ Program = tuple[str, float]
 SIZE = 32
 
 
-def make_literal() -> Program:
-    values = random(np, 1, 256, 256)
+def make_literal(count: int) -> Program:
+    values = random(np, 1, math.isqrt(count), math.isqrt(count))
     text = f"def main() {{\n  var x = {values.tolist()};\n  print(sum(x * transpose(x)));\n}}\n"
     return text, float((values * values.T).sum())
 
@@ -37,7 +38,7 @@ STATEMENTS: list[tuple[str, Callable[[Array, Array, float, int], Array]]] = [
 ]
 
 
-def make_statements(count: int = 1000) -> Program:
+def make_statements(count: int) -> Program:
     """Every fifth statement adds to a total, so that little of the program is dead."""
     choices = Random(1)
     values = {f"v{seed}": random(np, seed, SIZE, SIZE) for seed in range(8)}
@@ -59,7 +60,23 @@ def make_statements(count: int = 1000) -> Program:
     return f"{blend}\ndef main() {{\n  {body}\n}}\n", total
 
 
-PROGRAMS: dict[str, Callable[[], Program]] = {
-    "literal": make_literal,
-    "statements": make_statements,
+def make_functions(count: int) -> Program:
+    """Each function calls the one before it in its group of ten, and main calls the groups."""
+    lines, calls, total = [], [], 0.0
+    x = y = np.arange(6.0)
+    for i in range(count):
+        inner = f"f{i - 1}(x)" if i % 10 else "x"
+        lines.append(f"def f{i}(x) {{ return cos({inner} * {i % 7} / 7) + x / {i + 1}; }}")
+        y = np.cos((y if i % 10 else x) * (i % 7) / 7) + x / (i + 1)
+        if i % 10 == 9:
+            calls.append(f"  total += sum(f{i}(range(6)));")
+            total += y.sum()
+    return "\n".join([*lines, "def main() {", "  var total = 0;", *calls, "print(total); }"]), total
+
+
+# How to make each program, and its smaller size: in elements, statements or functions.
+PROGRAMS: dict[str, tuple[Callable[[int], Program], int]] = {
+    "literal": (make_literal, 256 * 256),
+    "statements": (make_statements, 1000),
+    "functions": (make_functions, 1000),
 }

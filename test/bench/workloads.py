@@ -4,6 +4,7 @@
 numbers from array operations is slow, and no NumPy user would pay for that.
 """
 
+import importlib
 import math
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -17,12 +18,13 @@ Workload = Callable[[ModuleType, int, Timed], float]
 
 def random(xp: ModuleType, seed: int, *shape: int) -> Array:
     """Toy's `random`."""
-    z = xp.arange(math.prod(shape), dtype=xp.uint64) + xp.uint64((seed << 32) + 1)
-    z *= xp.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ (z >> xp.uint64(30))) * xp.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> xp.uint64(27))) * xp.uint64(0x94D049BB133111EB)
-    z ^= z >> xp.uint64(31)
-    return ((z >> xp.uint64(11)) / 2.0**53).reshape(shape)
+    np = importlib.import_module("numpy")  # Not every `xp` has unsigned 64-bit arithmetic.
+    z = np.arange(math.prod(shape), dtype=np.uint64) + np.uint64((seed << 32) + 1)
+    z *= np.uint64(0x9E3779B97F4A7C15)
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    z ^= z >> np.uint64(31)
+    return xp.asarray(((z >> np.uint64(11)) / 2.0**53).reshape(shape))
 
 
 def chain(xp: ModuleType, steps: int, timed: Timed) -> float:
@@ -37,7 +39,7 @@ def softmax(xp: ModuleType, steps: int, timed: Timed) -> float:
     x = base = random(xp, 1, 2048, 2048) * 4
     with timed:
         for _ in range(steps):
-            e = xp.exp(x - x.max(axis=1, keepdims=True))
+            e = xp.exp(x - xp.amax(x, axis=1, keepdims=True))
             x = base + x * 0.9 - e / e.sum(axis=1, keepdims=True) * 50
     return float((x * base).sum())
 

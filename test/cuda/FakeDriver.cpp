@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
 #include <string_view>
 
 using namespace toy::cuda;
@@ -68,11 +69,11 @@ Result cuCtxSetCurrent(Handle context) {
 
 Result cuCtxSynchronize() { return log("synchronize"); }
 
-Result cuModuleLoadDataEx(Handle *module, const void *image, unsigned count, int *keys,
+Result cuModuleLoadDataEx(Handle *module, const void *image, unsigned count, const int *keys,
                           void **values) {
   std::string_view ptx = static_cast<const char *>(image);
-  std::string_view target = ptx.substr(ptx.find(".target"));
-  std::fprintf(stderr, "driver: load %.*s\n", int(target.find('\n')), target.data());
+  std::string_view rest = ptx.substr(ptx.find(".target"));
+  std::fprintf(stderr, "driver: load %s\n", std::string(rest.substr(0, rest.find('\n'))).c_str());
   *module = &theContext;
   if (isScenario("new-ptx"))
     return ErrorUnsupportedPtxVersion;

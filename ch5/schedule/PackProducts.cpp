@@ -6,6 +6,7 @@
 // that fits level 1. Packing reads through the nest's regions, so a transpose costs nothing extra.
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Passes.h"
 #include "ch5/schedule/Scheduler.h"
 
 #include <numeric>
@@ -21,9 +22,13 @@ int64_t divideEvenly(int64_t total, int64_t parts, int64_t unit) {
 }
 
 struct Blocking {
-  Blocking(const Machine &machine, int64_t m, int64_t k, int64_t n) : lanes(machine.vectorLanes) {
+  Blocking(const Machine &machine, int64_t m, int64_t k, int64_t n, bool isParallel)
+      : lanes(machine.vectorLanes) {
     // Three quarters of the registers hold the tile, and the rest a row of B and an element of A.
     tileVectors = std::min<int64_t>(3, divideCeilSigned(n, lanes));
+    // With many registers, a tile two vectors wide is as fast, and it may leave no ragged edge.
+    if (machine.vectorRegisters >= 32 && n % (2 * lanes) == 0 && n % (3 * lanes) != 0)
+      tileVectors = 2;
     tileRows = std::min(machine.vectorRegisters / 4, m);
     tileColumns = tileVectors * lanes;
 
@@ -37,7 +42,6 @@ struct Blocking {
 
     // Every block of rows packs B again, so have only as many as give each thread an equal share.
     constexpr int64_t MinRows = 32;
-    bool isParallel = double(m) * double(k) * double(n) >= 8 * MinTaskWork;
     int64_t wanted = isParallel ? std::lcm(machine.threads, columnBlocks) / columnBlocks : 1;
     rows = divideEvenly(m, std::clamp<int64_t>(m / MinRows, 1, wanted), tileRows);
     rowBlocks = divideCeilSigned(m, rows);
@@ -51,16 +55,22 @@ struct Blocking {
 
 class Product {
 public:
-  Product(Scheduler &s, Operation &nest)
+  Product(Scheduler &s, Operation &nest, const Machine &machine)
       : s(s), nest(nest), sizes(nest::getSizes(nest)),
-        plan(s.machine, sizes[0], sizes[1], sizes[2]),
+        plan(machine, sizes[0], sizes[1], sizes[2], getWantedTasks(nest) > 1),
         vectorType(VectorType::get(s.getContext(), plan.lanes)) {}
 
   void build() {
-    s.forEachTask(plan.rowBlocks * plan.columnBlocks, [&](Value task) {
+    auto buildBlock = [&](Value task) {
       Values block = s.delinearize(task, {plan.rowBlocks, plan.columnBlocks});
       buildTask(s.getChunk(s.getRange(sizes[0]), s.multiply(block[0], plan.rows), plan.rows),
                 s.getChunk(s.getRange(sizes[2]), s.multiply(block[1], plan.columns), plan.columns));
+    };
+    int64_t blocks = plan.rowBlocks * plan.columnBlocks;
+    if (getWantedTasks(nest) > 1)
+      return s.forEachTask(blocks, buildBlock);
+    s.forEachTask(1, [&](Value) {
+      s.forEachPoint(s.getRange(blocks), [&](ArrayRef<Value> block) { buildBlock(block.front()); });
     });
   }
 
@@ -196,6 +206,16 @@ void Product::addTile(ArrayRef<Value> tile, Range rows, Range columns, Range dep
 
 } // namespace
 
-void scheduleMatMul(Scheduler &s, Operation &nest) { Product(s, nest).build(); }
+void packProducts(Function function, const Machine &machine) {
+  Scheduler s(function);
+  function.walk([&](Operation &op) {
+    if (!op.is(nest::MatMulInto))
+      return;
+    s.setInsertionPoint(op);
+    Product(s, op, machine).build();
+    s.eraseOp(op);
+    s.notifyApplied("pack-products", s.getLoc());
+  });
+}
 
 } // namespace toy

@@ -1,0 +1,66 @@
+// Decides how many tasks each nest is worth. The passes that build its loops do the cutting.
+// The count depends on the program alone, so a sum adds up in the same order on every run.
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Passes.h"
+#include "ch5/schedule/Scheduler.h"
+
+namespace toy {
+
+/// Roughly the number of scalar instructions in a nest.
+static double estimateWork(Operation &nest) {
+  // A packed product does its multiplications eight or more at a time.
+  double work = 1.0 / 4;
+  if (!nest.is(nest::MatMulInto))
+    for (Operation &op : nest.getBody())
+      work += op.getName().starts_with("math.") || op.is(arith::DivF) ? 10 : 1;
+  for (int64_t size : nest::getSizes(nest))
+    work *= double(size);
+  return work;
+}
+
+void parallelize(Function function) {
+  constexpr double MinTaskWork = 60'000; // Less does not repay handing it to another thread.
+  constexpr double MaxTasks = 128;
+  Builder builder(function.getContext());
+  function.walk([&](Operation &op) {
+    if (!nest::isNest(op))
+      return;
+    if (auto tasks = int64_t(std::min(estimateWork(op) / MinTaskWork, MaxTasks)); tasks > 1)
+      op.setAttr("tasks", builder.getIntegerAttr(tasks));
+  });
+}
+
+int64_t getWantedTasks(Operation &nest) {
+  auto tasks = nest.getAttr<IntegerAttr>("tasks");
+  return tasks ? tasks.getValue() : 1;
+}
+
+size_t getInnermostAxis(ArrayRef<int64_t> sizes) {
+  size_t axis = sizes.size() - 1;
+  while (axis > 0 && sizes[axis] == 1)
+    --axis;
+  return axis;
+}
+
+Split::Split(Operation &nest, int64_t unit) : sizes(nest::getSizes(nest)) {
+  auto reduced = nest.getAttr<IntegerAttr>("axis");
+  while (axis < sizes.size() &&
+         (sizes[axis] == 1 || (reduced && reduced.getValue() == int64_t(axis))))
+    ++axis;
+  if (axis == sizes.size())
+    return;
+  // Pieces of a row should fill whole vectors and cache lines, and be long enough to stream.
+  if (axis == getInnermostAxis(sizes))
+    unit = std::max<int64_t>(unit, 128);
+  chunk = int64_t(llvm::alignTo(llvm::divideCeilSigned(sizes[axis], getWantedTasks(nest)), unit));
+  tasks = llvm::divideCeilSigned(sizes[axis], chunk);
+}
+
+Ranges Split::getRanges(Scheduler &s, Value task) const {
+  Ranges ranges = s.getRanges(sizes);
+  if (tasks > 1)
+    ranges[axis] = s.getChunk(ranges[axis], s.multiply(task, chunk), chunk);
+  return ranges;
+}
+
+} // namespace toy

@@ -1,0 +1,102 @@
+// Gives plain loops to every nest that no optimisation has claimed. The innermost loop always runs
+// along the result's memory, so that LLVM can vectorise it.
+#include "ch4/rewrite/RewritePattern.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Passes.h"
+#include "ch5/schedule/Scheduler.h"
+
+namespace toy {
+
+static Value buildFold(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
+  return s.foldPoints(ranges, s.getIdentity(nest), [&](ArrayRef<Value> indices, Value total) {
+    return s.combine(nest, total, s.buildElement(nest.getBody(), indices));
+  });
+}
+
+static void buildReductionLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
+  size_t axis = nest.getInteger("axis");
+  Value result = nest.getOperand(0);
+  auto dropAxis = [&](ArrayRef<Value> indices) {
+    return concatenate(indices.take_front(axis), indices.drop_front(axis + 1));
+  };
+  Ranges kept(ranges);
+  kept[axis] = s.getRange(1);
+
+  // Along rows, each total is finished in a register.
+  if (axis == getInnermostAxis(nest::getSizes(nest)))
+    return s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
+      Ranges row(llvm::map_range(indices, [](Value index) { return Range{index, {}, 1}; }));
+      row[axis] = ranges[axis];
+      s.store(buildFold(s, nest, row), result, dropAxis(indices));
+    });
+
+  // Across rows, each row is combined into a whole row of totals.
+  s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
+    s.store(s.getIdentity(nest), result, dropAxis(indices));
+  });
+  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
+    Values place = dropAxis(indices);
+    Value total = s.load(result, place);
+    s.store(s.combine(nest, total, s.buildElement(nest.getBody(), indices)), result, place);
+  });
+}
+
+static void buildProductLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
+  Value c = nest.getOperand(0);
+  s.forEachPoint({ranges[0], ranges[2]},
+                 [&](ArrayRef<Value> place) { s.store(s.number(0), c, place); });
+  s.forEachPoint(ranges, [&](ArrayRef<Value> ikj) {
+    Value product = s.apply(arith::MulF, {s.buildElement(nest.getBody(0), ikj.take_front(2)),
+                                          s.buildElement(nest.getBody(1), ikj.take_back(2))});
+    s.store(s.apply(arith::AddF, {s.load(c, {ikj[0], ikj[2]}), product}), c, {ikj[0], ikj[2]});
+  });
+}
+
+void buildPlainLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
+  if (nest.is(nest::ReduceInto))
+    return buildReductionLoops(s, nest, ranges);
+  if (nest.is(nest::MatMulInto))
+    return buildProductLoops(s, nest, ranges);
+  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
+    s.storeElement(nest, s.buildElement(nest.getBody(), indices), indices);
+  });
+}
+
+/// Each task leaves its own total, and they are combined in order.
+static Value reduceToScalar(Scheduler &s, Operation &nest) {
+  Split split(nest);
+  if (split.tasks == 1)
+    return s.buildUnit(s.f64, [&] { return Values{buildFold(s, nest, s.getRanges(split.sizes))}; })
+        .front();
+
+  Value totals = s.allocate(memref::Alloc, split.tasks);
+  s.forEachTask(split.tasks, [&](Value task) {
+    s.store(buildFold(s, nest, split.getRanges(s, task)), totals, task);
+  });
+  Values result = s.buildUnit(s.f64, [&] {
+    return Values{s.foldPoints(s.getRange(split.tasks), s.getIdentity(nest),
+                               [&](ArrayRef<Value> task, Value total) {
+                                 return s.combine(nest, total, s.load(totals, task));
+                               })};
+  });
+  s.create(memref::Dealloc, totals);
+  return result.front();
+}
+
+void schedule(Function function) {
+  Scheduler s(function);
+  function.walk([&](Operation &op) {
+    if (!nest::isNest(op))
+      return;
+    s.setInsertionPoint(op);
+    if (op.is(nest::Reduce))
+      return s.replaceOp(op, reduceToScalar(s, op));
+    Split split(op);
+    s.forEachTask(split.tasks,
+                  [&](Value task) { buildPlainLoops(s, op, split.getRanges(s, task)); });
+    s.eraseOp(op);
+  });
+  eraseDeadOperations(function.getBody(), s);
+}
+
+} // namespace toy
