@@ -49,9 +49,10 @@ Split::Split(Operation &nest, int64_t unit) : sizes(nest::getSizes(nest)) {
     ++axis;
   if (axis == sizes.size())
     return;
-  // Pieces of a row should fill whole vectors and cache lines, and be long enough to stream.
+  // Pieces of a row should fill whole vectors. If a task takes one from each of many rows, as in a
+  // sum of rows, they must also be long enough for the processor to fetch ahead.
   if (axis == getInnermostAxis(sizes))
-    unit = std::max<int64_t>(unit, 128);
+    unit = std::max<int64_t>(unit, reduced && sizes[axis] > 512 ? 512 : 128);
   chunk = int64_t(llvm::alignTo(llvm::divideCeilSigned(sizes[axis], getWantedTasks(nest)), unit));
   tasks = llvm::divideCeilSigned(sizes[axis], chunk);
 }

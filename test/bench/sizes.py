@@ -8,7 +8,7 @@ from measure import time_source
 from workloads import Array, random
 
 SHAPES = [(1000, 1000), (1023, 1023), (37, 5000)]
-STEPS = 60
+STEPS = 400  # Enough that making the inputs, which only toyc is timed for, hardly counts.
 
 
 def relax(x: Array, a: Array, b: Array) -> Array:
@@ -62,7 +62,7 @@ def put(x: Array, row: int, values: Array) -> Array:
 
 def compare(toyc: str, name: str, m: int, n: int, runs: int) -> float:
     start, statement, step = FORMS[name]
-    steps = STEPS // 10 if name == "product" and m == n else STEPS
+    steps = STEPS // 50 if name == "product" and m == n else STEPS
     source = f"""def main() {{
       var m = {m}; var n = {n};
       var a = random(1, m, n); var b = random(2, n, m); var x = random(3, {start});
