@@ -42,8 +42,17 @@ struct TensorTypeStorage final : TypeStorage {
 
   TensorTypeStorage(Arena &arena, const Key &key)
       : isRanked(key.isRanked), shape(copyInto(arena, key.shape)) {}
-  static llvm::hash_code hash(const Key &key) { return llvm::hash_combine_range(key.shape); }
-  bool matches(const Key &key) const { return isRanked == key.isRanked && shape == key.shape; }
+  /// Nearly every look-up is of a tensor type, and a shape is a few small numbers. So these two are
+  /// plain loops, which beat a general hash and a call of memcmp.
+  static llvm::hash_code hash(const Key &key) {
+    uint64_t hash = 0;
+    for (int64_t size : key.shape)
+      hash = (hash + size) * 0x9E3779B97F4A7C15;
+    return hash >> 32;
+  }
+  bool matches(const Key &key) const {
+    return isRanked == key.isRanked && llvm::equal(shape, key.shape, std::equal_to<>());
+  }
   void print(raw_ostream &os) const override;
   bool isCompatibleWith(TypeStorage &other) const override;
 

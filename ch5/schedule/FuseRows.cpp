@@ -23,6 +23,7 @@ struct RowGroup {
   int64_t rows = 0;
   int64_t rowSize = 0; // The most points that any of the nests has in a row.
   int64_t tasks = 1;
+  bool passesRowsOn = false; // Whether one nest reads what an earlier one wrote.
   llvm::SmallSetVector<Value, 4> written;
   DenseSet<Value> readAcrossRows;
 };
@@ -50,6 +51,9 @@ bool RowGroup::tryToAdd(Operation &nest) {
         return buffer == result || written.contains(buffer);
       }))
     return false;
+  passesRowsOn |= llvm::any_of(getReads(nest.getBody()), [&](Operation *read) {
+    return written.contains(read->getOperand(0));
+  });
   nests.push_back(&nest);
   rows = sizes[0];
   rowSize = std::max(rowSize, size);
@@ -90,7 +94,7 @@ void RowFuser::visit(Block &block) {
            llvm::make_pointer_range(llvm::make_filter_range(block, std::not_fn(isIndependent))))) {
     if (group.tryToAdd(*op))
       continue;
-    if (group.nests.size() > 1 && isWorthFusing(group))
+    if (group.passesRowsOn && isWorthFusing(group))
       fuseSequence(group);
     group = RowGroup();
     if (group.tryToAdd(*op) || (op->is(scf::For) && tryToFuseLoop(*op)))

@@ -8,10 +8,10 @@ namespace toy {
 
 /// Roughly the number of scalar instructions in a nest.
 static double estimateWork(Operation &nest) {
-  // A packed product does its multiplications eight or more at a time.
-  double work = 1.0 / 4;
+  // A fill and a packed product do nothing but handle whole vectors.
+  double work = 1.0 / 8;
   if (!nest.is(nest::MatMulInto))
-    for (Operation &op : nest.getBody())
+    for (Operation &op : llvm::drop_end(nest.getBody()))
       work += op.getName().starts_with("math.") || op.is(arith::DivF) ? 10 : 1;
   for (int64_t size : nest::getSizes(nest))
     work *= double(size);

@@ -1,5 +1,5 @@
 // Optimising an operation takes about as long as running it ten thousand times unoptimised. So
-// only the functions that do real work go through LLVM's whole pipeline.
+// only the functions that do real work go through LLVM's optimiser.
 #pragma once
 
 #include "ch2/ir/Function.h"

@@ -30,7 +30,7 @@ static void compare(const char *name, double (*Subject::*time)()) {
   }
   std::printf("%-28s %8.1f", name, ours);
   if (mlir)
-    std::printf(" %8.1f %9.2f", theirs, ours / theirs);
+    std::printf(" %8.1f %8.2fx", theirs, theirs / ours);
   std::printf("\n");
 }
 
@@ -38,7 +38,7 @@ int main() try {
   // The C library's locks take a short cut until a process has started its first thread.
   std::thread([] {}).join();
 
-  std::printf("%-28s %8s%s\n", "ns of CPU time", "Toy", findMLIR() ? "     MLIR  Toy/MLIR" : "");
+  std::printf("%-28s %8s%s\n", "ns of CPU time", "Toy", findMLIR() ? "     MLIR  speed-up" : "");
   compare("type look-up, hit", &Subject::timeHit);
   compare("type look-up, miss", &Subject::timeMiss);
   compare("clone 100,000 ops, per op", &Subject::timeClone);
