@@ -85,7 +85,7 @@ SmallVector<AxisRange> ShapeQuery::getRanges() const {
   for (auto [subscript, size] : llvm::zip(subscripts, shape)) {
     if (subscript.kind == SubscriptKind::Index)
       ranges.push_back({.isDropped = true, .startOperand = subscript.lower});
-    else if (subscript.kind == SubscriptKind::Window)
+    else if (subscript.kind == SubscriptKind::Window && subscript.upper)
       ranges.push_back({.size = getStaticInteger(*subscript.upper, "a window's length"),
                         .startOperand = subscript.lower});
     else

@@ -46,7 +46,7 @@ static Shape inferElementwise(const ShapeQuery &query) {
     for (unsigned j = 0; j < i; ++j)
       if (!broadcast(query.getShape(j), query.getShape(i)))
         fail("shapes " + formatBoth(query.getShape(j), query.getShape(i)) + " do not broadcast");
-    result = *broadcast(result, query.getShape(i));
+    result = broadcast(result, query.getShape(i)).value_or(result);
   }
   return result;
 }

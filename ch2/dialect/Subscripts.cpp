@@ -31,11 +31,12 @@ SmallVector<Subscript> getSubscripts(Operation &op) {
 }
 
 static bool isChecked(Operation &op, const Subscript &subscript, int64_t axis) {
-  bool isWindow = subscript.kind == Window;
-  Operation *check =
-      getDefiningOp(op.getOperand(*subscript.lower), isWindow ? ops::CheckWindow : ops::CheckIndex);
+  if (!subscript.isDynamic() || !subscript.lower)
+    return true;
+  Operation *check = getDefiningOp(op.getOperand(*subscript.lower),
+                                   subscript.upper ? ops::CheckWindow : ops::CheckIndex);
   return check && check->getOperand(0) == op.getOperand(0) && check->getInteger("axis") == axis &&
-         (!isWindow || check->getOperand(2) == op.getOperand(*subscript.upper));
+         (!subscript.upper || check->getOperand(2) == op.getOperand(*subscript.upper));
 }
 
 void verifySubscripts(Operation &op) {
@@ -48,7 +49,7 @@ void verifySubscripts(Operation &op) {
   require(count == op.getNumOperands(), "has the wrong number of operands for its subscripts");
 
   for (auto [axis, subscript] : llvm::enumerate(subscripts))
-    require(!subscript.isDynamic() || isChecked(op, subscript, int64_t(axis)),
+    require(isChecked(op, subscript, int64_t(axis)),
             "needs a check of this tensor's axis " + Twine(axis) + " as its subscript");
 }
 
