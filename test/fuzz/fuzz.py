@@ -45,7 +45,10 @@ def run(binaries: Path, engine: str, source: str) -> list[str]:
         )
     except subprocess.TimeoutExpired:
         return ["it did not end"]
-    return [*done.stdout.splitlines(), *done.stderr.splitlines(), f"status {done.returncode}"]
+    # A sanitizer build says this when the simulator first starts a fiber. It reports no fault.
+    notice = "ASan doesn't fully support makecontext"
+    errors = [line for line in done.stderr.splitlines() if notice not in line]
+    return [*done.stdout.splitlines(), *errors, f"status {done.returncode}"]
 
 
 def find_fault(binaries: Path, source: str) -> str | None:
