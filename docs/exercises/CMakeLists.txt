@@ -1,0 +1,28 @@
+# An exercise is one more layer on a chapter's library. None is part of an ordinary build.
+add_compile_options(-O0)
+add_custom_target(exercise-solutions)
+
+# Makes toyc-NAME from the learner's file, and toyc-NAME-solution from a patched copy of it.
+function(add_exercise name chapter)
+  set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  add_executable(toyc-${name} EXCLUDE_FROM_ALL ${folder}/Exercise.cpp)
+  target_link_libraries(toyc-${name} PRIVATE toy-${chapter})
+  if(NOT TOY_TESTS OR TOY_SANITIZE)
+    return()
+  endif()
+
+  add_custom_command(OUTPUT ${name}.cpp DEPENDS ${folder}/Exercise.cpp ${folder}/solution.patch
+    COMMAND patch --quiet --force --output=${name}.cpp ${folder}/Exercise.cpp ${folder}/solution.patch)
+  add_custom_target(${name}-solution-source DEPENDS ${name}.cpp)
+  add_dependencies(exercise-solutions ${name}-solution-source)
+  add_executable(toyc-${name}-solution EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(toyc-${name}-solution PRIVATE toy-${chapter})
+
+  # The test builds both programs, and two builds must not run in one folder at once.
+  add_test(NAME exercises/${name}
+    COMMAND python3 ${PROJECT_SOURCE_DIR}/test/exercises/mark.py ${PROJECT_BINARY_DIR} ${name}
+            --self-test)
+  set_tests_properties(exercises/${name} PROPERTIES LABELS exercises RESOURCE_LOCK build TIMEOUT 900)
+endfunction()
+
+add_exercise(calls ch1)
