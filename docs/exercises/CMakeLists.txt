@@ -26,3 +26,8 @@ function(add_exercise name chapter)
 endfunction()
 
 add_exercise(calls ch1)
+add_exercise(parentheses ch1)
+add_exercise(argmax ch2)
+add_exercise(dead-code ch2)
+add_exercise(enum-type ch2)
+add_exercise(teardown ch3)

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -25,15 +26,17 @@ class Check:
 
     name: str
     hint: str
-    program: str  # Saved as `file`, in an empty folder.
+    program: str = ""  # Saved as `file`, beside copies of the exercise's own programs.
     file: str = "program.toy"
     command: str = "toyc program.toy"  # For bash. Here `toyc` is the compiler being marked.
     status: int = 0
     prints: str | None = None  # All of standard output.
     says: list[str] = field(default_factory=list)  # Pieces of standard error.
 
-    def run(self, compiler: Path) -> Result:
+    def run(self, compiler: Path, exercise: Path) -> Result:
         with tempfile.TemporaryDirectory() as scratch:
+            for program in exercise.glob("*.toy"):
+                shutil.copy(program, scratch)
             Path(scratch, self.file).write_text(self.program, encoding="utf-8")
             Path(scratch, "toyc").symlink_to(compiler)
             shell = ["bash", "-o", "pipefail", "-c", self.command]
@@ -71,7 +74,7 @@ class Exercise:
     def find_failure(self, compiler: Path) -> Check | None:
         """Runs the checks in order, and explains the first that fails."""
         for check in self.checks:
-            result = check.run(compiler)
+            result = check.run(compiler, self.source.parent)
             faults = list(check.find_faults(result))
             print("  no " if faults else "  ok ", check.name)
             if not faults:
@@ -79,7 +82,8 @@ class Exercise:
             if result.stderr:
                 faults.append(quote("On standard error it said", result.stderr))
             command = check.command.strip().replace("toyc ", f"{compiler.name} ")
-            parts = [quote(check.file, check.program), quote("The command", command), *faults]
+            parts = [quote(check.file, check.program)] if check.program else []
+            parts += [quote("The command", command), *faults]
             print("", *parts, "", textwrap.fill("Hint: " + check.hint, 100), "", sep="\n")
             return check
         return None
