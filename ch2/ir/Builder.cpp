@@ -1,6 +1,8 @@
 // Inserts new operations.
 #include "ch2/ir/Builder.h"
 
+#include "ch2/ir/Listener.h"
+
 namespace toy {
 
 void Builder::setInsertionPoint(Block &target, Block::iterator position) {
@@ -20,7 +22,7 @@ void Builder::setInsertionPointAfter(Operation &op) {
 
 Operation &Builder::insert(Operation *op) {
   block->insert(before, op);
-  if (Listener *listener = context->getListener())
+  for (Listener *listener : context->getListeners())
     listener->notifyInserted(*op);
   return *op;
 }

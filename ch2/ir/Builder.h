@@ -1,22 +1,9 @@
-// A builder makes operations at an insertion point, and tells the context's listener.
+// A builder makes operations at an insertion point, and tells the context's listeners.
 #pragma once
 
 #include "ch2/ir/Operation.h"
 
 namespace toy {
-
-/// Watches the IR change.
-class Listener {
-public:
-  virtual ~Listener() = default;
-  virtual void notifyInserted(Operation &) {}
-  virtual void notifyModified(Operation &) {}
-  virtual void notifyReplaced(Operation &, ArrayRef<Value> /*replacements*/) {}
-  virtual void notifyErasing(Operation &) {}
-  /// A named rule has been tried at `loc`. It gives a reason if it declined.
-  virtual void notifyApplied(StringRef /*rule*/, Location) {}
-  virtual void notifyDeclined(StringRef /*rule*/, Location, StringRef /*reason*/) {}
-};
 
 class Builder {
 public:

@@ -11,13 +11,14 @@ class Context {
 public:
   StorageUniquer &getUniquer() { return uniquer; }
 
-  /// Hears of every change made through a Builder on this context. May be null.
-  Listener *getListener() const { return listener; }
-  void setListener(Listener *newListener) { listener = newListener; }
+  /// They hear of every change made through a Builder on this context.
+  ArrayRef<Listener *> getListeners() const { return listeners; }
+  void addListener(Listener *listener) { listeners.push_back(listener); }
+  void removeListener(Listener *listener) { llvm::erase(listeners, listener); }
 
 private:
   StorageUniquer uniquer;
-  Listener *listener = nullptr;
+  SmallVector<Listener *> listeners;
 };
 
 } // namespace toy

@@ -34,10 +34,14 @@ void simplifyBlock(Block &block, KnownOperations &known, Rewriter &rewriter) {
       simplifyBlock(region.getBlock(), known, rewriter);
     if (!op.hasTrait(Pure) || op.hasTrait(Terminator) || !op.getRegions().empty())
       continue;
-    if (auto [earlier, isNew] = known.insert(&op); isNew)
+    auto [earlier, isNew] = known.insert(&op);
+    if (isNew) {
       added.push_back(&op);
-    else
-      rewriter.replaceOp(op, (*earlier)->getResults());
+      continue;
+    }
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOp(op, (*earlier)->getResults());
+    rewriter.notifyApplied("cse", rewriter.getLoc());
   }
   for (Operation *op : added)
     known.erase(op);
@@ -49,7 +53,8 @@ void eliminateCommonSubexpressions(Block &block, Context &context) {
   Rewriter rewriter(context);
   KnownOperations known;
   simplifyBlock(block, known, rewriter);
-  eraseDeadOperations(block, rewriter);
+  if (eraseDeadOperations(block, rewriter))
+    rewriter.notifyApplied("erase-dead", rewriter.getLoc());
 }
 
 } // namespace toy

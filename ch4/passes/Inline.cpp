@@ -34,14 +34,14 @@ size_t inlineCalls(Module &module) {
   for (Function callee : graph.getBottomUpOrder()) {
     const char *reason = findReasonToKeep(callee, graph);
     for (Operation *call : graph.getCallsTo(callee)) {
-      Location loc = call->getLoc();
       if (reason || !call->is(ops::GenericCall)) {
-        (void)rewriter.notifyDeclined("inline", loc, reason ? reason : "it is not a plain call");
+        rewriter.notifyDeclined("inline", *call, reason ? reason : "it is not a plain call");
         continue;
       }
+      rewriter.notifyChosen("inline", *call);
       rewriter.setInsertionPoint(*call);
       rewriter.replaceOp(*call, cloneBlockInline(rewriter, callee.getBody(), call->getOperands()));
-      rewriter.notifyApplied("inline", loc);
+      rewriter.notifyApplied("inline", rewriter.getLoc());
       ++count;
     }
   }

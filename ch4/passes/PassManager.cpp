@@ -11,8 +11,7 @@ LogicalResult PassManager::run(ArrayRef<Pass> passes, Module &module) {
     if (pass.role == Pass::Optimization &&
         (!options.optimizes || llvm::is_contained(options.disabled, pass.name)))
       continue;
-    times.measure(pass.name, [&] { pass.run(module); });
-    if (failed(diagnostics.getResult()))
+    if (failed(runWatched(pass, module)))
       return failure();
 
     if (options.printsAfterAll || llvm::is_contained(options.printAfter, pass.name)) {
@@ -23,6 +22,20 @@ LogicalResult PassManager::run(ArrayRef<Pass> passes, Module &module) {
       return diagnostics.error({}, "pass '" + pass.name + "' left invalid IR");
   }
   return success();
+}
+
+LogicalResult PassManager::runWatched(const Pass &pass, Module &module) {
+  for (PassInstrumentation *watcher : instrumentations)
+    watcher->runBeforePass(pass, module);
+  times.measure(pass.name, [&] { pass.run(module); });
+  bool hasFailed = failed(diagnostics.getResult());
+  for (PassInstrumentation *watcher : instrumentations) {
+    if (hasFailed)
+      watcher->runAfterPassFailed(pass, module);
+    else
+      watcher->runAfterPass(pass, module);
+  }
+  return diagnostics.getResult();
 }
 
 std::function<void(Module &)> onEachFunction(std::function<void(Function)> run) {

@@ -26,6 +26,17 @@ struct PassOptions {
   bool verifiesEach = false;
 };
 
+/// Watches the passes run. A pass that is left out is not announced.
+class PassInstrumentation {
+public:
+  virtual ~PassInstrumentation() = default;
+  virtual void runBeforePass(const Pass &, Module &) {}
+  /// It can stop the pipeline by reporting an error.
+  virtual void runAfterPass(const Pass &, Module &) {}
+  /// The pass has reported an error, and the IR may be invalid.
+  virtual void runAfterPassFailed(const Pass &, Module &) {}
+};
+
 class PassManager {
 public:
   PassManager(Diagnostics &diagnostics, PhaseTimes &times)
@@ -33,9 +44,14 @@ public:
 
   LogicalResult run(ArrayRef<Pass> passes, Module &module);
 
+  void addInstrumentation(PassInstrumentation *watcher) { instrumentations.push_back(watcher); }
+
   PassOptions options;
 
 private:
+  LogicalResult runWatched(const Pass &pass, Module &module);
+
+  std::vector<PassInstrumentation *> instrumentations;
   Diagnostics &diagnostics;
   PhaseTimes &times;
 };

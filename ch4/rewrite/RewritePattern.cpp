@@ -16,15 +16,19 @@ static bool isDead(Operation &op) {
          isPure(op);
 }
 
-void eraseDeadOperations(Block &block, Rewriter &rewriter) {
+bool eraseDeadOperations(Block &block, Rewriter &rewriter) {
+  bool hasErased = false;
   for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
     if (isDead(op)) {
+      rewriter.setInsertionPoint(op);
       rewriter.eraseOp(op);
+      hasErased = true;
       continue;
     }
     for (Region &region : op.getRegions())
-      eraseDeadOperations(region.getBlock(), rewriter);
+      hasErased |= eraseDeadOperations(region.getBlock(), rewriter);
   }
+  return hasErased;
 }
 
 static bool applyFirstMatch(Operation &op, ArrayRef<RewritePattern> patterns, Context &context) {
@@ -32,8 +36,7 @@ static bool applyFirstMatch(Operation &op, ArrayRef<RewritePattern> patterns, Co
   for (const RewritePattern &pattern : patterns) {
     if (!op.is(*pattern.root))
       continue;
-    PatternRewriter rewriter(context, pattern.name);
-    rewriter.setInsertionPoint(op);
+    PatternRewriter rewriter(context, pattern.name, op);
     if (succeeded(pattern.matchAndRewrite(op, rewriter))) {
       rewriter.notifyApplied(pattern.name, loc);
       return true;
@@ -48,7 +51,8 @@ void applyPatternsGreedily(Function function, ArrayRef<RewritePattern> patterns)
     hasChanged = false;
     function.walk(
         [&](Operation &op) { hasChanged |= applyFirstMatch(op, patterns, function.getContext()); });
-    eraseDeadOperations(function.getBody(), rewriter);
+    if (eraseDeadOperations(function.getBody(), rewriter))
+      rewriter.notifyApplied("erase-dead", rewriter.getLoc());
   }
 }
 

@@ -8,14 +8,19 @@ namespace toy {
 
 class PatternRewriter : public Rewriter {
 public:
-  PatternRewriter(Context &context, StringRef rule) : Rewriter(context), rule(rule) {}
+  PatternRewriter(Context &context, StringRef rule, Operation &root)
+      : Rewriter(context), rule(rule), root(root) {
+    setInsertionPoint(root);
+  }
 
   LogicalResult notifyMatchFailure(StringRef reason) {
-    return notifyDeclined(rule, getLoc(), reason);
+    notifyDeclined(rule, root, reason);
+    return failure();
   }
 
 private:
   StringRef rule;
+  Operation &root;
 };
 
 struct RewritePattern {
@@ -32,7 +37,7 @@ void applyPatternsGreedily(Function function, ArrayRef<RewritePattern> patterns)
 /// Whether deleting `op` would change nothing but its results.
 bool isPure(Operation &op);
 
-/// Erases the pure operations whose results nothing uses.
-void eraseDeadOperations(Block &block, Rewriter &rewriter);
+/// Erases the pure operations whose results nothing uses. Returns whether there were any.
+bool eraseDeadOperations(Block &block, Rewriter &rewriter);
 
 } // namespace toy

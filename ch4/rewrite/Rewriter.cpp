@@ -1,26 +1,39 @@
-// Each change to the IR, with its word to the listener.
+// Each change to the IR, with its word to the listeners.
 #include "ch4/rewrite/Rewriter.h"
+
+#include "ch2/ir/Listener.h"
 
 namespace toy {
 
 void Rewriter::notifyModified(Operation *op) {
-  if (Listener *listener = getContext().getListener(); listener && op)
-    listener->notifyModified(*op);
+  for (Listener *listener : getContext().getListeners())
+    if (op)
+      listener->notifyModified(*op);
 }
 
 void Rewriter::notifyApplied(StringRef rule, Location loc) {
-  if (Listener *listener = getContext().getListener())
-    listener->notifyApplied(rule, loc);
+  for (Listener *listener : getContext().getListeners()) {
+    // A function that has yet to join a module is only a step of some larger rewrite.
+    Function function = getInsertionBlock()->getTerminator().getParentFunction();
+    if (function && function.getParent())
+      listener->notifyApplied(rule, loc, function);
+  }
 }
 
-LogicalResult Rewriter::notifyDeclined(StringRef rule, Location loc, StringRef reason) {
-  if (Listener *listener = getContext().getListener())
-    listener->notifyDeclined(rule, loc, reason);
-  return failure();
+void Rewriter::notifyChosen(StringRef rule, Operation &op, const Twine &reason,
+                            Operation *related) {
+  for (Listener *listener : getContext().getListeners())
+    listener->notifyChosen(rule, op, reason, related);
+}
+
+void Rewriter::notifyDeclined(StringRef rule, Operation &op, const Twine &reason,
+                              Operation *related) {
+  for (Listener *listener : getContext().getListeners())
+    listener->notifyDeclined(rule, op, reason, related);
 }
 
 void Rewriter::replaceOp(Operation &op, ArrayRef<Value> replacements) {
-  if (Listener *listener = getContext().getListener())
+  for (Listener *listener : getContext().getListeners())
     listener->notifyReplaced(op, replacements);
   for (auto [result, replacement] : llvm::zip_equal(op.getResults(), replacements))
     replaceAllUsesWith(result, replacement);
@@ -28,7 +41,7 @@ void Rewriter::replaceOp(Operation &op, ArrayRef<Value> replacements) {
 }
 
 void Rewriter::eraseOp(Operation &op) {
-  if (Listener *listener = getContext().getListener())
+  for (Listener *listener : getContext().getListeners())
     listener->notifyErasing(op);
   op.erase();
 }
@@ -47,6 +60,11 @@ void Rewriter::setType(Value value, Type type) {
   value.setType(type);
   Operation *definingOp = value.getDefiningOp();
   notifyModified(definingOp ? definingOp : value.getParentBlock()->getParentOp());
+}
+
+void Rewriter::setAttr(Operation &op, StringRef name, Attribute value) {
+  op.setAttr(name, value);
+  notifyModified(&op);
 }
 
 Operation &Rewriter::rebuild(Operation &op, ArrayRef<Value> operands, ArrayRef<Type> resultTypes,

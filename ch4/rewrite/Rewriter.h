@@ -1,4 +1,4 @@
-// A rewriter is a builder that can also change and remove what is there, and tells the listener.
+// A rewriter is a builder that can also change and remove what is there, and tells the listeners.
 #pragma once
 
 #include "ch2/ir/Builder.h"
@@ -15,6 +15,7 @@ public:
   void replaceAllUsesWith(Value from, Value to);
   void setOperand(OpOperand &use, Value value);
   void setType(Value value, Type type);
+  void setAttr(Operation &op, StringRef name, Attribute value);
 
   /// An operation's operands and results are fixed in number. So, to change those, this makes a new
   /// one just before `op`, and moves the regions over. The caller then replaces `op`.
@@ -25,9 +26,13 @@ public:
   /// arguments. Returns what the terminator would have passed on.
   Values inlineBlock(Block &block, ArrayRef<Value> arguments = {});
 
+  /// Ends one rewrite of the function that holds the insertion point. The IR must be valid again.
   void notifyApplied(StringRef rule, Location loc);
-  /// Says why a rule does not apply at `loc`.
-  LogicalResult notifyDeclined(StringRef rule, Location loc, StringRef reason);
+  /// These two say why a rule is, or is not, used on `op`. They can be called at any moment.
+  void notifyChosen(StringRef rule, Operation &op, const Twine &reason = "",
+                    Operation *related = nullptr);
+  void notifyDeclined(StringRef rule, Operation &op, const Twine &reason,
+                      Operation *related = nullptr);
 
 private:
   void notifyModified(Operation *op);

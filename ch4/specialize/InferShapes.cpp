@@ -158,7 +158,7 @@ void ShapeInference::inferCall(Operation &op) {
 
   auto [callee, arguments] = specializer.specializeCallee(op, self);
   Operation &call = rewriter.rebuild(op, arguments, getTypes(op.getResults()));
-  call.setAttr("callee", rewriter.getStringAttr(callee.getName()));
+  rewriter.setAttr(call, "callee", rewriter.getStringAttr(callee.getName()));
   rewriter.replaceOp(op, call.getResults());
   if (inferFromModel(call))
     return;

@@ -84,9 +84,12 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
   Operation *producer = getDefiningOp(read.getOperand(0), nest::Generate);
   if (!producer)
     return false;
-  if (const char *obstacle = findObstacle(*producer, consumer, read))
-    return succeeded(rewriter.notifyDeclined("fuse", producer->getLoc(), obstacle));
+  if (const char *obstacle = findObstacle(*producer, consumer, read)) {
+    rewriter.notifyDeclined("fuse", *producer, obstacle, &consumer);
+    return false;
+  }
 
+  rewriter.notifyChosen("fuse", *producer, "", &consumer);
   rewriter.setInsertionPoint(read);
   rewriter.replaceOp(read, cloneBlockInline(rewriter, producer->getBody(), read.getOperands(1)));
   Location loc = producer->getLoc();

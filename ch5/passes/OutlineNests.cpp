@@ -22,6 +22,7 @@ static bool isTiny(Block &block, int64_t budget) {
 static void unwrap(Operation &unit, Rewriter &rewriter) {
   rewriter.setInsertionPoint(unit);
   rewriter.replaceOp(unit, rewriter.inlineBlock(unit.getBody()));
+  rewriter.notifyApplied("unwrap", rewriter.getLoc());
 }
 
 /// A buffer that is written has one owner, and so one name here. Only those that are read may be
@@ -48,6 +49,7 @@ static void outline(Operation &op, Module &module, SharedFunctions &shared) {
   Operation &call = rewriter.create(func::Call, arguments, getTypes(op.getResults()),
                                     {{"callee", rewriter.getStringAttr(callee)}});
   rewriter.replaceOp(op, call.getResults());
+  rewriter.notifyApplied("outline", call.getLoc());
 }
 
 void outlineNests(Module &module) {

@@ -170,17 +170,17 @@ void Owner::consume(OpOperand &use) {
   if (liveness.isLastUse(use) && !isAlsoBorrowed && owned.erase(use.get()))
     return;
   builder.setOperand(use, copy(use.get()));
-  builder.notifyApplied("copy", op.getLoc());
+  builder.notifyChosen("copy", op);
 }
 
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
 Value Owner::chooseForUpdate(Operation &update) {
   Value tensor = update.getOperand(0);
   if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
-    builder.notifyApplied("in-place", update.getLoc());
+    builder.notifyChosen("in-place", update);
     return tensor;
   }
-  builder.notifyApplied("copy", update.getLoc());
+  builder.notifyChosen("copy", update);
   if (!coversMost(update))
     return copy(tensor);
   Value fresh = allocateLike(tensor);

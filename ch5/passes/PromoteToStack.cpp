@@ -27,9 +27,9 @@ void promoteToStack(Function function) {
     for (OpOperand *use : buffer.getUses())
       if (use->getOwner()->is(memref::Dealloc))
         rewriter.eraseOp(*use->getOwner());
-    rewriter.replaceOp(
-        *allocation,
-        rewriter.rebuild(*allocation, {}, buffer.getType(), &memref::Alloca).getResult());
+    rewriter.setInsertionPoint(*allocation);
+    rewriter.replaceOp(*allocation, rewriter.createValue(memref::Alloca, {}, buffer.getType()));
+    rewriter.notifyApplied("promote-to-stack", rewriter.getLoc());
   }
 }
 

@@ -40,6 +40,7 @@ void reuseInputs(Function function) {
   // Going backwards, an input that comes from another of these is still there when it is needed.
   LoopBuilder builder(function);
   for (auto [generate, input] : llvm::reverse(choices)) {
+    builder.setInsertionPoint(*generate);
     Values offsets(generate->getBody().getNumArguments(), builder.index(0));
     Operation &update =
         builder.rebuild(*generate, concatenate(input, offsets), input.getType(), &nest::Update);

@@ -118,7 +118,6 @@ void RowFuser::forEachBlockOfRows(const RowGroup &group, function_ref<void(Range
     s.forEachChunk(s.getChunk(s.getRange(group.rows), s.multiply(task, chunk), chunk), block,
                    build);
   });
-  s.notifyApplied("fuse-rows", s.getLoc());
 }
 
 void RowFuser::buildNest(Operation &nest, Range rows) {
@@ -177,6 +176,7 @@ void RowFuser::fuseSequence(const RowGroup &group) {
     for (Value buffer : group.written)
       shrink(buffer, rows);
   });
+  s.notifyApplied("fuse-rows", s.getLoc());
 }
 
 bool RowFuser::tryToFuseLoop(Operation &loop) {
@@ -203,6 +203,7 @@ bool RowFuser::tryToFuseLoop(Operation &loop) {
     for (Value buffer : group.written)
       shrink(buffer, rows);
   });
+  s.notifyApplied("fuse-rows", s.getLoc());
   return true;
 }
 

@@ -89,12 +89,15 @@ void schedule(Function function) {
     if (!nest::isNest(op))
       return;
     s.setInsertionPoint(op);
-    if (op.is(nest::Reduce))
-      return s.replaceOp(op, reduceToScalar(s, op));
-    Split split(op);
-    s.forEachTask(split.tasks,
-                  [&](Value task) { buildPlainLoops(s, op, split.getRanges(s, task)); });
-    s.eraseOp(op);
+    if (op.is(nest::Reduce)) {
+      s.replaceOp(op, reduceToScalar(s, op));
+    } else {
+      Split split(op);
+      s.forEachTask(split.tasks,
+                    [&](Value task) { buildPlainLoops(s, op, split.getRanges(s, task)); });
+      s.eraseOp(op);
+    }
+    s.notifyApplied("schedule", s.getLoc());
   });
   eraseDeadOperations(function.getBody(), s);
 }

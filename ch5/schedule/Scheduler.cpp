@@ -85,7 +85,7 @@ void Scheduler::forEachTask(int64_t count, function_ref<void(Value)> buildTask) 
   }
   Operation &loop = create(scf::Parallel, {index(0), index(count), index(1)});
   buildRegion(loop.getRegion(), indexType, scf::Reduce, buildTaskUnit);
-  notifyApplied("parallel", getLoc());
+  notifyChosen("parallel", loop);
 }
 
 /// Clones `value`, and first whatever in `body` it is made from.

@@ -80,7 +80,7 @@ void tileTransposes(Function function) {
     constexpr int64_t MinSide = 16;
     if (std::min(sizes[*rowAxis], sizes[getInnermostAxis(sizes)]) < MinSide ||
         countElements(sizes) <= 2 * TileRows * TileColumns)
-      return (void)s.notifyDeclined("tile", op.getLoc(), "it is small or thin enough as it is");
+      return s.notifyDeclined("tile", op, "it is small or thin enough as it is");
 
     s.setInsertionPoint(op);
     Split split(op, *rowAxis == 0 ? TileRows : 1);

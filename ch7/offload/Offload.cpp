@@ -132,7 +132,7 @@ void Offloader::launch(Operation &op, LoopBuilder &host) {
   for (Value argument : arguments)
     passArgument(argument, outputs.empty() ? Value() : outputs.front(), host);
   host.callRuntime(calls::GpuLaunch, {}, kernels.add(kernel, module, "kernel_").getName());
-  host.notifyApplied("offload", op.getLoc());
+  host.notifyChosen("offload", op);
   host.replaceOp(op, ArrayRef(outputs).take_front(op.getNumResults()));
 }
 

@@ -63,6 +63,7 @@ void parallelizeLaunches(Function function) {
                      [&](ArrayRef<Value> thread) { buildLaunchedThread(s, loop, thread.front()); });
     });
     s.replaceOp(loop, loop.getOperands(3));
+    s.notifyApplied("parallelize-launches", s.getLoc());
   });
 }
 

@@ -1,6 +1,7 @@
 // The passes that are built on cloning, and the listener that can watch them at work.
 #include "ch4/passes/Passes.h"
 
+#include "ch2/ir/Listener.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/NestOps.h"
 #include "test/unit/Catch.h"
@@ -21,15 +22,15 @@ Lines getCallees(Function function) {
 /// Writes down what it hears, for as long as it lives.
 class Recorder : public Listener {
 public:
-  explicit Recorder(Context &context) : context(context) { context.setListener(this); }
-  ~Recorder() override { context.setListener(nullptr); }
+  explicit Recorder(Context &context) : context(context) { context.addListener(this); }
+  ~Recorder() override { context.removeListener(this); }
 
   void notifyInserted(Operation &op) override { add("inserted " + op.getName()); }
   void notifyModified(Operation &op) override { add("modified " + op.getName()); }
   void notifyReplaced(Operation &op, ArrayRef<Value>) override { add("replaced " + op.getName()); }
   void notifyErasing(Operation &op) override { add("erasing " + op.getName()); }
-  void notifyApplied(StringRef rule, Location) override { add("applied " + rule); }
-  void notifyDeclined(StringRef rule, Location, StringRef reason) override {
+  void notifyApplied(StringRef rule, Location, Function) override { add("applied " + rule); }
+  void notifyDeclined(StringRef rule, Operation &, const Twine &reason, Operation *) override {
     add("declined " + rule + ": " + reason);
   }
 
@@ -133,7 +134,16 @@ TEST_CASE_METHOD(Compiler, "The listener hears each change that a pattern makes"
   llvm::erase_if(recorder.lines, [](StringRef line) { return line.starts_with("declined"); });
   CHECK(recorder.lines == Lines{"inserted toy.mul", "replaced toy.pow", "modified toy.print",
                                 "erasing toy.pow", "applied square-by-multiplying",
-                                "erasing toy.constant"});
+                                "erasing toy.constant", "applied erase-dead"});
+}
+
+TEST_CASE_METHOD(Compiler, "Several listeners hear the same", "[listener]") {
+  compile("def main() { print(pow([1, 2], 2)); }");
+  Recorder first(context);
+  Recorder second(context);
+  runThrough("canonicalize");
+  CHECK(first.hasHeard("applied square-by-multiplying"));
+  CHECK(first.lines == second.lines);
 }
 
 TEST_CASE_METHOD(Compiler, "A rule that declines says why", "[listener]") {
