@@ -1,5 +1,6 @@
 add_subdirectory(unit)
 add_subdirectory(cuda)
+add_subdirectory(docs)
 add_subdirectory(fuzz)
 add_subdirectory(bench/ir)
 

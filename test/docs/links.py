@@ -1,14 +1,14 @@
 """Checks that a page's links lead to files of the project, and to headings that exist."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from page import Prose, read_page
 
-CODE_SPAN = re.compile(r"(`+).+?\1")
-TARGET = re.compile(r"""\]\(([^)\s]+)[^)]*\)|\b(?:href|src)="([^"]+)"|^\[[^]]+\]: +(\S+)""")
+# What looks like a link inside a code span is none, so code spans are matched too, and passed over.
+LINK = re.compile(r"""(`+).+?\1|(?P<opening>\]\(|\bhref="|\bsrc=")(?P<target>[^)"\s]+)""")
 HEADING = re.compile(r"#+ +(.*)")
 
 
@@ -21,7 +21,14 @@ def list_anchors(page: Path) -> Iterator[str]:
 
 
 def list_targets(text: str) -> list[str]:
-    return ["".join(groups) for groups in TARGET.findall(CODE_SPAN.sub("", text))]
+    return [link["target"] for link in LINK.finditer(text) if link["target"]]
+
+
+def replace_targets(text: str, replace: Callable[[str], str]) -> str:
+    def rewrite(link: re.Match[str]) -> str:
+        return link["opening"] + replace(link["target"]) if link["target"] else link[0]
+
+    return LINK.sub(rewrite, text)
 
 
 def check_link(root: Path, page: Path, target: str) -> str | None:

@@ -9,7 +9,14 @@ from page import PageError
 REQUEST = re.compile(r'(\S+)(?: from "(.+?)"(?: (to|until) "(.+)")?)?')
 NOT_CPP_CODE = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])'|//.*|/\*.*?\*/""")
 NOT_TOY_CODE = re.compile(r'"[^"]*"|#.*')
-LANGUAGES = {".h": "cpp", ".ll": "llvm", ".py": "python", ".txt": "cmake", ".test": "text"}
+LANGUAGES = {
+    ".h": "cpp",
+    ".ll": "llvm",
+    ".py": "python",
+    ".txt": "cmake",
+    ".test": "text",
+    ".patch": "diff",
+}
 
 
 def find_only(lines: list[str], anchor: str) -> int:
@@ -64,4 +71,4 @@ def cut_listing(root: Path, request: str) -> tuple[Path, list[str]]:
 
 
 def language_of(file: Path) -> str:
-    return LANGUAGES.get(file.suffix, file.suffix.removeprefix("."))
+    return LANGUAGES.get(file.suffix, file.suffix.removeprefix(".") or "text")

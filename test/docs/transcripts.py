@@ -73,8 +73,8 @@ class Workspace:
     @cached_property
     def directory(self) -> Path:
         def leave_out(folder: str, names: list[str]) -> list[str]:
-            is_top = Path(folder) == self.root
-            return [name for name in names if is_top and name.startswith((".", "build"))]
+            unwanted = (".", "build") if Path(folder) == self.root else ("__pycache__",)
+            return [name for name in names if name.startswith(unwanted)]
 
         copy = shutil.copytree(self.root, self.scratch / "toy", ignore=leave_out)
         (self.scratch / "toy/build").mkdir()
