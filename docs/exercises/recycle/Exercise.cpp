@@ -1,0 +1,70 @@
+// Bug hunt: this pass saves memory, and sometimes gives wrong numbers.
+//
+// It takes the place of reuse-inputs, and works after own-buffers. There it finds
+//
+//   %new = memref.alloc()
+//   nest.update_into %new ...    which fills all of %new, and reads %old
+//   memref.dealloc %old
+//
+// and has the nest write over %old instead. Find a program that it breaks, watch it with
+// --check-passes and --print-after=recycle, and mend it. It must go on recycling where that is
+// safe.
+#include "ch5/Chapter5.h"
+#include "ch5/dialect/NestOps.h"
+#include "ch5/passes/AccessPatterns.h"
+
+using namespace toy;
+
+/// Whether the nest can write its result over `old`, which nothing needs afterwards.
+static bool canRecycle(Operation &nest, Value old) {
+  return old.allUses([&](OpOperand &use) {
+    Operation &user = *use.getOwner();
+    if (!nest.isAncestorOf(&user))
+      return true;
+    // Once an element has been read for the only time, its place is free.
+    return user.is(memref::Load) && readsEachElementOnce(nest, user);
+  });
+}
+
+static void tryToRecycle(Operation &nest, Rewriter &rewriter) {
+  Value fresh = nest.getOperand(0);
+  Operation *allocation = getDefiningOp(fresh, memref::Alloc);
+  if (!allocation || allocation->getNext() != &nest ||
+      getShapeOf(fresh.getType()) != ArrayRef(nest::getSizes(nest)))
+    return;
+  for (Operation *free = nest.getNext(); free->is(memref::Dealloc); free = free->getNext()) {
+    Value old = free->getOperand(0);
+    if (old.getType() != fresh.getType() || !canRecycle(nest, old))
+      continue;
+    rewriter.setInsertionPoint(nest);
+    rewriter.eraseOp(*free);
+    rewriter.replaceOp(*allocation, old);
+    rewriter.notifyApplied("recycle", nest.getLoc());
+    return;
+  }
+}
+
+static void recycle(Function function) {
+  std::vector<Operation *> nests;
+  function.walk([&](Operation &op) {
+    if (op.is(nest::UpdateInto))
+      nests.push_back(&op);
+  });
+  Rewriter rewriter(function.getContext());
+  for (Operation *nest : nests)
+    tryToRecycle(*nest, rewriter);
+}
+
+namespace {
+
+class Exercise : public Chapter5 {
+public:
+  Exercise() {
+    passes.erase(findPass("reuse-inputs"));
+    insertPassBefore("promote-to-stack", {"recycle", Pass::Optimization, onEachFunction(recycle)});
+  }
+};
+
+} // namespace
+
+int main(int argc, char **argv) { return Exercise().main(argc, argv); }

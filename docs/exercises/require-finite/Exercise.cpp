@@ -1,0 +1,44 @@
+// Exercise: add a function to the run-time library.
+//
+// require_finite(x) stops the program if an element of x is infinite or NaN, with an error at the
+// call such as "element 3 is not finite". That is the first such element, in row-major order.
+// The builtin, its operation and its lowering are here already. Two things are missing:
+//   1. The function that compiled code calls. -emit=llvm shows the call, and ch6/runtime/Exports.h
+//      says what the arguments are and how to fail.
+//   2. Its row in `exports`, without which the JIT cannot link the call.
+#include "ch6/Chapter6.h"
+
+#include <cmath>
+
+using namespace toy;
+
+// Your function goes here.
+
+constexpr OpDefinition RequireFinite{"toy.require_finite", 1, 0, OnTensors};
+
+static Values lowerRequireFinite(Lowering &l, Operation &op) {
+  Value x = l.get(op.getOperand(0));
+  // A scalar has no buffer, so it goes as a tensor of one element.
+  if (isFloat(x.getType()))
+    x = l.generate({1}, [&](ArrayRef<Value>) { return x; });
+  l.callRuntime("toy_require_finite", x);
+  return {};
+}
+
+namespace {
+
+class Exercise : public Chapter6 {
+public:
+  Exercise() {
+    dialect.addOps({&RequireFinite});
+    language.builtins["require_finite"] = {&RequireFinite};
+    shapeModels[&RequireFinite] = {[](Operation &op) { return op.getNumOperands(); },
+                                   [](Operation &) { return Type(); }};
+    loweringRules[&RequireFinite] = lowerRequireFinite;
+    // Your row goes here.
+  }
+};
+
+} // namespace
+
+int main(int argc, char **argv) { return Exercise().main(argc, argv); }
