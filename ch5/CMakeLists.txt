@@ -8,6 +8,7 @@ add_chapter(ch5 ch4
   interp/ArithmeticHandlers.cpp
   interp/LoopControlHandlers.cpp
   interp/MemoryHandlers.cpp
+  lower/CountedWhile.cpp
   lower/LowerControl.cpp
   lower/LowerEffects.cpp
   lower/LowerElementwise.cpp
@@ -23,6 +24,7 @@ add_chapter(ch5 ch4
   passes/PromoteToStack.cpp
   passes/ReuseInputs.cpp
   schedule/FuseRows.cpp
+  schedule/JamRows.cpp
   schedule/PackProducts.cpp
   schedule/Parallelize.cpp
   schedule/Schedule.cpp

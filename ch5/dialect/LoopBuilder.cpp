@@ -124,10 +124,9 @@ void LoopBuilder::buildIf(Value condition, function_ref<void()> buildThen,
     });
 }
 
-Values LoopBuilder::buildFor(Value lower, Value upper, int64_t step, ArrayRef<Value> initial,
+Values LoopBuilder::buildFor(Value lower, Value upper, Value step, ArrayRef<Value> initial,
                              RegionBuilder buildBody) {
-  Operation &op =
-      create(scf::For, concatenate({lower, upper, index(step)}, initial), getTypes(initial));
+  Operation &op = create(scf::For, concatenate({lower, upper, step}, initial), getTypes(initial));
   buildRegion(op.getRegion(), getTypes(concatenate(lower, initial)), scf::Yield, buildBody);
   return op.getResults();
 }

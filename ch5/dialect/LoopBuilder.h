@@ -44,8 +44,12 @@ public:
   void buildIf(Value condition, function_ref<void()> buildThen,
                function_ref<void()> buildElse = {});
   /// The body gets the loop variable and then the carried values.
-  Values buildFor(Value lower, Value upper, int64_t step, ArrayRef<Value> initial,
+  Values buildFor(Value lower, Value upper, Value step, ArrayRef<Value> initial,
                   RegionBuilder buildBody);
+  Values buildFor(Value lower, Value upper, int64_t step, ArrayRef<Value> initial,
+                  RegionBuilder buildBody) {
+    return buildFor(lower, upper, index(step), initial, buildBody);
+  }
 
   /// Fills a region of a nest. The index of an axis of size 1 is given as the constant 0.
   using ElementBuilder = function_ref<Value(ArrayRef<Value>)>;

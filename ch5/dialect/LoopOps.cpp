@@ -13,7 +13,7 @@ static void verifySameTypes(Operation &op) {
 }
 
 static void verifyAccess(Operation &op) {
-  unsigned buffer = op.getNumResults() == 0 ? 1 : 0;
+  unsigned buffer = op.is(memref::Store) || op.is(vector::Store) ? 1 : 0;
   auto type = op.getOperand(buffer).getType().dyn_cast<MemRefType>();
   require(type && type.getShape().size() == op.getNumOperands() - buffer - 1,
           "needs a buffer, and an index for each of its axes");
@@ -84,6 +84,7 @@ const OpDefinition Alloca{"memref.alloca", 0, 1, 0, nullptr, &syntax::Allocation
 const OpDefinition Dealloc{"memref.dealloc", 1, 0};
 const OpDefinition Load{"memref.load", atLeast(1), 1, 0, verifyAccess, &syntax::Access};
 const OpDefinition Store{"memref.store", atLeast(2), 0, 0, verifyAccess, &syntax::Access};
+const OpDefinition Prefetch{"memref.prefetch", atLeast(1), 0, 0, verifyAccess, &syntax::Prefetch};
 const OpDefinition Copy{"memref.copy", 2, 0, 0, nullptr, &syntax::Copy};
 const OpDefinition Global{"memref.global", 0, 0, 0, nullptr, &syntax::Global};
 const OpDefinition GetGlobal{"memref.get_global", 0, 1, Pure, nullptr, &syntax::GetGlobal};
@@ -120,56 +121,17 @@ const OpDefinition Return{"func.return", Any, 0, Terminator, verifyReturnedTypes
 ArrayRef<const OpDefinition *> getLoopLevelOps() {
   using namespace arith;
   using namespace math;
-  static constexpr const OpDefinition *All[] = {&Constant,
-                                                &AddF,
-                                                &SubF,
-                                                &MulF,
-                                                &DivF,
-                                                &NegF,
-                                                &MaximumF,
-                                                &MinimumF,
-                                                &AddI,
-                                                &SubI,
-                                                &MulI,
-                                                &DivUI,
-                                                &MinSI,
-                                                &OrI,
-                                                &XOrI,
-                                                &ShRUI,
-                                                &Select,
-                                                &CmpF,
-                                                &CmpI,
-                                                &SIToFP,
-                                                &UIToFP,
-                                                &FPToSI,
-                                                &IndexCast,
-                                                &AbsF,
-                                                &Sqrt,
-                                                &Floor,
-                                                &Exp,
-                                                &Log,
-                                                &Sin,
-                                                &Cos,
-                                                &Tanh,
-                                                &PowF,
-                                                &memref::Alloc,
-                                                &memref::Alloca,
-                                                &memref::Dealloc,
-                                                &memref::Load,
-                                                &memref::Store,
-                                                &memref::Copy,
-                                                &memref::GetGlobal,
-                                                &memref::Cast,
-                                                &memref::ReinterpretCast,
-                                                &vector::Load,
-                                                &vector::Store,
-                                                &vector::Broadcast,
-                                                &vector::FMA,
-                                                &scf::If,
-                                                &scf::For,
-                                                &scf::While,
-                                                &scf::Parallel,
-                                                &func::Call};
+  // clang-format off
+  static constexpr const OpDefinition *All[] = {
+      &Constant, &AddF, &SubF, &MulF, &DivF, &NegF, &MaximumF, &MinimumF,
+      &AddI, &SubI, &MulI, &DivUI, &MinSI, &OrI, &XOrI, &ShRUI,
+      &Select, &CmpF, &CmpI, &SIToFP, &UIToFP, &FPToSI, &IndexCast,
+      &AbsF, &Sqrt, &Floor, &Exp, &Log, &Sin, &Cos, &Tanh, &PowF,
+      &memref::Alloc, &memref::Alloca, &memref::Dealloc, &memref::Load, &memref::Store,
+      &memref::Prefetch, &memref::Copy, &memref::GetGlobal, &memref::Cast, &memref::ReinterpretCast,
+      &vector::Load, &vector::Store, &vector::Broadcast, &vector::FMA,
+      &scf::If, &scf::For, &scf::While, &scf::Parallel, &func::Call};
+  // clang-format on
   return All;
 }
 

@@ -26,6 +26,8 @@ namespace memref {
 extern const OpDefinition Alloc, Alloca, Dealloc;
 /// (buffer, indices...), (value, buffer, indices...) and (from, to)
 extern const OpDefinition Load, Store, Copy;
+/// (buffer, indices...): asks the cache for an element that will soon be needed. Only a hint.
+extern const OpDefinition Prefetch;
 /// Both have {name, value}, so a use needs no look-up. The first stands outside any function.
 extern const OpDefinition Global, GetGlobal;
 /// The same memory with its shape forgotten, and as one long row.

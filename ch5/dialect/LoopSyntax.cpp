@@ -39,6 +39,11 @@ const OpSyntax Access{[](Printer &printer, Operation &op) {
     printer << ", " << element.getType();
 }};
 
+const OpSyntax Prefetch{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperand(0) << "[" << op.getOperands(1)
+          << "], read, locality<2>, data : " << op.getOperand(0).getType();
+}};
+
 const OpSyntax Copy{[](Printer &printer, Operation &op) {
   Type type = op.getOperand(0).getType();
   printer << " " << op.getOperands() << " : " << type << " to " << type;

@@ -6,7 +6,7 @@
 namespace toy::syntax {
 
 extern const OpSyntax Constant, Arithmetic, Comparison;
-extern const OpSyntax Allocation, Access, Copy, Global, GetGlobal, Flatten;
+extern const OpSyntax Allocation, Access, Prefetch, Copy, Global, GetGlobal, Flatten;
 extern const OpSyntax If, For, While, Condition, Parallel, ExecuteRegion;
 
 } // namespace toy::syntax

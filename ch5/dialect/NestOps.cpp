@@ -43,6 +43,15 @@ const OpDefinition MatMulInto{"nest.matmul_into", 1, 0, 0, verifyNest, nullptr, 
 
 bool isNest(const Operation &op) { return op.getDefinition().verify == verifyNest; }
 
+void walkNests(Block &block, function_ref<void(Operation &)> visit) {
+  for (Operation &op : llvm::make_early_inc_range(block))
+    if (isNest(op))
+      visit(op);
+    else
+      for (Region &region : op.getRegions())
+        walkNests(region.getBlock(), visit);
+}
+
 Shape getSizes(const Operation &nest) {
   Shape sizes;
   auto attribute = nest.getAttr<ArrayAttr>("sizes");

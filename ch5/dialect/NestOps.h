@@ -26,6 +26,8 @@ extern const OpDefinition Empty, Constant, Load;
 extern const OpDefinition UpdateInto, ReduceInto, MatMulInto;
 
 bool isNest(const Operation &op);
+/// Like Block::walk, but visits only nests, and does not look inside them.
+void walkNests(Block &block, function_ref<void(Operation &)> visit);
 Shape getSizes(const Operation &nest);
 Attribute getSizesAttr(Context &context, ArrayRef<int64_t> sizes);
 

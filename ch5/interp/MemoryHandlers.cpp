@@ -117,6 +117,7 @@ void addMemoryHandlers(Handlers &handlers) {
   handlers[&memref::Store] = runStore;
   handlers[&vector::Load] = runVectorLoad;
   handlers[&vector::Store] = runStore;
+  handlers[&memref::Prefetch] = [](Execution &e) { getOffset(e, 0, 1); }; // Checks the indices.
   handlers[&memref::Copy] = [](Execution &e) {
     getWritableStorage(e[1]).elements = getStorage(e[0]).elements;
   };

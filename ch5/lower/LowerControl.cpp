@@ -27,6 +27,8 @@ static Values lowerFor(Lowering &l, Operation &op) {
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {
+  if (std::optional<Values> results = lowerCountedWhile(l, op))
+    return *results;
   Values initial = l.getAll(op.getOperands());
   SmallVector<Type> types = getTypes(initial);
   Operation &loop = l.create(scf::While, initial, types);

@@ -20,7 +20,9 @@ static ScalarRule comparison(Predicate predicate) {
 
 static Value buildMod(Lowering &l, ArrayRef<Value> x) {
   Value quotient = l.apply(math::Floor, l.apply(arith::DivF, x));
-  return l.apply(arith::SubF, {x[0], l.apply(arith::MulF, {x[1], quotient})});
+  Value remainder = l.apply(arith::SubF, {x[0], l.apply(arith::MulF, {x[1], quotient})});
+  l.wholeNumbers.propagateRemainder(remainder, x[0], x[1]);
+  return remainder;
 }
 
 static Value buildWhere(Lowering &l, ArrayRef<Value> x) {

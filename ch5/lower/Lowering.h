@@ -68,6 +68,9 @@ private:
   Value recursionDepth; // The extra argument of a recursive function.
 };
 
+/// Gives nothing, and builds no loop, unless the `while` counts up in equal steps.
+std::optional<Values> lowerCountedWhile(Lowering &l, Operation &op);
+
 /// How many tensors a value of this type is taken apart into.
 size_t countTensors(Type type);
 

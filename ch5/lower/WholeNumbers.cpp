@@ -6,9 +6,6 @@
 
 namespace toy {
 
-/// Below this, an f64 holds every integer, so the two kinds of arithmetic agree.
-constexpr double ExactLimit = 0x1p53;
-
 std::optional<WholeNumber> WholeNumbers::lookup(Value number) {
   if (auto found = known.find(number); found != known.end())
     return found->second;
@@ -56,6 +53,17 @@ void WholeNumbers::propagate(Value number) {
   else
     index = builder.apply(arith::MulI, {a->index, b->index});
   known[number] = {index, min, max};
+}
+
+void WholeNumbers::propagateRemainder(Value number, Value dividend, Value divisor) {
+  std::optional<WholeNumber> a = lookup(dividend);
+  std::optional<WholeNumber> b = a ? lookup(divisor) : std::nullopt;
+  // Nearer to the limit, an f64 quotient could round up to the next whole number.
+  if (!a || !b || a->min < 0 || b->min < 1 || a->max + b->max >= ExactLimit / 2)
+    return;
+  Value quotient = builder.apply(arith::DivUI, {a->index, b->index});
+  known[number] = {builder.subtract(a->index, builder.apply(arith::MulI, {quotient, b->index})), 0,
+                   std::min(a->max, b->max - 1)};
 }
 
 } // namespace toy

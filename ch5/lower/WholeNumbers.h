@@ -6,6 +6,9 @@
 
 namespace toy {
 
+/// Below this, an f64 holds every integer, so the two kinds of arithmetic agree.
+constexpr double ExactLimit = 0x1p53;
+
 struct WholeNumber {
   Value index;
   double min;
@@ -20,11 +23,14 @@ public:
   /// For the result of a check, which is always tracked.
   WholeNumber get(Value checked);
 
+  void track(Value number, WholeNumber whole) { known[number] = whole; }
   /// Makes the f64 that equals `whole`.
   Value materialize(WholeNumber whole);
 
   /// If `number` is a sum, difference or product of whole numbers that cannot round, tracks it too.
   void propagate(Value number);
+  /// The same for a `number` that is `dividend % divisor`.
+  void propagateRemainder(Value number, Value dividend, Value divisor);
 
 private:
   LoopBuilder &builder;

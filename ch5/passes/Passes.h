@@ -18,7 +18,7 @@ void ownBuffers(Module &module);
 /// Moves small buffers that never change hands from the heap to the stack.
 void promoteToStack(Function function);
 
-// These five are in ch5/schedule.
+// These six are in ch5/schedule.
 
 /// Marks the nests that have work enough for several threads.
 void parallelize(Function function);
@@ -27,7 +27,10 @@ void parallelize(Function function);
 void fuseRows(Function function, const Machine &machine);
 
 /// Replaces the updates that read a matrix transposed by loops over tiles.
-void tileTransposes(Function function);
+void tileTransposes(Function function, const Machine &machine);
+
+/// Replaces large reductions by loops that take several rows at once.
+void jamRows(Function function);
 
 /// Replaces matrix products by packing and a tile of vector registers.
 void packProducts(Function function, const Machine &machine);

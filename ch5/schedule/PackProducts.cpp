@@ -208,7 +208,7 @@ void Product::addTile(ArrayRef<Value> tile, Range rows, Range columns, Range dep
 
 void packProducts(Function function, const Machine &machine) {
   Scheduler s(function);
-  function.walk([&](Operation &op) {
+  nest::walkNests(function.getBody(), [&](Operation &op) {
     if (!op.is(nest::MatMulInto))
       return;
     s.setInsertionPoint(op);

@@ -1,6 +1,7 @@
 // Decides how many tasks each nest is worth. The passes that build its loops do the cutting.
 // The count depends on the program alone, so a sum adds up in the same order on every run.
 #include "ch5/dialect/NestOps.h"
+#include "ch5/passes/AccessPatterns.h"
 #include "ch5/passes/Passes.h"
 #include "ch5/schedule/Scheduler.h"
 
@@ -22,9 +23,7 @@ void parallelize(Function function) {
   constexpr double MinTaskWork = 60'000; // Less does not repay handing it to another thread.
   constexpr double MaxTasks = 128;
   Builder builder(function.getContext());
-  function.walk([&](Operation &op) {
-    if (!nest::isNest(op))
-      return;
+  nest::walkNests(function.getBody(), [&](Operation &op) {
     if (auto tasks = int64_t(std::min(estimateWork(op) / MinTaskWork, MaxTasks)); tasks > 1)
       op.setAttr("tasks", builder.getIntegerAttr(tasks));
   });
@@ -42,6 +41,11 @@ size_t getInnermostAxis(ArrayRef<int64_t> sizes) {
   return axis;
 }
 
+size_t getContiguousAxis(Operation &reduction) {
+  return findTransposedAxis(reduction.getBody())
+      .value_or(getInnermostAxis(nest::getSizes(reduction)));
+}
+
 Split::Split(Operation &nest, int64_t unit) : sizes(nest::getSizes(nest)) {
   auto reduced = nest.getAttr<IntegerAttr>("axis");
   while (axis < sizes.size() &&
@@ -51,7 +55,7 @@ Split::Split(Operation &nest, int64_t unit) : sizes(nest::getSizes(nest)) {
     return;
   // Pieces of a row should fill whole vectors. If a task takes one from each of many rows, as in a
   // sum of rows, they must also be long enough for the processor to fetch ahead.
-  if (axis == getInnermostAxis(sizes))
+  if (axis == (reduced ? getContiguousAxis(nest) : getInnermostAxis(sizes)))
     unit = std::max<int64_t>(unit, reduced && sizes[axis] > 512 ? 512 : 128);
   chunk = int64_t(llvm::alignTo(llvm::divideCeilSigned(sizes[axis], getWantedTasks(nest)), unit));
   tasks = llvm::divideCeilSigned(sizes[axis], chunk);

@@ -85,9 +85,7 @@ static Value reduceToScalar(Scheduler &s, Operation &nest) {
 
 void schedule(Function function) {
   Scheduler s(function);
-  function.walk([&](Operation &op) {
-    if (!nest::isNest(op))
-      return;
+  nest::walkNests(function.getBody(), [&](Operation &op) {
     s.setInsertionPoint(op);
     if (op.is(nest::Reduce)) {
       s.replaceOp(op, reduceToScalar(s, op));

@@ -130,11 +130,15 @@ Value Scheduler::combine(Operation &reduction, Value total, Value element) {
                      {{"reassoc", UnitAttr::get(getContext())}});
 }
 
-void Scheduler::storeElement(Operation &update, Value element, ArrayRef<Value> indices) {
+Values Scheduler::addOffsets(Operation &update, ArrayRef<Value> indices) {
   Values place;
   for (auto [index, offset] : llvm::zip(indices, update.getOperands(1)))
     place.push_back(add(index, offset));
-  store(element, update.getOperand(0), place);
+  return place;
+}
+
+void Scheduler::storeElement(Operation &update, Value element, ArrayRef<Value> indices) {
+  store(element, update.getOperand(0), addOffsets(update, indices));
 }
 
 } // namespace toy

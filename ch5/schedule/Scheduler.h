@@ -47,7 +47,8 @@ public:
   /// Where a reduction starts, and how it takes in one more element.
   Value getIdentity(Operation &reduction);
   Value combine(Operation &reduction, Value total, Value element);
-  /// Stores the element of an update at these indices.
+  /// Where the element of an update at these indices goes.
+  Values addOffsets(Operation &update, ArrayRef<Value> indices);
   void storeElement(Operation &update, Value element, ArrayRef<Value> indices);
 };
 
@@ -67,6 +68,8 @@ int64_t getWantedTasks(Operation &nest);
 
 /// The last axis that has a loop.
 size_t getInnermostAxis(ArrayRef<int64_t> sizes);
+/// The axis along which a reduction reads neighbours in memory.
+size_t getContiguousAxis(Operation &reduction);
 
 /// The part of a nest that writes to a buffer, over these ranges of its indices.
 void buildPlainLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges);

@@ -33,6 +33,14 @@ static llvm::Value *translateStore(Translator &t, Operation &op) {
   return t.builder.CreateAlignedStore(t.getOperand(op, 0), getAddress(t, op, 1), ElementAlignment);
 }
 
+static llvm::Value *translatePrefetch(Translator &t, Operation &op) {
+  llvm::IRBuilder<> &builder = t.builder;
+  // To be read, into the level 2 cache, as data.
+  return builder.CreateIntrinsic(
+      llvm::Intrinsic::prefetch, builder.getPtrTy(),
+      {getAddress(t, op, 0), builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
+}
+
 static llvm::Value *translateAlloc(Translator &t, Operation &op) {
   llvm::CallInst *call = t.callRuntime("toy_allocate", t.builder.getPtrTy(),
                                        {t.createSite(op), getByteCount(t, op.getResult())});
@@ -71,6 +79,7 @@ void addMemoryTranslations(TranslationRules &rules) {
   rules[&vector::Load] = translateLoad;
   rules[&memref::Store] = translateStore;
   rules[&vector::Store] = translateStore;
+  rules[&memref::Prefetch] = translatePrefetch;
   rules[&memref::Alloc] = translateAlloc;
   rules[&memref::Alloca] = translateAlloca;
   rules[&memref::Dealloc] = translateDealloc;

@@ -15,6 +15,7 @@ OPTIMIZATIONS = [
     "parallelize",
     "fuse-rows",
     "tile",
+    "jam-rows",
     "pack-products",
 ]
 
