@@ -34,7 +34,7 @@ markdown_extensions:
       # Pygments knows neither language, and these are the nearest.
       extend_pygments_lang:
         - { name: toy, lang: python, options: {} }
-        - { name: mlir, lang: llvm, options: {} }
+        - { name: mlir, lang: text, options: {} }
   - toc:
       permalink: true
       # Headings get the names that a git host gives them.
