@@ -92,7 +92,9 @@ class Expressions:
         if self.program.chance(0.2):
             return Expr(call(self.program.pick(["zeros", "ones"]), *sizes), 1)
         if self.program.chance(0.3):
-            return Expr(call("reshape", call("range", math.prod(shape)), *sizes), math.prod(shape))
+            count = math.prod(shape)
+            numbers = self.program.pick([call("range", count), call("range", -1, count - 1)])
+            return Expr(call("reshape", numbers, *sizes), count)
         seed = write_whole(self.program, self.scope, 0, 1000)
         return Expr(f"floor({call('random', seed, *sizes)} * 19 - 9)", 9)
 
@@ -105,7 +107,14 @@ class Expressions:
             if shape and shape[0] == math.prod(shapes[0][:1]) and len(shapes[0]) == len(shape):
                 shapes[1] = (self.program.pick([1, shape[0]]), *shape[1:])
         self.program.random.shuffle(shapes)
-        return [self.tensor(operand, depth) for operand in shapes]
+        return [self.operand(operand, depth) for operand in shapes]
+
+    def operand(self, shape: Shape, depth: int) -> Expr:
+        """A matrix is often read across its rows, which has schedules of its own."""
+        if len(shape) == 2 and self.program.chance(0.2):
+            x = self.tensor(shape[::-1], depth)
+            return Expr(call("transpose", x.text), x.bound)
+        return self.tensor(shape, depth)
 
     def binary(self, shape: Shape, depth: int) -> Expr:
         a, b = self.operands(shape, 2, depth)
@@ -157,8 +166,9 @@ class Expressions:
         if not fits or not self.program.can_afford(cost):
             return None
         self.program.cost += cost
-        a, b = self.tensor(left, depth), self.tensor(right, depth)
-        return Expr(f"({a.text} @ {b.text})", a.bound * b.bound * inner)
+        a, b = self.operand(left, depth), self.operand(right, depth)
+        form = self.program.pick(["({} @ {})"] * 4 + ["matmul({}, {})"])
+        return Expr(form.format(a.text, b.text), a.bound * b.bound * inner)
 
     def transposed(self, shape: Shape, depth: int) -> Expr:
         x = self.tensor(shape[::-1], depth)
@@ -185,6 +195,8 @@ class Expressions:
         if shape and self.program.chance(0.4):
             return Expr(call(self.program.pick(["flip", "shift"]), a))
         steps = write_whole(self.program, self.scope, 0, 3)
+        if self.program.has_kernels and self.program.chance(0.5):
+            steps += " + side()"
         name = "either" if self.scope.is_on_device or self.program.chance(0.5) else "ping"
         return Expr(call(name, a, b, steps))
 

@@ -3,13 +3,16 @@
 
 import argparse
 import difflib
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from generate import generate
 
-# The first of each list is the judge: it changes the program least.
+# The first of each list is the judge: it changes the program least. From chapter 5 on, a run
+# fails if it ends with a buffer that the program has not freed.
 ENGINES = [
     "toyc-ch3",
     "toyc-ch4 --verify-each -opt",
@@ -24,6 +27,7 @@ KERNEL_ENGINES = [
     "toyc-ch7 --verify-each -emit=interp",
     "toyc-ch7 --verify-each -emit=interp -opt",
     "toyc-ch7 --verify-each -emit=jit --threads=2",
+    "toyc-ch7 --verify-each -emit=jit -opt --threads=1",
     "toyc-ch7 --verify-each -emit=jit -opt --threads=2",
     "toyc-ch7 --verify-each --target=gpu-sim",
     "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
@@ -72,11 +76,14 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100, help="how many programs to try")
     options = parser.parse_args()
 
+    binaries = options.binaries.resolve()
     faults = 0
-    for seed in range(options.first, options.first + options.count):
-        if fault := find_fault(options.binaries, generate(seed)):
-            faults += 1
-            print(f"seed {seed} (`generate.py {seed}` prints the program):\n{fault}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)  # Programs save files.
+        for seed in range(options.first, options.first + options.count):
+            if fault := find_fault(binaries, generate(seed)):
+                faults += 1
+                print(f"seed {seed} (`generate.py {seed}` prints it):\n{fault}", flush=True)
     print(f"{options.count} programs, {faults} with a fault")
     return 1 if faults else 0
 

@@ -26,6 +26,10 @@ def shift(x) {
 }
 def flip(x) { var old = x; for i in range(dim(x, 0)) { x[i] = old[-1 - i]; } return x; }
 """
+OVERLOADS = """\
+host def side() { return 0; }
+device def side() { return 1; }
+"""
 
 
 def write_declarator(name: str, kind: Type, tensor_prefix: str = "") -> str:
@@ -107,6 +111,19 @@ def write_function(program: Program, target: str) -> Lines:
     return enclose(f"{prefix}def {call(function.name, *parameters)}", body)
 
 
+def write_bad_index(program: Program) -> Lines:
+    """A run-time error, which no engine may lose with the check that it thought it could drop."""
+    if program.chance(0.3):
+        return [f"[1, 2][{program.pick(['2', '-3', '0.5', 'opaque(2)', '0 / 0'])}];"]
+    step = program.pick(
+        ["1", "-1", "2", "-3", "0.5", "-0.5", "opaque(1)", "1e18", "-1e19", "1e999"]
+    )
+    test = program.pick(["bad < 3", "bad <= 2", "bad != 7", "bad > -4", "abs(bad) < 1e30"])
+    body = ["print([1, 2][bad]);", f"bad += {step};"]
+    program.random.shuffle(body)
+    return [f"var bad = {program.between(-2, 1)};", *enclose(f"while {test}", body)]
+
+
 def write_main(program: Program) -> Lines:
     program.cost = 0
     statements = Statements(program, Scope(may_return=False))
@@ -115,8 +132,8 @@ def write_main(program: Program) -> Lines:
     # A value that is never printed dies early, and its buffer can be taken over.
     for place in statements.scope.places():
         body += statements.print_of(place) if program.chance(0.7) else []
-    if program.chance(0.05):
-        body += [f"[1, 2][{program.pick(['2', '-3', '0.5', 'opaque(2)', '0 / 0'])}];"]
+    if program.chance(0.1):
+        body += write_bad_index(program)
     # Only code that may run often goes through LLVM's optimiser.
     if program.chance(0.4):
         body = enclose("for once in range(opaque(1))", body)
@@ -133,7 +150,7 @@ def generate(seed: int) -> str:
         lines += write_function(program, "host device" if is_shared else "host")
     shared = SHARED_PRELUDE
     if program.has_kernels:
-        shared = shared.replace("def ", "host device def ")
+        shared = shared.replace("def ", "host device def ") + OVERLOADS
         lines += write_function(program, "kernel") + write_function(program, "kernel")
     return HOST_PRELUDE + shared + "\n".join(lines + write_main(program)) + "\n"
 

@@ -107,10 +107,11 @@ class Program:
         self.has_non_finite = self.chance(0.15)
         # A few sizes, used over and over, so that values often fit each other. The large ones
         # lie around the sizes of vectors, tiles, tasks and packed panels.
-        pool = [2, 2, 3, 3, 4, 5, 7, 8, 9, 12, 13, 17]
+        pool = [2, 2, 3, 3, 4, 4, 5, 7, 8, 9, 12, 13, 15, 16, 17]
         self.sizes = [1, *self.random.sample(pool, 2)]
         if self.is_large:
-            self.sizes += self.random.sample([31, 32, 33, 49, 64, 65, 127, 129, 200, 257, 300], 2)
+            large = [31, 32, 33, 49, 63, 64, 65, 127, 128, 129, 200, 257, 300]
+            self.sizes += self.random.sample(large, 2)
         self.max_elements = 40_000 if self.is_large else 150
         self.budget = 2_500_000 if self.is_large else 150_000
         self.cost = 0  # Roughly, how many elements the code so far computes.

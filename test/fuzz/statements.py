@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from expressions import Expressions, call
-from model import Counter, Place, Program, Scope, Struct, Type, is_owned
+from model import STORED_BOUND, Counter, Place, Program, Scope, Struct, Type, is_owned
 from subscripts import choose_part, write_subscripts, write_whole
 
 Lines = list[str]
@@ -23,9 +23,11 @@ class Statements:
     def block(self, count: int) -> Lines:
         rules: list[Callable[[], Lines]] = [self.update] * 5 + [self.declare, self.assign] * 3
         rules += [self.copy, self.swap, self.show, self.declare_counter, self.declare_result]
+        rules += [self.declare_with_shape, self.save_and_load]
         if self.scope.nesting < 3:
             rules += [self.branch, self.branch, self.for_loop, self.for_loop, self.while_loop]
-            rules += [self.inner_block] + [self.branch] * 2 * self.scope.may_return
+            rules += [self.stepping_loop, self.inner_block]
+            rules += [self.branch] * 2 * self.scope.may_return
         return [line for _ in range(count) for line in self.program.pick(rules)()]
 
     def nested(self, scope: Scope) -> Lines:
@@ -41,6 +43,20 @@ class Statements:
         fresh = self.program.new_type(self.scope.is_on_device)
         kind = self.program.pick([*known[-3:], fresh, fresh])
         return self.define(kind, self.expressions.stored(kind))
+
+    def declare_with_shape(self) -> Lines:
+        shape = self.program.new_shape()
+        value = self.expressions.stored(self.program.pick([(), shape[::-1]]), 2)
+        name = self.program.new_name("v")
+        self.scope.variables.append(Place(name, shape))
+        return [f"var {name}<{', '.join(map(str, shape))}> = {value};"]
+
+    def save_and_load(self) -> Lines:
+        if self.scope.is_on_device or self.scope.runs > 3 or self.program.chance(0.5):
+            return []
+        shape = self.program.new_shape() or (1,)  # With no sizes, `load` reads as it compiles.
+        save = call("save", '"kept.npy"', self.expressions.stored(shape, 1))
+        return [f"{save};", *self.define(shape, call("load", '"kept.npy"', *shape))]
 
     def declare_result(self) -> Lines:
         if not self.program.functions:
@@ -96,6 +112,8 @@ class Statements:
         shape = part if self.program.chance(0.8) else part[self.program.between(0, len(part)) :]
         value = Expressions(self.program, scope).stored(shape, self.program.between(0, 3))
         operator = self.program.pick(["=", "=", "=", "+=", "-=", "*="])
+        if self.program.chance(0.05):
+            operator, value = "/=", f"where({value} % 2, 0.5, -1)"
         lines = [f"{place.text}{subscripts} {operator} {value};"]
         return lines if operator == "=" else [*lines, f"{place.text} = {place.text} % 29;"]
 
@@ -136,7 +154,13 @@ class Statements:
         return lines
 
     def inner_block(self) -> Lines:
-        return enclose("", self.nested(self.scope.enter()))
+        """It may hide an outer tensor behind one of the same name, which is changed instead."""
+        outer = [v for v in self.scope.variables if not isinstance(v.kind, Struct)]
+        lines = []
+        if outer and self.program.chance(0.5):
+            hidden = self.program.pick(outer)
+            lines = [f"var {hidden.text} = {self.expressions.stored(hidden.kind, 1)};"]
+        return enclose("", lines + self.nested(self.scope.enter()))
 
     def enter_loop(self, counter: Counter) -> Scope:
         scope = self.scope.enter(counter.high - counter.low + 1)
@@ -166,3 +190,35 @@ class Statements:
             test += f" && {Expressions(self.program, scope).condition()}"
         body = [*self.nested(scope), f"{counter.name} += 1;"]
         return [f"var {counter.name} = 0;", *enclose(f"while {test}", body)]
+
+    def stepping_loop(self) -> Lines:
+        """A `while` whose variable may count down, leave the whole numbers or outgrow an int64."""
+        name = self.program.new_name("w")
+        turns = self.choose_turns()
+        stride = self.program.pick(
+            [1, 1, 2, 3, 0.5, 0.25, 1.5, 2**31, 2**53, 2**62, 2**63, 2**70]
+        )
+        step = self.program.pick([stride, -stride])
+        first = self.program.pick([0, 0, 1, -2, turns - 1]) if stride < 2**53 else 0
+        last = first + step * (turns - 1)
+        before, up_to = ("<", "<=") if step > 0 else (">", ">=")
+        tests = [f"{name} {before} {last + step}", f"{name} {up_to} {last}"]
+        tests += [f"{name} != {last + step}", f"!({last} {before} {name})"]
+
+        body = []
+        counter = Counter(name, min(first, last), max(first, last))
+        if stride not in (1, 2, 3) or counter.low < -STORED_BOUND:
+            counter = Counter(self.program.new_name("k"), 0, turns - 1)
+            body = [f"var {counter.name} = ({name} - {first}) / {step};"]
+        body += self.nested(self.enter_loop(counter))
+        # The compiler may know the step, or only that it is whole, or nothing.
+        amounts = [
+            str(step),
+            str(step),
+            f"floor({step} * 4) / 4",
+            f"finite({step} / {stride}) * {stride}",
+        ]
+        amount = self.program.pick(amounts)
+        body += [self.program.pick([f"{name} += {amount};", f"{name} = {name} - -({amount});"])]
+        lines = [f"var {name} = {first};", *enclose(f"while {self.program.pick(tests)}", body)]
+        return lines + self.print_of(Place(name, ()))
