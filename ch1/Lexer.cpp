@@ -104,8 +104,12 @@ Token Lexer::lexPunctuation() {
   if (rest.starts_with("//"))
     return takeError(rest.take_until(isLineBreak).size(),
                      "is not Toy; a comment starts with '#', and floor(a / b) rounds down");
+  if (rest.starts_with("/*"))
+    return takeError(rest.split("*/").first.size() + 2, "is not Toy; a comment starts with '#'");
   if (rest.starts_with("**"))
     return takeError(2, "is not an operator; use pow(a, b)");
+  if (rest.starts_with("++"))
+    return takeError(2, "is not an operator; use 'x += 1'");
   for (const Spelling &spelling : getSpellings())
     if (rest.starts_with(spelling.text))
       return take(spelling.kind, spelling.text.size());
@@ -121,10 +125,15 @@ Token Lexer::lexStrayCharacter() {
       llvm::StringSwitch<const char *>(character)
           .Case("^", "is not an operator; use pow(a, b)")
           .Cases({"&", "|"}, "is not an operator; use '&&' or '||'")
+          .Case("?", "is not an operator; use 'if', or where(c, a, b)")
+          .Case(StringLiteral::withInnerNUL("\0"),
+                "is a NUL; if the file is UTF-16, save it as UTF-8")
           .Case("'", "cannot start a string; use '\"'")
           .Case("\r", "is a carriage return on its own; save the file with LF or CRLF line ends")
           .Cases({"\u2212", "\u2013", "\u2014"}, "is a typographic minus or dash; use '-'")
           .Cases({"\u201C", "\u201D", "\u2018", "\u2019"}, "is a typographic quote; use '\"'")
+          .Cases({"\u00D7", "\u00F7", "\u2264", "\u2265", "\u2260"},
+                 "is a typographic operator; use '*', '/', '<=', '>=' or '!='")
           .Cases({"\u00A0", "\u202F"}, "is a no-break space; use a plain space")
           .Cases({"\u200B", "\uFEFF"}, "is an invisible character; delete it")
           .Default("is a character that can stand only in a comment or a string");
@@ -132,7 +141,7 @@ Token Lexer::lexStrayCharacter() {
 }
 
 std::string describeProblem(const Token &token) {
-  StringRef text = token.text.starts_with("//") ? "//" : token.text;
+  StringRef text = token.text.starts_with("/") ? token.text.take_front(2) : token.text;
   if (text.size() == 1 && !llvm::isPrint(text[0]))
     return "byte 0x" + llvm::toHex(text) + " " + token.problem;
   if (text.starts_with("\""))

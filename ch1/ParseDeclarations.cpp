@@ -21,6 +21,7 @@ void Parser::parseDeclaration(ast::File &file) {
     return skipToDeclaration();
   areBracesInDoubt = false;
   misalignedBrace = {};
+  statementStart = current;
   try {
     if (at(Struct))
       file.structs.push_back(std::make_shared<ast::StructDecl>(parseStruct()));

@@ -22,9 +22,6 @@ void Parser::parseStatementInto(std::vector<ast::StmtPtr> &statements) {
 
 // statement = variable | if | for | while | return | block | assignment | expr ";"
 ast::StmtPtr Parser::parseStatement() {
-  if (current.isWord("elif") && previous.kind == RightBrace &&
-      (next.kind == Name || next.kind == Number))
-    failAt(current.getLoc(), "'elif' is not Toy; write 'else if'");
   if (at(Var) || (at(Name) && next.kind == Name))
     return parseVariable();
   if (at(If))

@@ -80,6 +80,10 @@ private:
   Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
   void checkDepth(unsigned extra);
 
+  // Habits.cpp
+  void blameForeignWord();
+  std::string guessHabit() const;
+
   /// Counts a level of the tree for as long as it lives.
   class Nesting {
   public:
@@ -99,6 +103,7 @@ private:
   Token previous, current, next;
   bool isLastSemicolonOptional = false;
 
+  Token statementStart; // The first token of the innermost statement or declaration.
   unsigned depth = 0;
   int openBraces = 0;
   int openBrackets = 0;          // Round and square ones.

@@ -15,16 +15,20 @@ void Parser::failAt(Location loc, const Twine &message) {
 }
 
 void Parser::failExpecting(const Twine &wanted) {
+  // A name that runs into a stray character, as each letter of UTF-16 does, is not the cause.
+  if (at(Name) && next.kind == Error && current.getEndLoc() == next.getLoc())
+    advance();
   if (at(Error)) {
     areBracesInDoubt |= current.text.find_first_of("{}") != StringRef::npos;
     failAt(current.getLoc(), describeProblem(current));
   }
+  blameForeignWord();
   // Punctuation that is missing from the end of a line belongs there, not on the next line.
   std::string what = wanted.str();
   bool belongsEarlier = at(EndOfFile) || (current.startsLine && what.starts_with('\''));
   areBracesInDoubt |= at(EndOfFile) || isAtDeclaration() || what == "'{'" || what.ends_with("'}'");
   failAt(belongsEarlier ? previous.getEndLoc() : current.getLoc(),
-         "expected " + what + ", found " + describe(current));
+         "expected " + what + ", found " + describe(current) + guessHabit());
 }
 
 void Parser::checkDepth(unsigned extra) {
@@ -40,20 +44,20 @@ static bool startsStatement(const Token &token) {
   return token.startsLine && token.isReserved() && token.kind != Else;
 }
 
-/// An unclosed string or a `//` takes the rest of its line, and any `;` with it.
+/// An unclosed string or a foreign comment takes the rest of its line, and any `;` with it.
 static bool swallowsLine(const Token &token) {
-  return token.kind == Error && (token.text.starts_with("\"") || token.text.starts_with("//"));
+  return token.kind == Error && (token.text.starts_with("\"") || token.text.starts_with("/"));
 }
 
 void Parser::parseOrSkipStatement(function_ref<void()> parse) {
   const int braces = openBraces;
   const int brackets = openBrackets;
-  const char *start = current.text.begin();
+  llvm::SaveAndRestore start(statementStart, current);
   try {
     parse();
   } catch (SyntaxError) {
     areBracesInDoubt |= at(LeftBrace);
-    if (current.text.begin() == start && !at(LeftBrace) && !swallowsLine(current))
+    if (current.getLoc() == statementStart.getLoc() && !at(LeftBrace) && !swallowsLine(current))
       advance();
     skipStatement(braces, brackets);
     areBracesInDoubt |= openBraces != braces || (at(RightBrace) && !current.startsLine);

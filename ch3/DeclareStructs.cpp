@@ -7,7 +7,7 @@ namespace toy {
 
 static void checkDestructors(const ast::StructDecl &decl, Diagnostics &diagnostics) {
   for (const ast::FunctionDecl &destructor : decl.destructors) {
-    // A call can choose among overloads. The end of a scope has nothing to choose by.
+    // A call can choose among overloads. A destructor belongs to the type, which both sides share.
     if (&destructor != &decl.destructors.front())
       diagnostics.error(destructor.nameLoc, "destructor cannot be redeclared")
           .note(decl.destructors.front().nameLoc, "previous declaration is here");
@@ -29,6 +29,7 @@ static void checkFieldNames(const ast::StructDecl &decl, Diagnostics &diagnostic
 
 void Structs::declareStructs(Frontend &frontend) {
   entries.clear();
+  reportedNames.clear();
   for (const auto &decl : frontend.file.structs) {
     if (auto [first, isNew] = entries.try_emplace(decl->name, Entry{decl.get()}); !isNew) {
       frontend.diagnostics.error(decl->loc, "struct '" + decl->name + "' is already defined")
@@ -99,9 +100,12 @@ Kind Structs::getDeclaredKind(const ast::VarDecl &variable) {
 
 void Structs::checkStructName(Frontend &frontend, const ast::VarDecl &variable) {
   StringRef name = variable.structName;
-  if (entries.contains(name))
+  if (entries.contains(name) || !reportedNames.insert(name).second)
     return;
-  std::string hint = suggestName(name, llvm::to_vector(entries.keys()));
+  // `vra x = 1;` reads as a declaration with a struct's name.
+  SmallVector<StringRef> names = {"var"};
+  llvm::append_range(names, entries.keys());
+  std::string hint = suggestName(name, names);
   if (llvm::is_contained({"let", "const", "auto", "int", "float", "double"}, name))
     hint = variable.initializer ? "; declare a tensor with 'var'" : "; a tensor needs no type";
   frontend.diagnostics.error(variable.loc, "unknown struct '" + name + "'" + hint);

@@ -41,6 +41,8 @@ void Structs::checkField(Frontend &frontend, const ast::FieldExpr &field) {
   if (base.decl)
     message += suggestName(field.name, llvm::to_vector(llvm::map_range(
                                            base.decl->fields, [](auto &f) { return f.name; })));
+  else if (base.isTensor() && (field.name == "shape" || field.name == "T"))
+    message += field.name == "T" ? "; write transpose(x)" : "; write dim(x, axis)";
   else if (base.isStruct())
     message = "a bare '{...}' has no field names, so it has no '" + field.name.str() +
               "'; declare the variable with the name of a struct";

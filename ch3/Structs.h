@@ -42,6 +42,7 @@ private:
   Type defineFieldType(Frontend &frontend, const ast::VarDecl &field);
 
   llvm::StringMap<Entry> entries;
+  DenseSet<StringRef> reportedNames; // One unknown name is one mistake.
 };
 
 /// Which field `p.x` names, once it has been checked.

@@ -37,8 +37,11 @@ std::string suggestName(StringRef name, ArrayRef<StringRef> names) {
   // A third of the letters may be wrong; among equals, the first in the alphabet wins.
   const unsigned tooFar = (name.size() + 1) / 3 + 1;
   std::pair<unsigned, StringRef> best(tooFar, "");
-  for (StringRef candidate : names)
-    best = std::min(best, {name.edit_distance_insensitive(candidate, true, tooFar), candidate});
+  for (StringRef candidate : names) {
+    unsigned slips = name.edit_distance_insensitive(candidate, true, tooFar);
+    bool isOneSwap = slips == 2 && std::ranges::is_permutation(name, candidate);
+    best = std::min(best, {isOneSwap ? 1 : slips, candidate});
+  }
   return best.first < tooFar ? ("; did you mean '" + best.second + "'?").str() : "";
 }
 

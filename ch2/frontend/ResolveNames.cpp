@@ -165,21 +165,23 @@ void Resolver::resolveCall(const CallExpr &call) {
 }
 
 void Resolver::reportUnknownVariable(const VariableExpr &use, bool isAssigned) {
-  std::vector<StringRef> names;
+  std::vector<StringRef> names = {"return"};
   if (wantsSuggestions())
     for (const Scope &scope : scopes)
       llvm::append_range(names, scope.variables.keys());
   if (frontend.isReplStatement(*function))
     llvm::append_range(names, repl.variableNames);
   std::string hint = suggestName(use.name, names);
-  if (use.name == "break" || use.name == "continue")
-    hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
-  else if (llvm::is_contained(repl.variableNames, use.name))
+  if (llvm::is_contained(repl.variableNames, use.name))
     hint = "; a function does not see the REPL's variables, so pass it as an argument";
+  else if (isAssigned)
+    hint += hint.empty() ? "; declare it with 'var'" : " If it is new, declare it with 'var'";
+  else if (use.name == "break" || use.name == "continue")
+    hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
+  else if (llvm::is_contained({"true", "false", "True", "False"}, use.name))
+    hint = "; a truth value is 1 or 0";
   else if (functions.contains(use.name) || llvm::is_contained(repl.functionNames, use.name))
     hint = "; there is a function of that name, and a call needs '(...)'";
-  else if (isAssigned && hint.empty())
-    hint = "; declare it with 'var'";
   diagnostics.error(use.loc, "unknown variable '" + use.name + "'" + hint);
 }
 
@@ -193,6 +195,12 @@ void Resolver::reportUnknownFunction(const CallExpr &call) {
   std::string hint = suggestName(call.callee, names);
   if (call.callee == "thread" && !frontend.language.targets)
     hint = "; " + describeLaterFeature("it", 7);
+  else if (call.callee == "len")
+    hint = "; the length of an axis is dim(x, axis)";
+  else if (call.callee == "dot")
+    hint = "; a product is a @ b";
+  else if (llvm::any_of(frontend.file.structs, [&](auto &s) { return s->name == call.callee; }))
+    hint = "; a struct is made with '{...}', or by a function that returns one";
   diagnostics.error(call.loc, Twine(call.isLaunch() ? "unknown kernel '" : "unknown function '") +
                                   call.callee + "'" + hint);
 }

@@ -1,0 +1,59 @@
+// Guesses what was meant by a syntax error that is a habit from another language, or a misspelt
+// word. This runs only after a mistake, so a wrong guess can never refuse a valid program.
+#include "ch1/Parser.h"
+
+namespace toy {
+
+using enum TokenKind;
+
+static bool isOneOf(const Token &token, std::initializer_list<StringRef> words) {
+  return token.kind == Name && llvm::is_contained(words, token.text);
+}
+
+/// These words are only names in Toy, so the parser is past them before it meets any trouble.
+void Parser::blameForeignWord() {
+  const Token &word = statementStart;
+  if (isOneOf(word, {"elif", "elsif", "elseif"}))
+    failAt(word.getLoc(), "'" + word.text + "' is not Toy; write 'else if'");
+  if (isOneOf(word, {"break", "continue"}))
+    failAt(word.getLoc(), "'" + word.text + "' is not Toy; put the test in a 'while' or an 'if'");
+}
+
+static std::string guessOutsideFunctions(const Token &current, const Token &next) {
+  if (current.kind == Semicolon)
+    return "; no ';' follows a function or a struct";
+  if (isOneOf(current, {"import", "from"}))
+    return "; a program is one file, and the builtins need no import";
+  if (current.kind == Name && (next.kind == Name || next.kind == Def))
+    return suggestName(current.text, {"def", "struct", "host", "device", "kernel"});
+  bool isStatement = current.kind == Name || current.isReserved();
+  return isStatement ? "; statements belong in a function, such as 'def main() { ... }'" : "";
+}
+
+/// Something to add to "expected this, found that", or nothing.
+std::string Parser::guessHabit() const {
+  const Token &first = statementStart;
+  if (openBraces <= 0 && !isLastSemicolonOptional && current.getLoc() == first.getLoc())
+    return guessOutsideFunctions(current, next);
+  StringRef before(source.begin(), previous.text.end() - source.begin());
+  StringRef beforePrevious = before.drop_back(previous.text.size());
+  if (isOneOf(current, {"and", "or"}) || previous.isWord("not"))
+    return "; the logical operators are '&&', '||' and '!'";
+  if (before.ends_with("--"))
+    return "; to count down, write 'x -= 1'";
+  if (at(LeftParen) && previous.kind == Name && beforePrevious.ends_with("."))
+    return "; Toy has no methods or modules, so write 'f(x)'";
+  if (isInHeader && at(Equal) && (first.kind == If || first.kind == While))
+    return "; to compare, write '=='";
+  if (isInHeader && at(Colon) && next.startsLine)
+    return "; a block goes between braces";
+  if (isInHeader && at(Comma) && first.kind == For && previous.kind == Number)
+    return "; 'range' takes no step, but a 'while' can count in any way";
+  // `retrun x;` and `whlie x < 1` begin as if they declared a variable of that struct.
+  bool isSecondName = previous.kind == Name && beforePrevious.rtrim().end() == first.text.end();
+  if (first.kind == Name && (previous.getLoc() == first.getLoc() || isSecondName))
+    return suggestName(first.text, {"return", "else", "for", "while"});
+  return "";
+}
+
+} // namespace toy
