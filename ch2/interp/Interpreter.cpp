@@ -23,6 +23,7 @@ private:
 
   Code translate(Block &block) {
     Code code;
+    code.steps.reserve(std::distance(block.begin(), block.end())); // Growing would copy regions.
     for (Value argument : block.getArguments())
       code.arguments.push_back(getSlot(argument));
     for (Operation &op : block)
@@ -42,6 +43,7 @@ private:
       step.results.push_back(getSlot(result));
     for (Value value : liveness.getDyingAt(op))
       step.dying.push_back(getSlot(value));
+    step.regions.reserve(op.getRegions().size());
     for (Region &region : op.getRegions())
       step.regions.push_back(translate(region.getBlock()));
     return step;

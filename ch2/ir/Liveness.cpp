@@ -5,7 +5,9 @@
 
 namespace toy {
 
-Liveness::Liveness(Function function) { visitBlock(function.getBody()); }
+Liveness::Liveness(Function function, Filter isWanted) : isWanted(isWanted) {
+  visitBlock(function.getBody());
+}
 
 ArrayRef<Value> Liveness::getDyingAt(const Operation &op) const {
   auto found = dying.find(&op);
@@ -41,7 +43,7 @@ Liveness::ValueSet Liveness::visitOperation(Operation &op) {
   live.insert_range(born);
 
   for (OpOperand &use : llvm::reverse(op.getOpOperands()))
-    if (live.insert(use.get()).second) {
+    if (isWanted(use.get()) && live.insert(use.get()).second) {
       born.insert(use.get());
       if (canDieHere(use.get()))
         lastUses.insert(&use);

@@ -9,7 +9,10 @@ namespace toy {
 
 class Liveness {
 public:
-  explicit Liveness(Function function);
+  /// It passes over any value that `isWanted` refuses. A value that is followed may be listed at
+  /// every level of a deep nest, so following all the scalars can take quadratic time.
+  using Filter = bool (*)(Value);
+  explicit Liveness(Function function, Filter isWanted = [](Value) { return true; });
 
   /// Whether nothing reads the value after this operand does: not a later operand, not the
   /// operation's regions, not the next turn of a loop.
@@ -25,6 +28,7 @@ private:
   ValueSet visitOperation(Operation &op);
   bool canDieHere(Value value) const;
 
+  Filter isWanted;
   DenseSet<const OpOperand *> lastUses;
   DenseMap<const Operation *, Values> dying;
 

@@ -74,7 +74,7 @@ namespace {
 class Owner {
 public:
   Owner(Function function, LoopBuilder &builder, Destinations &destinations)
-      : builder(builder), liveness(function), destinations(destinations) {}
+      : builder(builder), liveness(function, isTensor), destinations(destinations) {}
 
   void visit(Block &block, ArrayRef<Value> ownedAtEntry);
 

@@ -30,7 +30,7 @@ static Value chooseInput(Operation &generate, const Liveness &liveness) {
 }
 
 void reuseInputs(Function function) {
-  Liveness liveness(function);
+  Liveness liveness(function, [](Value value) { return value.getType().isa<TensorType>(); });
   std::vector<std::pair<Operation *, Value>> choices;
   function.walk([&](Operation &op) {
     if (Value input = op.is(nest::Generate) ? chooseInput(op, liveness) : Value())
