@@ -76,6 +76,7 @@ int Driver::run() {
 LogicalResult Driver::runAction(const Action &action) {
   if (outputPath.empty() || outputPath == "-")
     return action(llvm::outs());
+  runtime::checkWritable(outputPath); // Now, and not after the program has run for an hour.
   std::string output;
   llvm::raw_string_ostream os(output);
   LogicalResult result = action(os);

@@ -50,9 +50,23 @@ static std::error_code replaceFile(const fs::path &path,
   return error;
 }
 
+[[noreturn]] static void failToWrite(const std::string &path, std::error_code error) {
+  fail("cannot write '" + path + "': " + error.message());
+}
+
+void checkWritable(const std::string &path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored))
+    failToWrite(path, std::make_error_code(std::errc::is_a_directory));
+  fs::path existing =
+      fs::exists(path, ignored) ? fs::path(path) : fs::path(path).replace_filename(".");
+  if (access(existing.c_str(), W_OK) != 0)
+    failToWrite(path, getLastError());
+}
+
 void writeWholeFile(const std::string &path, std::initializer_list<std::string_view> pieces) {
   if (std::error_code error = replaceFile(path, pieces))
-    fail("cannot write '" + path + "': " + error.message());
+    failToWrite(path, error);
 }
 
 } // namespace toy::runtime
