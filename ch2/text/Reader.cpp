@@ -43,6 +43,8 @@ void Reader::readFunction() {
   std::string name = readSymbol();
   if (module.lookup(name))
     throw ReadError{loc, "function '" + name + "' is defined twice"};
+  if (!isPrivate && name.starts_with("toy_"))
+    throw ReadError{loc, "public names that start with 'toy_' belong to the run-time library"};
   Function function =
       Function::create(getContext(), loc, name, FunctionType::get(getContext(), {}, {}));
   module.push_back(function);

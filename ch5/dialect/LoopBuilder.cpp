@@ -155,8 +155,7 @@ void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
                               std::optional<StringRef> text) {
   Context &context = getContext();
   Function callee = function.getParent()->lookup(name);
-  if (callee && !callee.isDeclaration())
-    fail("the name '" + name.str() + "' belongs to the run-time library");
+  assert((!callee || callee.isDeclaration()) && "only a public function keeps its name");
   if (!callee) {
     SmallVector<Type> inputs = getTypes(arguments);
     for (Type &input : inputs)

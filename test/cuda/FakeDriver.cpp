@@ -57,7 +57,7 @@ Result cuDeviceGetAttribute(int *value, int attribute, int) {
 
 Result cuDevicePrimaryCtxRetain(Handle *context, int) {
   *context = &theContext;
-  return Success;
+  return isScenario("full") ? ErrorOutOfMemory : Success;
 }
 
 Result cuDevicePrimaryCtxRelease_v2(int) { return log("release context"); }

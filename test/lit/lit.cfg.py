@@ -39,7 +39,7 @@ config.environment["ASAN_OPTIONS"] = "abort_on_error=1:allocator_may_return_null
 config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
 python = shlex.quote(sys.executable)
-for script in ["check-case", "check-engines", "check-layout", "check-loops"]:
+for script in ["check-case", "check-engines", "check-layout", "check-loops", "check-messages"]:
     file = here / "support" / f"{script.replace('-', '_')}.py"
     config.substitutions.append((f"%{script}", f"{python} {shlex.quote(str(file))}"))
 config.substitutions += [
