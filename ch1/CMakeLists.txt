@@ -3,6 +3,7 @@ add_chapter(ch1 common
   Chapter1.cpp
   DumpAST.cpp
   DumpTokens.cpp
+  Explore.cpp
   Habits.cpp
   Lexer.cpp
   ParseDeclarations.cpp

@@ -13,6 +13,8 @@ public:
 protected:
   /// Nothing, if there were syntax errors.
   std::optional<ast::File> parse();
+
+  LogicalResult addStages(explore::Page &page) override;
 };
 
 } // namespace toy

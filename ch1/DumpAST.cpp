@@ -12,7 +12,8 @@ using namespace ast;
 
 class Dumper {
 public:
-  Dumper(const SourceManager &sources, raw_ostream &os) : sources(sources), os(os) {}
+  Dumper(const SourceManager *sources, raw_ostream &os, Location &current)
+      : sources(sources), os(os), current(current) {}
 
   void dump(const File &file);
   void dump(const Stmt &stmt);
@@ -29,15 +30,16 @@ private:
 
   raw_ostream &startLine() { return os.indent(2 * depth); }
   [[nodiscard]] llvm::SaveAndRestore<unsigned> indent() { return {depth, depth + 1}; }
+  [[nodiscard]] llvm::SaveAndRestore<Location> enter(Location loc) { return {current, loc}; }
 
   std::string at(Location loc) const {
-    SourcePosition place = sources.getPosition(loc);
-    return ("@" + Twine(place.file) + ":" + Twine(place.line) + ":" + Twine(place.column)).str();
+    if (!sources)
+      return "";
+    SourcePosition place = sources->getPosition(loc);
+    return (" @" + Twine(place.file) + ":" + Twine(place.line) + ":" + Twine(place.column)).str();
   }
 
-  void dumpLine(const Twine &title, Location loc) {
-    startLine() << title << " " << at(loc) << "\n";
-  }
+  void dumpLine(const Twine &title, Location loc) { startLine() << title << at(loc) << "\n"; }
 
   template <typename NodeType> void dumpChild(const NodeType *child) {
     auto deeper = indent();
@@ -51,8 +53,9 @@ private:
       dumpChild(child.get());
   }
 
-  const SourceManager &sources;
+  const SourceManager *sources; // Null if no positions are wanted.
   raw_ostream &os;
+  Location &current;
   unsigned depth = 1;
 };
 
@@ -71,6 +74,7 @@ void Dumper::dump(const File &file) {
 }
 
 void Dumper::dump(const StructDecl &decl) {
+  auto inside = enter(decl.loc);
   dumpLine("Struct: " + decl.name, decl.loc);
   auto deeper = indent();
   startLine() << "Variables: [\n";
@@ -82,6 +86,7 @@ void Dumper::dump(const StructDecl &decl) {
 }
 
 void Dumper::dump(const FunctionDecl &function) {
+  auto inside = enter(function.loc);
   startLine() << "Function " << getSpelling(function.target) << "\n";
   auto deeper = indent();
   dumpLine(Twine("Proto '") + (function.isDestructor ? "~" : "") + function.name + "'",
@@ -93,6 +98,7 @@ void Dumper::dump(const FunctionDecl &function) {
 }
 
 void Dumper::dump(const VarDecl &variable) {
+  auto inside = enter(variable.loc);
   std::string type = variable.structName.empty() ? formatShape(variable.shape)
                                                  : "<" + variable.structName.str() + ">";
   dumpLine("VarDecl " + variable.name + type, variable.loc);
@@ -100,6 +106,7 @@ void Dumper::dump(const VarDecl &variable) {
 }
 
 void Dumper::dump(const Stmt &stmt) {
+  auto inside = enter(stmt.loc);
   if (const auto *block = dyn_cast<BlockStmt>(&stmt)) {
     startLine() << "Block {\n";
     for (const StmtPtr &child : block->statements)
@@ -134,13 +141,14 @@ void Dumper::dump(const Stmt &stmt) {
 }
 
 void Dumper::dump(const Expr &expr) {
+  auto inside = enter(expr.loc);
   switch (expr.tag) {
   case Expr::Tag::Number:
-    startLine() << llvm::format("%e ", cast<NumberExpr>(expr).value) << at(expr.loc) << "\n";
+    startLine() << llvm::format("%e", cast<NumberExpr>(expr).value) << at(expr.loc) << "\n";
     return;
   case Expr::Tag::String:
     (startLine() << "String: \"").write_escaped(cast<StringExpr>(expr).value, true);
-    os << "\" " << at(expr.loc) << "\n";
+    os << "\"" << at(expr.loc) << "\n";
     return;
   case Expr::Tag::Variable:
     return dumpLine("var: " + cast<VariableExpr>(expr).name, expr.loc);
@@ -193,7 +201,7 @@ void Dumper::dumpTensorLiteral(const Expr &literal) {
     return dumpNode("Stack", literal.loc, literal.children);
   startLine() << "Literal: ";
   printNumbers(numbers->shape, numbers->elements);
-  os << " " << at(literal.loc) << "\n";
+  os << at(literal.loc) << "\n";
 }
 
 void Dumper::printNumbers(ArrayRef<int64_t> shape, ArrayRef<double> elements) {
@@ -214,11 +222,17 @@ void Dumper::printNumbers(ArrayRef<int64_t> shape, ArrayRef<double> elements) {
 } // namespace
 
 void dumpAST(const File &file, const SourceManager &sources, raw_ostream &os) {
-  Dumper(sources, os).dump(file);
+  Location unused;
+  Dumper(&sources, os, unused).dump(file);
 }
 
 void dumpAST(const Stmt &stmt, const SourceManager &sources, raw_ostream &os) {
-  Dumper(sources, os).dump(stmt);
+  Location unused;
+  Dumper(&sources, os, unused).dump(stmt);
+}
+
+void dumpAST(const File &file, raw_ostream &os, Location &current) {
+  Dumper(nullptr, os, current).dump(file);
 }
 
 } // namespace toy

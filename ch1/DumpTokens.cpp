@@ -6,7 +6,9 @@
 
 namespace toy {
 
-static StringRef getCategory(const Token &token) {
+StringRef getCategory(const Token &token) {
+  if (token.kind == TokenKind::Error)
+    return "error";
   if (token.kind == TokenKind::Name)
     return "name";
   if (token.kind == TokenKind::Number)

@@ -1,5 +1,6 @@
 add_chapter(ch2 ch1
   Chapter2.cpp
+  Explore.cpp
   dialect/OpSyntax.cpp
   dialect/Ops.cpp
   dialect/Scalars.cpp
@@ -28,6 +29,7 @@ add_chapter(ch2 ch1
   ir/Types.cpp
   ir/Value.cpp
   ir/Verifier.cpp
+  text/Dot.cpp
   text/Printer.cpp
   text/ReadTypesAndAttributes.cpp
   text/Reader.cpp

@@ -8,6 +8,7 @@
 #include "ch2/frontend/IRGen.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/ir/Verifier.h"
+#include "ch2/text/Dot.h"
 #include "ch2/text/Printer.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -27,6 +28,13 @@ Chapter2::Chapter2() {
                       "Count what the compiler made, on standard error");
   addModuleAction("mlir", "The IR, in MLIR's syntax",
                   [this](Module &module, raw_ostream &os) { return emitToyIR(module, os); });
+  auto emitDot = [this](Module &module, raw_ostream &os) {
+    if (failed(runToyPasses(module)))
+      return failure();
+    printDot(module, os);
+    return success();
+  };
+  addModuleAction("dot", "Each function's data flow, for Graphviz", emitDot);
   addModuleAction(
       "interp", "Run the program on the interpreter", [this](Module &module, raw_ostream &os) {
         return success(succeeded(runPasses(module)) && succeeded(interpret(module, os)));

@@ -24,7 +24,13 @@ protected:
   virtual LogicalResult emitToyIR(Module &module, raw_ostream &os);
   /// Runs all of this chapter's passes. Chapter 2 has none.
   virtual LogicalResult runPasses(Module &) { return success(); }
+  /// Only those that leave the IR in the Toy dialect.
+  virtual LogicalResult runToyPasses(Module &) { return success(); }
   virtual LogicalResult interpret(Module &module, raw_ostream &os);
+
+  LogicalResult addStages(explore::Page &page) override;
+  /// The stages of --explore that start from the IR of the input.
+  virtual LogicalResult addModuleStages(Module &module, explore::Page &page);
 
   /// Throws if the program has no `main` to run.
   static Function getMain(Module &module);

@@ -1,6 +1,9 @@
 add_chapter(ch4 ch3
   Chapter4.cpp
+  Explore.cpp
   cloning/Cloning.cpp
+  explore/IncrementalPrinter.cpp
+  explore/Recorder.cpp
   passes/CSE.cpp
   passes/Canonicalize.cpp
   passes/Inline.cpp

@@ -46,12 +46,16 @@ void Chapter4::insertPassBefore(StringRef next, Pass pass) {
   passes.insert(findPass(next), std::move(pass));
 }
 
+LogicalResult Chapter4::runToyPasses(Module &module) {
+  return passManager.run({passes.data(), &*findPass(lastToyPass) + 1}, module);
+}
+
 /// Without -opt this shows the IR as the front end made it, but shapes are checked all the same.
 LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
   std::string generic;
   if (llvm::raw_string_ostream stream(generic); !passManager.options.optimizes)
     print(module, stream);
-  if (failed(passManager.run({passes.data(), &*findPass(lastToyPass) + 1}, module)))
+  if (failed(runToyPasses(module)))
     return failure();
   if (passManager.options.optimizes)
     print(module, os);

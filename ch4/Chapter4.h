@@ -14,6 +14,8 @@ public:
 protected:
   LogicalResult emitToyIR(Module &module, raw_ostream &os) override;
   LogicalResult runPasses(Module &module) override { return passManager.run(passes, module); }
+  LogicalResult runToyPasses(Module &module) override;
+  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
   int run() override;
   void printStatistics(raw_ostream &os) override;
 

@@ -1,5 +1,6 @@
 add_chapter(ch5 ch4
   Chapter5.cpp
+  Explore.cpp
   dialect/LoopBuilder.cpp
   dialect/LoopOps.cpp
   dialect/LoopSyntax.cpp

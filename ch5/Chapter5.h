@@ -15,6 +15,7 @@ public:
 
 protected:
   LogicalResult interpret(Module &module, raw_ostream &os) override;
+  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
 
   LoweringRules loweringRules;
   Machine machine;

@@ -1,5 +1,6 @@
 add_chapter(ch6 ch5
   Chapter6.cpp
+  Explore.cpp
   Jit.cpp
   Linker.cpp
   codegen/Backend.cpp
@@ -7,6 +8,7 @@ add_chapter(ch6 ch5
   codegen/EntryPoint.cpp
   codegen/HotFunctions.cpp
   codegen/InterruptChecks.cpp
+  codegen/Listings.cpp
   codegen/NativeCompiler.cpp
   codegen/TranslateArithmetic.cpp
   codegen/TranslateControl.cpp

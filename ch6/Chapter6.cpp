@@ -64,7 +64,8 @@ int Chapter6::run() {
   machine.threads = threadCount > 0 ? threadCount : runtime::countAvailableCores();
   runtime::setThreadCount(machine.threads);
 
-  bool hasNothingToDo = inputPath.empty() && outputPath.empty() && actionName.empty();
+  bool hasNothingToDo =
+      inputPath.empty() && outputPath.empty() && pagePath.empty() && actionName.empty();
   if (wantsRepl || (hasNothingToDo && llvm::sys::Process::StandardInIsUserInput()))
     return startRepl();
   if (actionName == "obj" && outputPath.empty() && llvm::outs().is_displayed())
@@ -119,6 +120,8 @@ int Chapter6::writeExecutable() {
 int Chapter6::startRepl() {
   if (!actionName.empty() || !outputPath.empty())
     return commandLine.refuse("--repl takes neither -emit nor -o");
+  if (!pagePath.empty())
+    return commandLine.refuse("--explore needs a whole program, not --repl");
   // Going through the earlier chapters' run() lets them check their options.
   interactiveMode = [this] {
     Toolchain toolchain{.chapter = chapter,

@@ -14,6 +14,7 @@ public:
 
 protected:
   int run() override;
+  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
 
   /// Adds `:name EXPR` to the REPL. The action starts from the Toy IR, as that of an -emit does.
   void addShowCommand(StringRef name, StringRef help, ModuleAction action);

@@ -1,5 +1,6 @@
 add_chapter(ch7 ch6
   Chapter7.cpp
+  Explore.cpp
   codegen/DeviceModule.cpp
   codegen/Libdevice.cpp
   codegen/Ptx.cpp

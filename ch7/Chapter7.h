@@ -13,6 +13,7 @@ public:
 
 protected:
   int run() override;
+  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
   void printStatistics(raw_ostream &os) override;
 
 private:

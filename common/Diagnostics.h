@@ -27,6 +27,7 @@ public:
   Diagnostic &error(Location loc, const Twine &message);
 
   /// The errors not printed yet.
+  const std::deque<Diagnostic> &getErrors() const { return pending; }
   size_t getErrorCount() const { return pending.size(); }
   LogicalResult getResult() const { return success(pending.empty()); }
 

@@ -2,6 +2,7 @@
 #include "common/Driver.h"
 
 #include "common/LaterChapters.h"
+#include "common/explore/Page.h"
 #include "common/runtime/Files.h"
 #include "common/runtime/Threads.h"
 
@@ -19,6 +20,8 @@ Driver::Driver() {
   commandLine.addPositional("FILE", inputPath, "The program; '-' or none reads standard input");
   commandLine.addText("--emit", "KIND", actionName, "What to produce: one of the kinds below");
   commandLine.addText("-o", "FILE", outputPath, "Write to FILE, not to standard output");
+  commandLine.addText("--explore", "PAGE", pagePath,
+                      "Write an HTML page that shows every stage, and run nothing");
   commandLine.addFlag("--time", showsTimes, "List the time of each phase on standard error");
 }
 
@@ -53,19 +56,35 @@ int Driver::main(int argc, char **argv) {
   return runtime::runWithLargeStack([this] { return run(); });
 }
 
+static bool isSameFile(StringRef first, StringRef second) {
+  return llvm::sys::fs::is_regular_file(second) && llvm::sys::fs::equivalent(first, second);
+}
+
 int Driver::run() {
   const std::string &name = actionName.empty() ? defaultAction : actionName;
   auto entry = llvm::find_if(actions, [&](const NamedAction &entry) { return entry.name == name; });
   if (entry == actions.end())
     return commandLine.refuse(describeUnknownOption("--emit=" + name));
-  if (llvm::sys::fs::is_regular_file(outputPath) &&
-      llvm::sys::fs::equivalent(inputPath, outputPath))
+  if (isSameFile(inputPath, outputPath))
     return commandLine.refuse("-o would overwrite the input, '" + inputPath + "'");
+  if (isSameFile(inputPath, pagePath))
+    return commandLine.refuse("--explore would overwrite the input, '" + inputPath + "'");
+  // In `toyc --explore program.toy`, the page's name has been forgotten.
+  if (pagePath.ends_with(".toy") || pagePath.ends_with(".mlir"))
+    return commandLine.refuse("--explore takes the page to write, and '" + pagePath +
+                              "' is named like a program; try --explore=page.html");
+  if (!pagePath.empty() && !outputPath.empty() && actionName.empty())
+    return commandLine.refuse("with --explore, -o needs an -emit");
+  if (!pagePath.empty() && (pagePath == outputPath || isSameFile(pagePath, outputPath)))
+    return commandLine.refuse("--explore and -o name the same file");
 
   LogicalResult result = catchErrors(diagnostics, [&] {
     if (interactiveMode)
       return interactiveMode();
     source = sources.addFile(inputPath.empty() ? "-" : inputPath);
+    if (!pagePath.empty())
+      if (LogicalResult explored = writePage(); failed(explored) || actionName.empty())
+        return explored;
     return runAction(entry->action);
   });
   diagnostics.flush(llvm::errs());
@@ -83,6 +102,19 @@ LogicalResult Driver::runAction(const Action &action) {
   // A dump that fails has written nothing. What a program printed before it failed stays.
   if (succeeded(result) || !output.empty())
     runtime::writeWholeFile(outputPath, {output});
+  return result;
+}
+
+/// A program with an error gets its page too.
+LogicalResult Driver::writePage() {
+  explore::Page page(source);
+  LogicalResult result = catchErrors(diagnostics, [&] { return addStages(page); });
+  std::string html =
+      times.measure("page", [&] { return explore::renderHtml(page, chapter, diagnostics); });
+  if (pagePath == "-")
+    llvm::outs() << html;
+  else
+    runtime::writeWholeFile(pagePath, {html});
   return result;
 }
 

@@ -11,6 +11,10 @@
 
 namespace toy {
 
+namespace explore {
+struct Page;
+}
+
 class Driver {
 public:
   Driver(const Driver &) = delete;
@@ -30,6 +34,9 @@ protected:
   /// Runs once the options are read. Returns the exit status.
   virtual int run();
 
+  /// Adds this chapter's stages to the page of --explore, until one fails. See each Explore.cpp.
+  virtual LogicalResult addStages(explore::Page &page) = 0;
+
   /// Prints what options such as --time ask for, on standard error.
   virtual void printReports();
 
@@ -41,6 +48,7 @@ protected:
 
   std::string inputPath;
   std::string outputPath;
+  std::string pagePath;
   std::string actionName; // Empty if there was no -emit.
 
   SourceManager sources;
@@ -57,6 +65,7 @@ private:
 
   CommandLine::Help getHelp(StringRef program) const;
   LogicalResult runAction(const Action &action);
+  LogicalResult writePage();
 
   std::vector<NamedAction> actions;
   bool showsTimes = false;

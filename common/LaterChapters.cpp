@@ -14,7 +14,7 @@ std::string describeLaterFeature(const Twine &feature, unsigned chapter) {
 std::string describeUnknownOption(StringRef option) {
   unsigned chapter =
       llvm::StringSwitch<unsigned>(option)
-          .Cases({"--emit=mlir", "--emit=interp", "-x", "--stats"}, 2)
+          .Cases({"--emit=mlir", "--emit=interp", "--emit=dot", "-x", "--stats"}, 2)
           .Cases({"--opt", "--print-after", "--mlir-print-ir-after-all"}, 4)
           .Cases({"--disable-pass", "--verify-each"}, 4)
           .Cases({"--emit=mlir-affine", "--emit=loops"}, 5)

@@ -14,6 +14,8 @@ public:
   virtual void notifyModified(Operation &) {}
   virtual void notifyReplaced(Operation &, ArrayRef<Value> /*replacements*/) {}
   virtual void notifyErasing(Operation &) {}
+  /// `dropped` is about to be erased, and `kept`, which has the same text, will serve for both.
+  virtual void notifyShared(Function /*dropped*/, Function /*kept*/) {}
 
   /// One rewrite of `function` is done. Its module is whole again: it can be printed, verified and
   /// run. A pass that converts the module as a whole has no such moments.

@@ -115,10 +115,13 @@ void Printer::printFunctionalType(Operation &op) {
   printSignature(os << " : ", getTypes(op.getOperands()), getTypes(op.getResults()));
 }
 
+unsigned Printer::getNumber(Value value) {
+  DenseMap<Value, unsigned> &numbers = value.getDefiningOp() ? resultNumbers : argumentNumbers;
+  return numbers.try_emplace(value, numbers.size()).first->second;
+}
+
 Printer &Printer::operator<<(Value value) {
-  bool isResult = value.getDefiningOp() != nullptr;
-  DenseMap<Value, unsigned> &numbers = isResult ? resultNumbers : argumentNumbers;
-  os << (isResult ? "%" : "%arg") << numbers.try_emplace(value, numbers.size()).first->second;
+  os << (value.getDefiningOp() ? "%" : "%arg") << getNumber(value);
   return *this;
 }
 

@@ -12,9 +12,10 @@ void print(Function function, raw_ostream &os);
 class Printer {
 public:
   explicit Printer(raw_ostream &os) : os(os) {}
+  virtual ~Printer() = default;
 
   void printModule(Module &module);
-  void printFunction(Function function);
+  virtual void printFunction(Function function);
   /// Everything but the name, which tells two functions with one body from two that differ.
   void printSignatureAndBody(Function function);
 
@@ -34,12 +35,17 @@ public:
   /// ` { ... }`, opened by `^bb0(%arg0: T):` if the block has arguments and they are wanted.
   void printRegion(Region &region, bool printsArguments = true);
 
+protected:
+  virtual void printOperation(Operation &op);
+  /// Results and block arguments are counted apart.
+  virtual unsigned getNumber(Value value);
+
+  unsigned indentation = 0;
+
 private:
-  void printOperation(Operation &op);
   void printDefaultForm(Operation &op);
 
   raw_ostream &os;
-  unsigned indentation = 0;
   DenseMap<Value, unsigned> resultNumbers;
   DenseMap<Value, unsigned> argumentNumbers;
 };

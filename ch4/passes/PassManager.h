@@ -45,6 +45,9 @@ public:
   LogicalResult run(ArrayRef<Pass> passes, Module &module);
 
   void addInstrumentation(PassInstrumentation *watcher) { instrumentations.push_back(watcher); }
+  void removeInstrumentation(PassInstrumentation *watcher) {
+    llvm::erase(instrumentations, watcher);
+  }
 
   PassOptions options;
 

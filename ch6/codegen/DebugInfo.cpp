@@ -12,8 +12,12 @@ DebugInfo::DebugInfo(llvm::Module &module, const SourceManager &sources)
     fail("-g needs the working directory: " + error.message());
   module.addModuleFlag(llvm::Module::Warning, "Debug Info Version", llvm::DEBUG_METADATA_VERSION);
   // DWARF has no number for Toy, and a debugger asks least of C.
+  // For a GPU, anything more than `.loc` directives would change the PTX.
   builder.createCompileUnit(llvm::dwarf::DW_LANG_C, getFile(sources.getPosition({})), "toyc",
-                            /*isOptimized=*/false, /*Flags=*/"", /*RV=*/0);
+                            /*isOptimized=*/false, /*Flags=*/"", /*RV=*/0, /*SplitName=*/"",
+                            module.getTargetTriple().isGPU()
+                                ? llvm::DICompileUnit::DebugDirectivesOnly
+                                : llvm::DICompileUnit::FullDebug);
 }
 
 llvm::DIFile *DebugInfo::getFile(const SourcePosition &position) {

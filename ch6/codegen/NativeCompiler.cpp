@@ -67,10 +67,14 @@ void NativeCompiler::translateAll(Unit &unit, Module &module) {
     times.measure("llvm-optimize", [&] { backend.optimize(unit.module); });
 }
 
-void NativeCompiler::printLLVM(Module &module, raw_ostream &os) {
+void NativeCompiler::inspectLLVM(Module &module, function_ref<void(llvm::Module &)> inspect) {
   Unit unit;
   translateAll(unit, module);
-  unit.module.print(os, nullptr);
+  inspect(unit.module);
+}
+
+void NativeCompiler::printLLVM(Module &module, raw_ostream &os) {
+  inspectLLVM(module, [&](llvm::Module &code) { code.print(os, nullptr); });
 }
 
 void NativeCompiler::printAssembly(Module &module, raw_ostream &os) {

@@ -19,6 +19,8 @@ public:
   /// These two optimise every function, so that there is something to see even in a small program.
   void printLLVM(Module &module, raw_ostream &os);
   void printAssembly(Module &module, raw_ostream &os);
+  /// Lends out the module that printLLVM would print.
+  void inspectLLVM(Module &module, function_ref<void(llvm::Module &)> inspect);
 
   struct Program {
     std::vector<std::string> objects;

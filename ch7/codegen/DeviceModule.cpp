@@ -2,6 +2,7 @@
 #include "ch7/codegen/DeviceModule.h"
 
 #include "ch5/dialect/LoopOps.h"
+#include "ch6/codegen/DebugInfo.h"
 #include "ch7/codegen/Records.h"
 #include "ch7/codegen/ThreadHeap.h"
 #include "ch7/offload/GpuOps.h"
@@ -95,8 +96,11 @@ static void checkLimits(Function kernel, const ThreadHeap &heap, Diagnostics &di
                       "this uses more than the limit of 512 values in one GPU kernel");
 }
 
-DeviceModule extractKernels(Module &module, Diagnostics &diagnostics) {
+DeviceModule extractKernels(Module &module, Diagnostics &diagnostics, bool hasDebugInfo) {
   DeviceModule device;
+  std::optional<DebugInfo> debugInfo;
+  if (hasDebugInfo)
+    debugInfo.emplace(*device.code, diagnostics.getSources());
   std::vector<Function> kernels = module.getFunctions();
   llvm::erase_if(kernels, std::not_fn(isKernel));
   for (Function kernel : kernels) {
@@ -111,7 +115,9 @@ DeviceModule extractKernels(Module &module, Diagnostics &diagnostics) {
 
     Sites unused;
     TranslationRules rules = getDeviceRules(heap, device.program.calls);
-    llvm::Function *function = Translator(*device.code, rules, unused).define(kernel);
+    Translator translator(*device.code, rules, unused);
+    translator.debugInfo = debugInfo ? &*debugInfo : nullptr;
+    llvm::Function *function = translator.define(kernel);
     function->setName(kernel.getName()); // ptxas takes no dot in a name.
     function->setCallingConv(llvm::CallingConv::PTX_Kernel);
     function->addFnAttr("nvvm.maxntid", std::to_string(gpu::BlockSize));
@@ -120,6 +126,8 @@ DeviceModule extractKernels(Module &module, Diagnostics &diagnostics) {
         argument.addAttr(llvm::Attribute::NoAlias);
     kernel.erase();
   }
+  if (debugInfo)
+    debugInfo->finish();
   return device;
 }
 

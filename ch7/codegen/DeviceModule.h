@@ -60,6 +60,6 @@ struct DeviceModule {
 
 /// Translates the kernel functions, and erases them from `module`. Reports any that is too much
 /// for a GPU.
-DeviceModule extractKernels(Module &module, Diagnostics &diagnostics);
+DeviceModule extractKernels(Module &module, Diagnostics &diagnostics, bool hasDebugInfo = false);
 
 } // namespace toy

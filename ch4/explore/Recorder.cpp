@@ -1,0 +1,91 @@
+// Prints the module after each pass and each rewrite, and keeps only the differences.
+#include "ch4/explore/Recorder.h"
+
+namespace toy {
+
+static std::vector<Location> getLocations(Function function) {
+  std::vector<Location> locations = {function.getLoc()};
+  function.walk([&](Operation &op) { locations.push_back(op.getLoc()); });
+  return locations;
+}
+
+void TwinRecorder::notifyShared(Function dropped, Function kept) {
+  DenseSet<std::pair<const char *, const char *>> seen;
+  for (auto [from, to] : llvm::zip(getLocations(dropped), getLocations(kept)))
+    if (from != to && seen.insert({from.getPointer(), to.getPointer()}).second)
+      page.twins.push_back({kept.getName().str(), from, to});
+}
+
+Recorder::Recorder(Module &module, PassManager &passManager, explore::Page &page)
+    : TwinRecorder(module.getContext(), page), module(module), passManager(passManager) {
+  context.addListener(&printer);
+  passManager.addInstrumentation(this);
+  beforePass = printer.printAll(module);
+  for (Function function : module.getFunctions()) {
+    placesOfFunctions.insert(function.getLoc().getPointer());
+    functionsSeen.insert(function.getName());
+  }
+}
+
+Recorder::~Recorder() {
+  context.removeListener(&printer);
+  passManager.removeInstrumentation(this);
+}
+
+void Recorder::runBeforePass(const Pass &, Module &) {
+  beforeRewrite = beforePass;
+  linesCompared = 0;
+}
+
+/// Comparing takes a moment for each line of the module, and there may be a rewrite for each line.
+constexpr size_t MaxLinesCompared = 500'000'000;
+
+void Recorder::notifyApplied(StringRef rule, Location loc, Function function) {
+  if (function.getParent() != &module || linesCompared > MaxLinesCompared)
+    return;
+  explore::Listing after = printer.printChanged(module);
+  linesCompared += after.size();
+  rewrites.push_back({rule.str(), loc, explore::computeDiff(beforeRewrite, after)});
+  beforeRewrite = std::move(after);
+}
+
+void Recorder::runAfterPass(const Pass &pass, Module &) {
+  explore::Listing after = printer.printAll(module);
+  // Such as the functions that a pass erases at its end. A rewrite with no name stands for those.
+  if (!rewrites.empty() && after != beforeRewrite)
+    rewrites.push_back({"", {}, explore::computeDiff(beforeRewrite, after)});
+  if (linesCompared > MaxLinesCompared)
+    page.notes.push_back("The program is large, so the later rewrites of " + pass.name.str() +
+                         " are shown as one.");
+  addClones();
+  page.addPass(
+      {pass.name.str(), "", explore::computeDiff(beforePass, after), std::exchange(rewrites, {})});
+  beforePass = std::move(after);
+}
+
+/// A clone keeps the location of its original.
+void Recorder::addClones() {
+  for (Function function : module.getFunctions())
+    if (function.getLoc().isValid() && placesOfFunctions.contains(function.getLoc().getPointer()) &&
+        functionsSeen.insert(function.getName()).second)
+      page.clones.push_back({function.getName().str(), function.getLoc(), page.passes.size()});
+}
+
+void Recorder::addMerge(Location from, Location to) {
+  if (from != to && mergesSeen.insert({from.getPointer(), to.getPointer()}).second)
+    page.merges.push_back({from, to, page.passes.size()});
+}
+
+void Recorder::notifyReplaced(Operation &op, ArrayRef<Value> replacements) {
+  for (Value replacement : replacements)
+    if (Operation *successor = replacement.getDefiningOp(); successor && !op.hasTrait(CallLike))
+      addMerge(op.getLoc(), successor->getLoc());
+}
+
+/// What is left of a call that was inlined is the code of the callee.
+void Recorder::notifyErasing(Operation &op) {
+  if (Function callee = op.hasTrait(CallLike) ? module.getCallee(op) : Function())
+    addMerge(op.getLoc(), callee.getLoc());
+}
+
+} // namespace toy

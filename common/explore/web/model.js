@@ -1,0 +1,167 @@
+// What the compiler recorded, and which lines belong to which part of the source. No DOM here.
+"use strict";
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const NONE = -1;
+
+function append(map, key, value) {
+  if (!map.has(key)) map.set(key, []);
+  map.get(key).push(value);
+}
+
+//===--- The source ---===//
+
+let nextLineStart = 0;
+const sourceLines = data.source.replace(/\n$/, "").split("\n").map((text) => {
+  const begin = nextLineStart;
+  nextLineStart += text.length + 1;
+  return { begin, end: begin + text.replace(/\r$/, "").length };
+});
+
+function findSourceLine(offset) {
+  let [low, high] = [0, sourceLines.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    if (sourceLines[middle].begin <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+// A span is a node of the syntax tree. Without a tree (IR, or a syntax error), it is a line.
+// Outer spans come first, so the spans inside one follow it directly.
+const spans = (data.spans.length > 0 ? data.spans : sourceLines.filter((l) => l.end > l.begin))
+  .sort((a, b) => a.begin - b.begin || b.end - a.end);
+
+const innermostSpans = new Int32Array(data.source.length + 1).fill(NONE);
+spans.forEach((span, i) => innermostSpans.fill(i, span.begin, span.end));
+
+const spanAt = (offset) => (offset === NONE ? NONE : innermostSpans[offset]);
+
+function getSpansInside(outer) {
+  const inside = [];
+  for (let i = outer + 1; i < spans.length && spans[i].begin < spans[outer].end; ++i) inside.push(i);
+  return inside;
+}
+
+//===--- Stages ---===//
+
+const textOf = (line) => data.strings[data.lineTexts[line]];
+const functionOf = (line) => data.strings[data.lineFunctions[line]];
+const lineSpans = Int32Array.from(data.linePlaces, spanAt);
+
+// A row is a line, and "+" or "-" if a diff added or removed it.
+function getDiffRows(before, diff) {
+  const rows = [];
+  const add = (lines, sign) => lines.forEach((line) => rows.push({ line, sign }));
+  let next = 0;
+  for (const { start, removed, added } of diff) {
+    add(before.slice(next, start), "");
+    next = start + removed;
+    add(before.slice(start, next), "-");
+    add(added, "+");
+  }
+  add(before.slice(next), "");
+  return rows;
+}
+
+function applyDiff(before, diff) {
+  const after = [];
+  let next = 0;
+  for (const { start, removed, added } of [...diff, { start: before.length, removed: 0, added: [] }]) {
+    while (next < start) after.push(before[next++]);
+    next += removed;
+    for (const line of added) after.push(line);
+  }
+  return after;
+}
+
+// Stages and passes in one list. `passesDone` says how many passes an entry has been through.
+const stages = [];
+data.stages.forEach((stage, i) => {
+  stages.push({ ...stage, passesDone: stages.at(-1)?.passesDone ?? 0 });
+  data.passes.forEach((pass, number) => {
+    if (pass.stagesBefore !== i + 1) return;
+    const before = stages.at(-1).lines;
+    const lines = applyDiff(before, pass.diff);
+    stages.push({ ...pass, isPass: true, syntax: "mlir", before, lines, passesDone: number + 1 });
+  });
+});
+const passes = stages.filter((stage) => stage.isPass);
+
+// Stepping forwards goes on from the last answer.
+let replayed = {};
+function getLinesBeforeRewrite(pass, index) {
+  if (replayed.pass !== pass || replayed.index > index) replayed = { pass, index: 0, lines: [...pass.before] };
+  for (; replayed.index < index; ++replayed.index) {
+    const { diff } = pass.rewrites[replayed.index];
+    const [edit] = diff;
+    // Splicing is far quicker than copying, but takes only so many arguments.
+    if (diff.length === 1 && edit.added.length < 1000) replayed.lines.splice(edit.start, edit.removed, ...edit.added);
+    else replayed.lines = applyDiff(replayed.lines, diff);
+  }
+  return replayed.lines;
+}
+
+//===--- Links ---===//
+
+const mergesFrom = new Map();
+for (const { from, to, pass } of data.merges)
+  if (spanAt(from) !== spanAt(to) && spanAt(to) !== NONE) append(mergesFrom, spanAt(from), { to: spanAt(to), pass });
+
+const rewritesAt = new Map();
+for (const pass of passes)
+  pass.rewrites.forEach(({ rule, at }, index) => append(rewritesAt, spanAt(at), { pass, rule, index }));
+
+// For each shared function: from a span of its first use, to that span in the other uses.
+const twins = new Map();
+for (const twin of data.twins) {
+  if (!twins.has(twin.function)) twins.set(twin.function, new Map());
+  append(twins.get(twin.function), spanAt(twin.kept), spanAt(twin.dropped));
+}
+const lineTwins = data.lineFunctions.map((_, line) => twins.get(functionOf(line))?.get(lineSpans[line]));
+
+// How brightly a span or a line is lit.
+const [DARK, NEAR, OWN] = [0, 1, 2];
+
+// Lights some spans, and more faintly the ones inside them.
+class Light {
+  constructor(roots) {
+    this.roots = roots;
+    this.levels = new Uint8Array(spans.length);
+    this.inStages = new Map();
+    for (const root of roots) for (const inner of getSpansInside(root)) this.levels[inner] = NEAR;
+    for (const root of roots) this.levels[root] = OWN;
+  }
+
+  // A line of a shared function stands for all of its uses.
+  static fromLine(line) {
+    return lineSpans[line] === NONE ? null : new Light([lineSpans[line], ...(lineTwins[line] ?? [])]);
+  }
+
+  // The brightness of each line in a stage, as a function, and how many lines are the brightest.
+  inStage(stage) {
+    if (!this.inStages.has(stage)) this.inStages.set(stage, this.followMerges(stage));
+    return this.inStages.get(stage);
+  }
+
+  // When nothing of a span is left, whatever took over its work is lit in its place, faintly.
+  followMerges(stage) {
+    const levels = this.levels.slice();
+    const levelOf = (line) =>
+      (lineTwins[line] ?? []).reduce((level, twin) => Math.max(level, levels[twin] ?? DARK), levels[lineSpans[line]] ?? DARK);
+    const count = (level) => stage.lines.reduce((sum, line) => sum + (levelOf(line) === level), 0);
+    const own = count(OWN);
+    if (own > 0) return { levelOf, level: OWN, count: own };
+
+    const reached = new Set(this.roots);
+    for (const span of reached)
+      for (const { to, pass } of mergesFrom.get(span) ?? [])
+        if (pass < stage.passesDone) reached.add(to);
+    for (const span of reached)
+      for (const lit of functionSpans.has(span) ? [span, ...getSpansInside(span)] : [span]) levels[lit] ||= NEAR;
+    return { levelOf, level: NEAR, count: count(NEAR) };
+  }
+}
+
+const functionSpans = new Set(data.clones.map((clone) => spanAt(clone.original)));
