@@ -4,6 +4,15 @@ add_chapter(ch4 ch3
   cloning/Cloning.cpp
   explore/IncrementalPrinter.cpp
   explore/Recorder.cpp
+  inspect/Inspector.cpp
+  inspect/Judge.cpp
+  inspect/LineDiff.cpp
+  inspect/PassCatalog.cpp
+  inspect/PassChecker.cpp
+  inspect/Rounding.cpp
+  inspect/Snapshots.cpp
+  inspect/ToyPasses.cpp
+  inspect/Trial.cpp
   passes/CSE.cpp
   passes/Canonicalize.cpp
   passes/Inline.cpp

@@ -36,6 +36,8 @@ Chapter4::Chapter4() {
   commandLine.addFlag("--mlir-print-ir-after-all", options.printsAfterAll,
                       "Print the IR after every pass");
   commandLine.addFlag("--verify-each", options.verifiesEach, "Run the verifier after every pass");
+  inspector.addOptions(commandLine);
+  describeToyPasses(inspector, shapeModels);
 }
 
 std::vector<Pass>::iterator Chapter4::findPass(StringRef name) {
@@ -47,11 +49,13 @@ void Chapter4::insertPassBefore(StringRef next, Pass pass) {
 }
 
 LogicalResult Chapter4::runToyPasses(Module &module) {
-  return passManager.run({passes.data(), &*findPass(lastToyPass) + 1}, module);
+  return inspector.run({passes.data(), &*findPass(lastToyPass) + 1}, module);
 }
 
 /// Without -opt this shows the IR as the front end made it, but shapes are checked all the same.
 LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
+  if (inspector.hasSelection())
+    return inspector.runSelection(passes, module, os);
   std::string generic;
   if (llvm::raw_string_ostream stream(generic); !passManager.options.optimizes)
     print(module, stream);
@@ -78,7 +82,9 @@ int Chapter4::run() {
     if (!optional.contains(name))
       return commandLine.refuse("'" + name + "' is not an optimisation; there are " +
                                 llvm::join(optional, ", "));
-  return Chapter3::run();
+  std::optional<int> status =
+      inspector.start(passes, actionName, bool(interactiveMode), commandLine);
+  return status ? *status : Chapter3::run();
 }
 
 void Chapter4::printStatistics(raw_ostream &os) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch3/Chapter3.h"
+#include "ch4/inspect/Inspector.h"
 #include "ch4/passes/PassManager.h"
 #include "ch4/specialize/ShapeModel.h"
 
@@ -13,7 +14,7 @@ public:
 
 protected:
   LogicalResult emitToyIR(Module &module, raw_ostream &os) override;
-  LogicalResult runPasses(Module &module) override { return passManager.run(passes, module); }
+  LogicalResult runPasses(Module &module) override { return inspector.run(passes, module); }
   LogicalResult runToyPasses(Module &module) override;
   LogicalResult addModuleStages(Module &module, explore::Page &page) override;
   int run() override;
@@ -21,6 +22,7 @@ protected:
 
   ShapeModels shapeModels;
   PassManager passManager{diagnostics, times};
+  Inspector inspector{passManager, handlers, diagnostics};
   /// The whole pipeline. Later chapters append to it.
   std::vector<Pass> passes;
   std::vector<Pass>::iterator findPass(StringRef name);

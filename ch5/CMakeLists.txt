@@ -6,9 +6,13 @@ add_chapter(ch5 ch4
   dialect/LoopSyntax.cpp
   dialect/LoopTypes.cpp
   dialect/NestOps.cpp
+  inspect/LoopPasses.cpp
+  inspect/LoopTrial.cpp
   interp/ArithmeticHandlers.cpp
   interp/LoopControlHandlers.cpp
   interp/MemoryHandlers.cpp
+  interp/NestHandlers.cpp
+  interp/RuntimeLibrary.cpp
   lower/CountedWhile.cpp
   lower/LowerControl.cpp
   lower/LowerEffects.cpp

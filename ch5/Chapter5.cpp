@@ -11,6 +11,7 @@
 
 #include "ch2/text/Printer.h"
 #include "ch4/passes/Passes.h"
+#include "ch5/inspect/Inspect.h"
 #include "ch5/interp/LoopHandlers.h"
 #include "ch5/passes/Passes.h"
 
@@ -25,6 +26,8 @@ Chapter5::Chapter5() {
   addArithmeticHandlers(handlers);
   addMemoryHandlers(handlers);
   addLoopControlHandlers(handlers);
+  addNestHandlers(handlers);
+  describeLoopPasses(inspector);
 
   std::vector<Pass> loopPasses = {
       {"lower", Pass::Required, [this](Module &module) { lowerToNests(module, loweringRules); }},

@@ -6,6 +6,8 @@ add_chapter(ch7 ch6
   codegen/Ptx.cpp
   codegen/Records.cpp
   codegen/ThreadHeap.cpp
+  inspect/KernelHandlers.cpp
+  inspect/TargetPasses.cpp
   offload/Coherence.cpp
   offload/GpuOps.cpp
   offload/KernelBuilder.cpp

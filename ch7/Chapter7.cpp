@@ -8,6 +8,7 @@
 //                                                  +--> Simulator
 #include "ch7/Chapter7.h"
 
+#include "ch7/inspect/Inspect.h"
 #include "ch7/offload/Offload.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
@@ -23,6 +24,8 @@ Chapter7::Chapter7() {
   dialect.addOps({&ops::Launch, &ops::Thread});
   addKernelShapeModels(shapeModels);
   addGridLowering(loweringRules);
+  addKernelHandlers(handlers);
+  describeTargetPasses(inspector);
   llvm::append_range(exports, getGpuExports());
 
   insertPassBefore("specialize", {"split-sides", Pass::Required,

@@ -17,6 +17,7 @@ std::string describeUnknownOption(StringRef option) {
           .Cases({"--emit=mlir", "--emit=interp", "--emit=dot", "-x", "--stats"}, 2)
           .Cases({"--opt", "--print-after", "--mlir-print-ir-after-all"}, 4)
           .Cases({"--disable-pass", "--verify-each"}, 4)
+          .Cases({"--passes", "--list-passes", "--check-passes", "--check-seconds", "--remarks"}, 4)
           .Cases({"--emit=mlir-affine", "--emit=loops"}, 5)
           .Cases({"--emit=llvm", "--emit=mlir-llvm", "--emit=asm", "--emit=jit", "--threads"}, 6)
           .Cases({"--emit=obj", "--emit=exe", "--repl", "-g"}, 6)

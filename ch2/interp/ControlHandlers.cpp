@@ -32,7 +32,7 @@ static void runFor(Execution &execution) {
   execution.setResults(std::move(carried));
 }
 
-void runWhileLoop(Execution &execution, bool (*isTrue)(const RuntimeValue &)) {
+void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)> isTrue) {
   RuntimeValues carried = execution.takeFrom(0);
   while (true) {
     carried = execution.runRegion(0, std::move(carried));

@@ -9,7 +9,7 @@ void addTensorHandlers(Handlers &handlers);
 void addControlHandlers(Handlers &handlers);
 
 /// These serve any dialect's loops and calls.
-void runWhileLoop(Execution &execution, bool (*isTrue)(const RuntimeValue &));
+void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)> isTrue);
 void runCall(Execution &execution);
 void runReturn(Execution &execution);
 

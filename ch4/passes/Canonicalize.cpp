@@ -38,6 +38,8 @@ static LogicalResult foldIdentity(Operation &op, PatternRewriter &rewriter) {
 
 /// The result type says all that the dimension operands did.
 static LogicalResult dropDimensions(Operation &op, PatternRewriter &rewriter) {
+  if (!op.getResult().getType().cast<TensorType>().isRanked())
+    return rewriter.notifyMatchFailure("the shape is not known yet");
   return replaceWithNew(op, ops::Reshape, op.getOperand(0), rewriter);
 }
 

@@ -1,11 +1,7 @@
 // Runs loops, branches and calls, with those into the run-time library.
 #include "ch2/interp/Handlers.h"
 #include "ch5/dialect/LoopOps.h"
-#include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/interp/LoopHandlers.h"
-#include "common/runtime/Checks.h"
-#include "common/runtime/Npy.h"
-#include "common/runtime/Print.h"
 
 namespace toy {
 
@@ -21,39 +17,28 @@ static void runFor(Execution &execution) {
   execution.setResults(std::move(carried));
 }
 
-static void callRuntime(Execution &execution, StringRef name) {
-  using E = Execution &;
-  static constexpr auto GetText = [](E e) { return e.getOp().getString("text").str(); };
-  static const llvm::StringMap<void (*)(E)> Functions = {
-      {calls::PrintText, [](E e) { runtime::printText(GetText(e)); }},
-      {calls::PrintScalar, [](E e) { runtime::printTensor(&e[0].number, {}); }},
-      {calls::PrintTensor,
-       [](E e) { runtime::printTensor(getBufferElements(e[0]).data(), getBufferShape(e[0])); }},
-      {calls::EndPrint, [](E) { runtime::endPrint(); }},
-      {calls::Load,
-       [](E e) {
-         runtime::loadNpy(GetText(e), getBufferElements(e[0]).data(), getBufferShape(e[0]));
-       }},
-      {calls::Save,
-       [](E e) {
-         runtime::saveNpy(GetText(e), getBufferElements(e[0]).data(), getBufferShape(e[0]));
-       }},
-      {calls::FailIndex, [](E e) { runtime::failIndex(e[0].number, e[1].integer); }},
-      {calls::FailWindow,
-       [](E e) { runtime::failWindow(e[0].number, e[1].integer, e[2].integer); }},
-      {calls::FailBound, [](E e) { runtime::failBound(e[0].number); }},
-      {calls::FailSeed, [](E e) { runtime::failSeed(e[0].number); }},
-      {calls::FailRecursion, [](E) { runtime::failRecursion(); }},
-  };
-  Functions.at(name)(execution);
+RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first) {
+  Operation &call = execution.getOp();
+  RuntimeArguments arguments;
+  if (auto text = call.getAttr<StringAttr>("text"))
+    arguments.text = text.getValue();
+  if (execution.size() == 0)
+    return arguments;
+  first = execution[0];
+  bool isBuffer = call.getOperand(0).getType().isa<MemRefType>();
+  arguments.elements = isBuffer ? getBufferElements(first) : getMutableElements(first);
+  arguments.shape = isBuffer ? getBufferShape(first) : getShape(first);
+  for (unsigned i = 1; i < execution.size(); ++i)
+    arguments.integers.push_back(execution[i].integer);
+  return arguments;
 }
 
 static void runAnyCall(Execution &execution) {
   Function callee = execution.getModule().getCallee(execution.getOp());
-  if (callee.isDeclaration())
-    callRuntime(execution, callee.getName());
-  else
-    runCall(execution);
+  if (!callee.isDeclaration())
+    return runCall(execution);
+  RuntimeValue first;
+  getRuntimeLibrary().at(callee.getName())(getRuntimeArguments(execution, first));
 }
 
 void addLoopControlHandlers(Handlers &handlers) {

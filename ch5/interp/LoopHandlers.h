@@ -3,15 +3,24 @@
 #pragma once
 
 #include "ch2/interp/Interpreter.h"
+#include "ch5/interp/RuntimeLibrary.h"
 
 namespace toy {
 
 void addArithmeticHandlers(Handlers &handlers);
 void addMemoryHandlers(Handlers &handlers);
 void addLoopControlHandlers(Handlers &handlers);
+void addNestHandlers(Handlers &handlers);
+
+/// Stops a program that has done what no Toy program can.
+[[noreturn]] void failInternally(const Twine &what);
+
+/// Those of a call to the run-time library. They may point into `first`.
+RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first);
 
 /// The elements of a memref value.
 llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer);
+llvm::MutableArrayRef<double> getWritableElements(const RuntimeValue &buffer);
 ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer);
 
 /// How many buffers have come from memref.alloc and not met memref.dealloc, since the last call.

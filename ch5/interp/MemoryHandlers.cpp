@@ -20,7 +20,7 @@ int64_t heapBuffers = 0;
 
 } // namespace
 
-[[noreturn]] static void failInternally(const Twine &what) {
+void failInternally(const Twine &what) {
   fail(("internal error: the compiled program " + what).str());
 }
 
@@ -42,6 +42,10 @@ static Buffer &getWritableStorage(const RuntimeValue &value) {
 
 llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer) {
   return getStorage(buffer).elements;
+}
+
+llvm::MutableArrayRef<double> getWritableElements(const RuntimeValue &buffer) {
+  return getWritableStorage(buffer).elements;
 }
 
 ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer) { return buffer.as<Buffer>().shape; }

@@ -1,8 +1,7 @@
 // The host's half of the record buffer.
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/interp/RuntimeLibrary.h"
 #include "ch7/runtime/GpuRuntime.h"
-#include "common/runtime/Checks.h"
-#include "common/runtime/Print.h"
 
 #include <bit>
 
@@ -11,8 +10,6 @@ namespace {
 
 struct Record {
   bool isFailure() const { return StringRef(call->callee).starts_with(calls::FailPrefix); }
-  double getNumber(size_t i) const { return std::bit_cast<double>(operands[i]); }
-  int64_t getIndex(size_t i) const { return int64_t(operands[i]); }
 
   uint64_t thread;
   const DeviceCall *call;
@@ -21,26 +18,15 @@ struct Record {
 
 } // namespace
 
-static void replayPrint(const Record &record) {
-  if (record.call->callee == calls::PrintText)
-    return runtime::printText(record.call->text);
-  if (record.call->callee == calls::EndPrint)
-    return runtime::endPrint();
-  auto elements = llvm::map_to_vector(record.operands,
-                                      [](uint64_t word) { return std::bit_cast<double>(word); });
-  runtime::printTensor(elements.data(), record.call->shape);
-}
-
-static void replayFailure(const Record &record) {
-  StringRef callee = record.call->callee;
+/// A print's operands are all numbers. A failure has one, and then integers.
+static void replay(const Record &record) {
+  size_t count = record.isFailure() ? 1 : record.operands.size();
+  auto numbers = llvm::map_to_vector(record.operands.take_front(count),
+                                     [](uint64_t word) { return std::bit_cast<double>(word); });
+  RuntimeArguments arguments{record.call->text, numbers, record.call->shape};
+  llvm::append_range(arguments.integers, record.operands.drop_front(numbers.size()));
   try {
-    if (callee == calls::FailIndex)
-      runtime::failIndex(record.getNumber(0), record.getIndex(1));
-    if (callee == calls::FailWindow)
-      runtime::failWindow(record.getNumber(0), record.getIndex(1), record.getIndex(2));
-    if (callee == calls::FailBound)
-      runtime::failBound(record.getNumber(0));
-    runtime::failSeed(record.getNumber(0));
+    getRuntimeLibrary().at(record.call->callee)(arguments);
   } catch (const ProgramError &error) {
     throw Diagnostic{record.call->loc, error.what()};
   }
@@ -58,7 +44,7 @@ void replayRecords(ArrayRef<uint64_t> words, ArrayRef<DeviceCall> calls) {
     return std::pair(a.isFailure(), a.thread) < std::pair(b.isFailure(), b.thread);
   });
   for (const Record &record : records)
-    (record.isFailure() ? replayFailure : replayPrint)(record);
+    replay(record);
 }
 
 } // namespace toy

@@ -5,7 +5,11 @@
 #include "ch3/StructOps.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/NestOps.h"
 #include "ch6/codegen/Translator.h"
+#include "ch7/Chapter7.h"
+#include "ch7/offload/GpuOps.h"
+#include "ch7/targets/KernelOps.h"
 #include "test/unit/Catch.h"
 
 namespace toy {
@@ -43,6 +47,11 @@ TEST_CASE("Every operation has an interpreter handler in its chapter", "[tables]
   checkRows(Chapter2().getHandlers(), ops::getAll());
   checkRows(Chapter3().getHandlers(), ops::getStructOps());
   checkRows(Chapter5().getHandlers(), getLoopLevelOps());
+  checkRows(Chapter5().getHandlers(),
+            {&nest::Generate, &nest::Update, &nest::Reduce, &nest::MatMul, &nest::Extract,
+             &nest::ExtractFlat, &nest::Insert, &nest::Empty, &nest::Constant, &nest::Load,
+             &nest::UpdateInto, &nest::ReduceInto, &nest::MatMulInto, &scf::ExecuteRegion});
+  checkRows(Chapter7().getHandlers(), {&ops::Launch, &ops::Thread, &ops::Grid});
 }
 
 TEST_CASE("Every Toy operation has a lowering rule", "[tables]") {
@@ -51,6 +60,8 @@ TEST_CASE("Every Toy operation has a lowering rule", "[tables]") {
   checkRows(chapter.getLoweringRules(), ops::getAll(),
             [](const OpDefinition &op) { return isNotTerminator(op) && &op != &ops::Dim; });
   checkRows(chapter.getLoweringRules(), ops::getStructOps());
+  // Launches and their threads have become grids by then.
+  checkRows(Chapter7().getLoweringRules(), {&ops::Grid});
 }
 
 TEST_CASE("Every loop-level operation has a translation to LLVM", "[tables]") {

@@ -1,0 +1,202 @@
+// Runs a trial, and gives it the handlers of the Toy dialect that record and guard.
+#include "ch4/inspect/Trial.h"
+
+#include "ch2/dialect/Ops.h"
+#include "ch2/dialect/ShapeRules.h"
+#include "ch2/interp/Handlers.h"
+#include "common/runtime/Npy.h"
+
+#include "llvm/Support/CrashRecoveryContext.h"
+
+#include <filesystem>
+
+namespace toy {
+
+/// The interpreter's own checks begin their messages with this too.
+constexpr StringLiteral FaultPrefix = "internal error: the compiled program ";
+
+[[noreturn]] static void fault(const Twine &what) { fail((FaultPrefix + what).str()); }
+
+bool survives(function_ref<void()> work) {
+  std::exception_ptr thrown;
+  llvm::CrashRecoveryContext::Enable();
+  bool hasSurvived = llvm::CrashRecoveryContext().RunSafely([&] {
+    try {
+      work();
+    } catch (...) {
+      thrown = std::current_exception();
+    }
+  });
+  if (!llvm::CrashRecoveryContext::GetCurrent())
+    llvm::CrashRecoveryContext::Disable();
+  if (thrown)
+    std::rethrow_exception(thrown);
+  return hasSurvived;
+}
+
+Trial::Trial(Handlers chapterHandlers, double expectedTurns, int64_t seconds)
+    : handlers(std::move(chapterHandlers)), turnLimit(4 * expectedTurns + 1000),
+      deadline(std::clock() + seconds * CLOCKS_PER_SEC) {
+  addToyHandlers();
+}
+
+std::string Trial::findObstacle(Module &module) const {
+  Function main = module.lookup("main");
+  if (!main || main.getNumArguments() > 0)
+    return "there is no 'main' to run";
+  std::string obstacle;
+  for (Function function : module.getFunctions()) {
+    if (function.isDeclaration() && !library.contains(function.getName()))
+      return "the interpreter cannot call '" + function.getName().str() + "'";
+    function.walk([&](Operation &op) {
+      if (!op.hasTrait(Terminator) && !handlers.contains(&op.getDefinition()))
+        obstacle = "the interpreter has no handler for '" + op.getName().str() + "'";
+    });
+  }
+  return obstacle;
+}
+
+void Trial::watchClock() {
+  constexpr uint64_t StepsBetweenLooks = 1024;
+  if (++steps % StepsBetweenLooks != 0 || std::clock() < deadline)
+    return;
+  trace.isCutShort = true;
+  fault("is out of time");
+}
+
+Trace Trial::run(Module &module, const SourceManager &sources) {
+  for (Handler &handler : llvm::make_second_range(handlers))
+    handler = [this, plain = handler](Execution &e) {
+      watchClock();
+      plain(e);
+    };
+  Diagnostics errors(sources);
+  bool hasSurvived =
+      survives([&] { (void)Interpreter(module, handlers).run(module.lookup("main"), errors); });
+  std::string finalFault = findFinalFault ? findFinalFault() : "";
+  if (trace.isCutShort)
+    return std::move(trace);
+  if (!hasSurvived)
+    stop({}, (FaultPrefix + "crashes").str());
+  else if (failed(errors.getResult()))
+    stop(errors.getErrors().front().loc, errors.getErrors().front().message);
+  else if (!finalFault.empty())
+    stop({}, FaultPrefix.str() + finalFault);
+  return std::move(trace);
+}
+
+void Trial::stop(Location loc, StringRef message) {
+  bool isFault = message.consume_front(FaultPrefix);
+  trace.effects.push_back({loc, (isFault ? "" : "stops: ") + message.str(), {}, isFault});
+}
+
+void Trial::wrap(const OpDefinition &definition,
+                 std::function<void(Execution &, const Handler &)> wrapper) {
+  Handler &handler = handlers[&definition];
+  handler = [wrapper = std::move(wrapper), plain = handler](Execution &e) { wrapper(e, plain); };
+}
+
+void Trial::printText(StringRef text) {
+  llvm::raw_string_ostream os(printing.action);
+  if (!text.empty())
+    printQuoted(os << " ", text);
+}
+
+void Trial::printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
+  printing.action += shape.empty() ? " a scalar" : " " + formatShape(shape);
+  llvm::append_range(printing.numbers, elements);
+}
+
+void Trial::endPrint(Location loc) {
+  trace.effects.push_back({loc, "prints" + printing.action, std::move(printing.numbers)});
+  printing = Effect();
+}
+
+/// `a.npy` and `./a.npy` are one file.
+static std::string identify(StringRef path) {
+  std::error_code error;
+  std::string whole =
+      std::filesystem::weakly_canonical(std::filesystem::absolute(path.str(), error), error);
+  return error ? path.str() : whole;
+}
+
+void Trial::save(Location loc, StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape) {
+  files[identify(path)] = {Shape(shape), elements.vec()};
+  trace.effects.push_back(
+      {loc, "saves " + formatShape(shape) + " to '" + path.str() + "'", elements.vec()});
+}
+
+void Trial::load(StringRef path, llvm::MutableArrayRef<double> elements, ArrayRef<int64_t> shape) {
+  auto file = files.find(identify(path));
+  if (file == files.end())
+    return runtime::loadNpy(path.str(), elements.data(), shape);
+  if (file->second.shape != shape)
+    fail("'" + path.str() + "' has shape " + formatShape(file->second.shape));
+  llvm::copy(file->second.elements, elements.begin());
+}
+
+/// Lowering adds loops over elements, but none over more than a tensor can be interpreted with.
+void Trial::startForLoop(double turns) {
+  constexpr double MaxElements = 1e8;
+  if (turns > std::max(turnLimit, MaxElements))
+    fault("does not leave this loop");
+  trace.turns += std::max(turns, 0.0);
+}
+
+void Trial::takeTurnOfWhileLoop() {
+  if (++whileTurns > turnLimit)
+    fault("does not leave this loop");
+  ++trace.turns;
+  watchClock();
+}
+
+static ShapeQuery getQuery(Execution &e) {
+  SmallVector<OperandInfo, 4> operands;
+  for (unsigned i = 0; i < e.size(); ++i)
+    operands.push_back({getShape(e[i]), e[i].number});
+  return {e.getOp(), std::move(operands)};
+}
+
+/// The interpreter goes by the shapes that it meets, but lowering will go by the types.
+static void guardResultShape(Execution &e, const Handler &plain) {
+  plain(e);
+  auto type = e.getOp().getResult().getType().cast<TensorType>();
+  if (type.isRanked() && type.getShape() != getShape(e.result()))
+    fault("computes shape " + formatShape(getShape(e.result())) + " where the type says " +
+          formatShape(type.getShape()));
+}
+
+void Trial::addToyHandlers() {
+  handlers[&ops::Print] = [this](Execution &e) {
+    for (unsigned i = 0; i < e.size(); ++i) {
+      printText(getPrintText(e.getOp(), i));
+      printTensor(getElements(e[i]), getShape(e[i]));
+    }
+    printText(getPrintText(e.getOp(), e.size()));
+    endPrint(e.getOp().getLoc());
+  };
+  handlers[&ops::Save] = [this](Execution &e) {
+    save(e.getOp().getLoc(), e.getOp().getString("path"), getElements(e[0]), getShape(e[0]));
+  };
+  handlers[&ops::Load] = [this](Execution &e) {
+    Shape shape = getQuery(e).inferShape();
+    e.result() = makeTensor(shape);
+    load(e.getOp().getString("path"), getMutableElements(e.result()), shape);
+  };
+  handlers[&ops::While] = [this](Execution &e) {
+    runWhileLoop(e, [this](const RuntimeValue &condition) {
+      takeTurnOfWhileLoop();
+      checkCondition(getShape(condition));
+      return getElements(condition).front() != 0;
+    });
+  };
+  wrap(ops::For, [this](Execution &e, const Handler &plain) {
+    startForLoop(e[1].number - e[0].number);
+    plain(e);
+  });
+  for (const OpDefinition *definition : ops::getAll())
+    if ((definition->traits & OnTensors) != 0 && definition->results.isExactly(1))
+      wrap(*definition, guardResultShape);
+}
+
+} // namespace toy

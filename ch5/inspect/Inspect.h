@@ -1,0 +1,13 @@
+// What chapter 5 adds to --check-passes, --passes and --remarks.
+#pragma once
+
+#include "ch4/inspect/Inspector.h"
+
+namespace toy {
+
+void describeLoopPasses(Inspector &inspector);
+
+/// Lets a trial run nests and loops.
+void setUpLoopTrial(Trial &trial);
+
+} // namespace toy
