@@ -13,6 +13,7 @@
 #include "llvm/Support/Path.h"
 
 #include <csignal>
+#include <malloc.h>
 
 namespace toy {
 
@@ -48,6 +49,9 @@ int Driver::main(int argc, char **argv) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
+  // Without its "fast bins", malloc merges small free blocks. Then operations made one after
+  // another lie together, and the passes over a large program miss the cache far less.
+  mallopt(M_MXFAST, 0);
 
   std::vector<std::string> arguments(argv + 1, argv + argc);
   if (std::optional<int> status =
