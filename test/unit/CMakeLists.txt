@@ -7,6 +7,7 @@ add_executable(toy-unit-tests
   Compiler.cpp
   FunctionTest.cpp
   IRTest.cpp
+  MachinesTest.cpp
   PassesTest.cpp
   RuntimeTest.cpp
   StructTypesTest.cpp

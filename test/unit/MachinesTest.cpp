@@ -1,0 +1,39 @@
+// The matrix product on machines other than this one, run by the loop interpreter.
+#include "ch5/dialect/LoopOps.h"
+#include "test/unit/Catch.h"
+#include "test/unit/Compiler.h"
+
+namespace toy {
+namespace {
+
+struct CrossCompiler : Compiler {
+  using Compiler::interpret;
+  using Compiler::machine;
+};
+
+} // namespace
+
+TEST_CASE("The matrix tile follows the machine's vectors and registers") {
+  auto [name, lanes, registers, tileVectors] = GENERATE(table<std::string, int, int, size_t>(
+      {{"SSE2", 2, 16, 12}, {"NEON", 2, 32, 24}, {"AVX2", 4, 16, 12}, {"AVX-512", 8, 32, 24}}));
+  INFO(name);
+  CrossCompiler compiler;
+  compiler.machine = {.vectorLanes = lanes, .vectorRegisters = registers};
+  compiler.compile(R"(def main() {
+    var a = floor(random(1, 19, 67) * 9);
+    var b = floor(random(2, 67, 29) * 9);
+    print(max(abs(a @ b - sum(reshape(a, 19, 67, 1) * b, 1))));
+  })");
+  compiler.runThrough("schedule");
+  std::vector<Operation *> tile = findOps(compiler.getFunction("main"), vector::FMA);
+  REQUIRE(tile.size() == tileVectors);
+  CHECK(tile.front()->getResult().getType().cast<VectorType>().getLanes() == lanes);
+
+  compiler.runThrough("outline");
+  std::string output;
+  llvm::raw_string_ostream os(output);
+  CHECK(succeeded(compiler.interpret(compiler.module, os)));
+  CHECK(output == "0.000000 \n");
+}
+
+} // namespace toy
