@@ -7,6 +7,7 @@ namespace toy {
 LogicalResult Chapter6::addModuleStages(Module &module, explore::Page &page) {
   if (failed(Chapter5::addModuleStages(module, page)))
     return failure();
+  markUnknownLocations();
   bool optimizes = passManager.options.optimizes;
   NativeCompiler compiler(sources, times, {.optimizes = false, .hasDebugInfo = true});
   compiler.inspectLLVM(module, [&](llvm::Module &code) {

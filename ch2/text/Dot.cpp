@@ -2,6 +2,7 @@
 // Functions and regions are boxes, which Graphviz calls clusters.
 #include "ch2/text/Dot.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 namespace toy {
@@ -23,6 +24,8 @@ std::string quote(StringRef text) {
       quoted += "\\n";
     else if (c == '&')
       quoted += "&amp;";
+    else if (std::iscntrl(uint8_t(c)))
+      quoted += ' ';
     else
       quoted += c;
   }
@@ -41,7 +44,17 @@ std::string describe(Type type) {
   return tensor.isRanked() ? formatShape(tensor.getShape()) : "<*>";
 }
 
+std::string describe(Attribute attribute);
+
+template <typename Range> std::string describeAll(const Range &range) {
+  return llvm::join(llvm::map_to_vector(range, [](auto item) { return describe(item); }), ", ");
+}
+
 std::string describe(Attribute attribute) {
+  if (auto string = attribute.dyn_cast<StringAttr>())
+    return "\"" + shorten(string.getValue().str(), 60) + "\"";
+  if (auto array = attribute.dyn_cast<ArrayAttr>())
+    return "[" + shorten(describeAll(array.getElements()), 100) + "]";
   auto numbers = attribute.dyn_cast<DenseElementsAttr>();
   if (!numbers)
     return shorten(toText(attribute), 60);
@@ -69,6 +82,7 @@ private:
   void printCluster(Block &block, const Twine &title, StringRef style);
   void printOperation(Operation &op);
   unsigned printNode(const Twine &label, StringRef style);
+  raw_ostream &startEdge(unsigned from, unsigned to, ArrayRef<Value> values);
   raw_ostream &startLine() { return os.indent(2 * depth); }
 
   raw_ostream &os;
@@ -109,8 +123,7 @@ void DotPrinter::printOperation(Operation &op) {
                                               ? "fillcolor=gray95"
                                               : "fillcolor=lightsteelblue1");
   for (auto [i, operand] : llvm::enumerate(op.getOperands())) {
-    edges << "  n" << sources.at(operand) << " -> n" << node
-          << " [label=" << quote(" " + describe(operand.getType()));
+    startEdge(sources.at(operand), node, operand);
     // `a - b` is not `b - a`, and Graphviz draws edges in any order.
     if (op.getNumOperands() > 1)
       edges << ", headlabel=" << i << ", labelfontsize=9, labelfontcolor=gray40, labeldistance=1.5";
@@ -125,10 +138,15 @@ void DotPrinter::printOperation(Operation &op) {
     StringRef role = i == 0 ? "" : StringRef(op.getDefinition().betweenRegions);
     printCluster(block, op.getName() + (role.empty() ? "" : " ") + role, "dashed");
     for (Value argument : block.getArguments())
-      edges << "  n" << node << " -> n" << sources.at(argument) << " [style=dashed];\n";
+      startEdge(node, sources.at(argument), argument) << ", style=dashed];\n";
     // The terminator's node is the latest.
-    edges << "  n" << count - 1 << " -> n" << node << " [style=dashed];\n";
+    startEdge(count - 1, node, block.getTerminator().getOperands()) << ", style=dashed];\n";
   }
+}
+
+raw_ostream &DotPrinter::startEdge(unsigned from, unsigned to, ArrayRef<Value> values) {
+  return edges << "  n" << from << " -> n" << to
+               << " [label=" << quote(" " + describeAll(getTypes(values)));
 }
 
 unsigned DotPrinter::printNode(const Twine &label, StringRef style) {

@@ -32,7 +32,8 @@ Recorder::~Recorder() {
   passManager.removeInstrumentation(this);
 }
 
-void Recorder::runBeforePass(const Pass &, Module &) {
+void Recorder::runBeforePass(const Pass &pass, Module &) {
+  page.unfinishedPass = pass.name;
   beforeRewrite = beforePass;
   linesCompared = 0;
 }
@@ -60,6 +61,7 @@ void Recorder::runAfterPass(const Pass &pass, Module &) {
   addClones();
   page.addPass(
       {pass.name.str(), "", explore::computeDiff(beforePass, after), std::exchange(rewrites, {})});
+  page.unfinishedPass.clear();
   beforePass = std::move(after);
 }
 

@@ -6,6 +6,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormattedStream.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 
@@ -60,6 +61,11 @@ explore::Listing listLLVM(const llvm::Module &module, explore::Page &page) {
     copy->eraseNamedMetadata(flags);
   copy->print(listing, &locator);
   return std::move(listing.lines);
+}
+
+void markUnknownLocations() {
+  if (llvm::cl::Option *option = llvm::cl::getRegisteredOptions().lookup("use-unknown-locations"))
+    option->addOccurrence(0, option->ArgStr, "Enable");
 }
 
 /// `.loc FILE LINE COLUMN ...`

@@ -11,6 +11,9 @@ namespace toy {
 
 explore::Listing listLLVM(const llvm::Module &module, explore::Page &page);
 
+/// Without this, an instruction that has no location seems to have that of the one before it.
+void markUnknownLocations();
+
 /// For the host's assembly, and for PTX.
 explore::Listing listAssembly(StringRef text, explore::Page &page);
 

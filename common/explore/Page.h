@@ -76,6 +76,7 @@ struct Page {
   std::vector<Line> lines;
   std::vector<Stage> stages;
   std::vector<PassRun> passes;
+  std::string unfinishedPass; // The one that is running, or that an error stopped.
   std::vector<Span> spans;
   std::vector<Clone> clones;
   std::vector<Merge> merges;

@@ -1,6 +1,7 @@
 // Writes the page: the files in web/, with the recording as JSON. model.js reads it back.
 #include "common/explore/Page.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/JSON.h"
 
@@ -10,7 +11,8 @@
 asm(".pushsection .rodata\n"
     "ExplorerHtml:" INCLUDE("page.html") ".byte 0\n"
     "ExplorerStyle:" INCLUDE("page.css") ".byte 0\n"
-    "ExplorerScript:" INCLUDE("model.js") INCLUDE("syntax.js") INCLUDE("views.js")
+    "ExplorerScript:" INCLUDE("model.js") INCLUDE("syntax.js") INCLUDE("view.js")
+                      INCLUDE("source.js") INCLUDE("listing.js") INCLUDE("lists.js")
                       INCLUDE("page.js") ".byte 0\n"
     ".popsection");
 // clang-format on
@@ -143,7 +145,7 @@ void JsonWriter::write(unsigned chapter, const Diagnostics &diagnostics) {
                "source", text);
     putMembers("errors", errors, "notes", page.notes, "spans", page.spans);
     putMembers("clones", page.clones, "merges", page.merges, "twins", page.twins);
-    putMembers("stages", page.stages, "passes", page.passes);
+    putMembers("stages", page.stages, "passes", page.passes, "unfinishedPass", page.unfinishedPass);
     writeLines();
   });
 }
@@ -159,10 +161,10 @@ std::string renderHtml(const Page &page, unsigned chapter, const Diagnostics &di
   auto [beforeData, afterData] = afterStyle.split("/* data */");
   auto [beforeScript, afterScript] = afterData.split("/* script */");
   std::string html = (beforeStyle + ExplorerStyle + beforeData).str();
-  // Only a `<` can end a script element, or start a comment in it. In JSON it is always in a
-  // string.
-  for (char c : data)
-    html += c == '<' ? "\\u003c" : std::string_view(&c, 1);
+  // `</script` and `<!--` mean something even inside a script. Shapes such as `<2x3` are harmless.
+  for (size_t i = 0; i < data.size(); ++i)
+    html +=
+        data[i] == '<' && !llvm::isDigit(data[i + 1]) ? "\\u003c" : std::string_view(&data[i], 1);
   return html + (beforeScript + ExplorerScript + afterScript).str();
 }
 

@@ -5,6 +5,7 @@ add_executable(toy-unit-tests
   Allocations.cpp
   CloningTest.cpp
   Compiler.cpp
+  DiffTest.cpp
   FunctionTest.cpp
   IRTest.cpp
   MachinesTest.cpp

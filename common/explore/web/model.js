@@ -12,11 +12,14 @@ function append(map, key, value) {
 //===--- The source ---===//
 
 let nextLineStart = 0;
-const sourceLines = data.source.replace(/\n$/, "").split("\n").map((text) => {
-  const begin = nextLineStart;
-  nextLineStart += text.length + 1;
-  return { begin, end: begin + text.replace(/\r$/, "").length };
-});
+const sourceLines = data.source
+  .replace(/\n$/, "")
+  .split("\n")
+  .map((text) => {
+    const begin = nextLineStart;
+    nextLineStart += text.length + 1;
+    return { begin, end: begin + text.replace(/\r$/, "").length };
+  });
 
 function findSourceLine(offset) {
   let [low, high] = [0, sourceLines.length - 1];
@@ -30,8 +33,9 @@ function findSourceLine(offset) {
 
 // A span is a node of the syntax tree. Without a tree (IR, or a syntax error), it is a line.
 // Outer spans come first, so the spans inside one follow it directly.
-const spans = (data.spans.length > 0 ? data.spans : sourceLines.filter((l) => l.end > l.begin))
-  .sort((a, b) => a.begin - b.begin || b.end - a.end);
+const spans = (
+  data.spans.length > 0 ? data.spans : sourceLines.filter((l) => l.end > l.begin)
+).sort((a, b) => a.begin - b.begin || b.end - a.end);
 
 const innermostSpans = new Int32Array(data.source.length + 1).fill(NONE);
 spans.forEach((span, i) => innermostSpans.fill(i, span.begin, span.end));
@@ -40,7 +44,8 @@ const spanAt = (offset) => (offset === NONE ? NONE : innermostSpans[offset]);
 
 function getSpansInside(outer) {
   const inside = [];
-  for (let i = outer + 1; i < spans.length && spans[i].begin < spans[outer].end; ++i) inside.push(i);
+  for (let i = outer + 1; i < spans.length && spans[i].begin < spans[outer].end; ++i)
+    inside.push(i);
   return inside;
 }
 
@@ -48,12 +53,14 @@ function getSpansInside(outer) {
 
 const textOf = (line) => data.strings[data.lineTexts[line]];
 const functionOf = (line) => data.strings[data.lineFunctions[line]];
-const lineSpans = Int32Array.from(data.linePlaces, spanAt);
+const lineSpans = new Int32Array(data.linePlaces).map(spanAt);
 
-// A row is a line, and "+" or "-" if a diff added or removed it.
+// A row is a line, its number, and "+" or "-" if a diff added or removed it.
 function getDiffRows(before, diff) {
   const rows = [];
-  const add = (lines, sign) => lines.forEach((line) => rows.push({ line, sign }));
+  let number = 0;
+  const add = (lines, sign) =>
+    lines.forEach((line) => rows.push({ line, sign, number: sign === "-" ? "" : ++number }));
   let next = 0;
   for (const { start, removed, added } of diff) {
     add(before.slice(next, start), "");
@@ -68,7 +75,10 @@ function getDiffRows(before, diff) {
 function applyDiff(before, diff) {
   const after = [];
   let next = 0;
-  for (const { start, removed, added } of [...diff, { start: before.length, removed: 0, added: [] }]) {
+  for (const { start, removed, added } of [
+    ...diff,
+    { start: before.length, removed: 0, added: [] },
+  ]) {
     while (next < start) after.push(before[next++]);
     next += removed;
     for (const line of added) after.push(line);
@@ -92,13 +102,16 @@ const passes = stages.filter((stage) => stage.isPass);
 // Stepping forwards goes on from the last answer.
 let replayed = {};
 function getLinesBeforeRewrite(pass, index) {
-  if (replayed.pass !== pass || replayed.index > index) replayed = { pass, index: 0, lines: [...pass.before] };
+  if (replayed.pass !== pass || replayed.index > index)
+    replayed = { pass, index: 0, lines: [...pass.before] };
   for (; replayed.index < index; ++replayed.index) {
     const { diff } = pass.rewrites[replayed.index];
-    const [edit] = diff;
     // Splicing is far quicker than copying, but takes only so many arguments.
-    if (diff.length === 1 && edit.added.length < 1000) replayed.lines.splice(edit.start, edit.removed, ...edit.added);
-    else replayed.lines = applyDiff(replayed.lines, diff);
+    if (diff.some((edit) => edit.added.length > 1000))
+      replayed.lines = applyDiff(replayed.lines, diff);
+    else
+      for (const edit of [...diff].reverse())
+        replayed.lines.splice(edit.start, edit.removed, ...edit.added);
   }
   return replayed.lines;
 }
@@ -107,22 +120,47 @@ function getLinesBeforeRewrite(pass, index) {
 
 const mergesFrom = new Map();
 for (const { from, to, pass } of data.merges)
-  if (spanAt(from) !== spanAt(to) && spanAt(to) !== NONE) append(mergesFrom, spanAt(from), { to: spanAt(to), pass });
+  if (spanAt(from) !== spanAt(to) && spanAt(to) !== NONE)
+    append(mergesFrom, spanAt(from), { to: spanAt(to), pass });
 
 const rewritesAt = new Map();
 for (const pass of passes)
-  pass.rewrites.forEach(({ rule, at }, index) => append(rewritesAt, spanAt(at), { pass, rule, index }));
+  pass.rewrites.forEach(({ rule, at }, index) =>
+    append(rewritesAt, spanAt(at), { pass, rule, index }),
+  );
 
 // For each shared function: from a span of its first use, to that span in the other uses.
 const twins = new Map();
-for (const twin of data.twins) {
+for (const twin of data.twins.filter(({ dropped }) => spanAt(dropped) !== NONE)) {
   if (!twins.has(twin.function)) twins.set(twin.function, new Map());
   append(twins.get(twin.function), spanAt(twin.kept), spanAt(twin.dropped));
 }
-const lineTwins = data.lineFunctions.map((_, line) => twins.get(functionOf(line))?.get(lineSpans[line]));
+const twinsByString = new Map(
+  [...new Set(data.lineFunctions)].map((name) => [name, twins.get(data.strings[name])]),
+);
+const lineTwins = data.lineFunctions.map((name, line) =>
+  twinsByString.get(name)?.get(lineSpans[line]),
+);
 
 // How brightly a span or a line is lit.
 const [DARK, NEAR, OWN] = [0, 1, 2];
+
+// `levels` has one for each span. These two run over every line whenever the pointer moves.
+function getLineLevel(line, levels) {
+  if (lineSpans[line] === NONE) return DARK;
+  let level = levels[lineSpans[line]];
+  if (lineTwins[line])
+    for (const twin of lineTwins[line]) if (levels[twin] > level) level = levels[twin];
+  return level;
+}
+
+function countLines(lines, levels, level) {
+  let count = 0;
+  for (let i = 0; i < lines.length; ++i) if (getLineLevel(lines[i], levels) === level) ++count;
+  return count;
+}
+
+const functionSpans = new Set(data.clones.map((clone) => spanAt(clone.original)));
 
 // Lights some spans, and more faintly the ones inside them.
 class Light {
@@ -136,7 +174,9 @@ class Light {
 
   // A line of a shared function stands for all of its uses.
   static fromLine(line) {
-    return lineSpans[line] === NONE ? null : new Light([lineSpans[line], ...(lineTwins[line] ?? [])]);
+    return lineSpans[line] === NONE
+      ? null
+      : new Light([lineSpans[line], ...(lineTwins[line] ?? [])]);
   }
 
   // The brightness of each line in a stage, as a function, and how many lines are the brightest.
@@ -148,10 +188,8 @@ class Light {
   // When nothing of a span is left, whatever took over its work is lit in its place, faintly.
   followMerges(stage) {
     const levels = this.levels.slice();
-    const levelOf = (line) =>
-      (lineTwins[line] ?? []).reduce((level, twin) => Math.max(level, levels[twin] ?? DARK), levels[lineSpans[line]] ?? DARK);
-    const count = (level) => stage.lines.reduce((sum, line) => sum + (levelOf(line) === level), 0);
-    const own = count(OWN);
+    const levelOf = (line) => getLineLevel(line, levels);
+    const own = countLines(stage.lines, levels, OWN);
     if (own > 0) return { levelOf, level: OWN, count: own };
 
     const reached = new Set(this.roots);
@@ -159,9 +197,8 @@ class Light {
       for (const { to, pass } of mergesFrom.get(span) ?? [])
         if (pass < stage.passesDone) reached.add(to);
     for (const span of reached)
-      for (const lit of functionSpans.has(span) ? [span, ...getSpansInside(span)] : [span]) levels[lit] ||= NEAR;
-    return { levelOf, level: NEAR, count: count(NEAR) };
+      for (const lit of functionSpans.has(span) ? [span, ...getSpansInside(span)] : [span])
+        levels[lit] ||= NEAR;
+    return { levelOf, level: NEAR, count: countLines(stage.lines, levels, NEAR) };
   }
 }
-
-const functionSpans = new Set(data.clones.map((clone) => spanAt(clone.original)));

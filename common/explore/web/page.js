@@ -3,7 +3,8 @@
 
 const byId = (id) => document.getElementById(id);
 const countOf = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const button = (className, onclick, ...children) => element("button", { className, onclick }, ...children);
+const button = (className, onclick, ...children) =>
+  element("button", { className, onclick }, ...children);
 const label = (className, text) => element("span", { className }, text);
 
 const state = {
@@ -36,7 +37,7 @@ function setLight(light, origin) {
   }
   for (const { node, stage } of counters) {
     const found = light?.inStage(stage);
-    node.textContent = found ? (found.count || "–") : "";
+    node.textContent = found ? found.count || "–" : "";
     node.dataset.lit = found?.count ? LEVEL_NAMES[found.level] : "";
   }
   showStatus(light);
@@ -51,21 +52,30 @@ function makeCounter(stage) {
 }
 
 function showStatus(light) {
-  if (!light) return byId("status").replaceChildren("Point at a line of any stage to see where it came from. Press ? for the keys.");
+  if (!light)
+    return byId("status").replaceChildren(
+      "Point at a line of any stage to see where it came from. Press ? for the keys.",
+    );
   const [root] = light.roots;
   const { begin, end } = spans[root];
   const text = data.source.slice(begin, Math.min(end, begin + 60)).replace(/\s+/g, " ");
-  const parts = [element("code", {}, end > begin + 60 ? `${text}…` : text), label("", `line ${findSourceLine(begin) + 1}`)];
+  const parts = [
+    element("code", {}, end > begin + 60 ? `${text}…` : text),
+    label("", `line ${findSourceLine(begin) + 1}`),
+  ];
   const others = new Set(light.roots.filter((other) => other !== root));
-  if (others.size > 0) parts.push(label("", `shares this code with ${countOf(others.size, "other place")}`));
+  if (others.size > 0)
+    parts.push(label("", `shares this code with ${countOf(others.size, "other place")}`));
 
   const firstOfEachRule = new Map();
   for (const rewrite of rewritesAt.get(root) ?? []) {
-    const name = rewrite.rule === rewrite.pass.name ? rewrite.rule : `${rewrite.pass.name}: ${rewrite.rule}`;
+    const name =
+      rewrite.rule === rewrite.pass.name ? rewrite.rule : `${rewrite.pass.name}: ${rewrite.rule}`;
     if (!firstOfEachRule.has(name)) firstOfEachRule.set(name, rewrite);
   }
   if (firstOfEachRule.size > 0) parts.push(label("", "rewritten by"));
-  for (const [name, { pass, index }] of firstOfEachRule) parts.push(button("chip", () => showStage(pass, index + 1), name));
+  for (const [name, { pass, index }] of firstOfEachRule)
+    parts.push(button("chip", () => showStage(pass, index + 1), name));
   byId("status").replaceChildren(...parts);
 }
 
@@ -75,13 +85,26 @@ const sourceView = new SourceView(byId("source"), handlers);
 const detailView = new ListingView(byId("detail"), "The chosen stage", handlers);
 
 // Where the passes are the last thing, the overview ends with their result.
+const isIdle = (stage) => Boolean(stage?.isPass) && stage.diff.length === 0;
+const lastResult = stages.findLast((stage) => !isIdle(stage));
 const overviewViews = stages
-  .filter((stage) => stage.isMain || (stage.isPass && stage === stages.at(-1)))
+  .filter((stage) => stage.isMain || (stage.isPass && stage === lastResult))
   .map((stage) => {
     const name = stage.isPass ? "After the passes" : stage.name;
-    const heading = element("h2", {}, button("link", () => showStage(stage), name));
-    const summary = label("summary", stage.isPass ? `The IR as ${stage.name} left it.` : stage.summary);
-    const pane = element("section", { className: "pane" }, element("div", { className: "title" }, heading, summary, makeCounter(stage)));
+    const heading = element(
+      "h2",
+      {},
+      button("link", () => showStage(stage), name),
+    );
+    const summary = label(
+      "summary",
+      stage.isPass ? `The IR as ${stage.name} left it.` : stage.summary,
+    );
+    const pane = element(
+      "section",
+      { className: "pane" },
+      element("div", { className: "title" }, heading, summary, makeCounter(stage)),
+    );
     pane.dataset.stage = name;
     byId("overview").append(pane);
     const view = new ListingView(pane, name, handlers);
@@ -94,7 +117,9 @@ const getViews = () => [sourceView, ...(state.stage ? [detailView] : overviewVie
 function describeSize(diff) {
   const added = diff.reduce((sum, edit) => sum + edit.added.length, 0);
   const removed = diff.reduce((sum, edit) => sum + edit.removed, 0);
-  return diff.length === 0 ? ["no change"] : [label("plus", `+${added}`), " ", label("minus", `−${removed}`)];
+  return diff.length === 0
+    ? ["no change"]
+    : [label("plus", `+${added}`), " ", label("minus", `−${removed}`)];
 }
 
 function showStage(stage, step = 0) {
@@ -110,9 +135,14 @@ function showStage(stage, step = 0) {
 }
 
 function showDetail(stage, rewrite) {
-  const before = rewrite ? getLinesBeforeRewrite(stage, state.step - 1) : (stage.before ?? stage.lines);
+  const before = rewrite
+    ? getLinesBeforeRewrite(stage, state.step - 1)
+    : (stage.before ?? stage.lines);
   const diff = (rewrite ?? stage).diff ?? [];
-  detailView.show(stage, state.showsDiff ? getDiffRows(before, diff) : getDiffRows(applyDiff(before, diff), []));
+  detailView.show(
+    stage,
+    state.showsDiff ? getDiffRows(before, diff) : getDiffRows(applyDiff(before, diff), []),
+  );
 
   byId("detail-name").textContent = stage.name;
   byId("detail-summary").textContent = stage.summary;
@@ -123,7 +153,10 @@ function showDetail(stage, rewrite) {
 
   if (rewrite) state.held = spanAt(rewrite.at) === NONE ? null : new Light([spanAt(rewrite.at)]);
   setLight(state.held, rewrite ? detailView : null);
-  if (rewrite || !state.held) detailView.centre(diff.length > 0 ? diff[0].start + Math.min(diff[0].removed, detailView.countInSight / 4) : 0);
+  if (rewrite || !state.held)
+    detailView.centre(
+      diff.length > 0 ? diff[0].start + Math.min(diff[0].removed, detailView.countInSight / 4) : 0,
+    );
 }
 
 //===--- Rewrites ---===//
@@ -137,7 +170,11 @@ function showStepper(pass, rewrite) {
   const place = rewrite && rewrite.at !== NONE ? ` at line ${findSourceLine(rewrite.at) + 1}` : "";
   byId("step-text").replaceChildren(
     ...(rewrite
-      ? [`${state.step} of ${rewrites.length}: `, element("strong", { id: "rule" }, nameOf(rewrite)), place]
+      ? [
+          `${state.step} of ${rewrites.length}: `,
+          element("strong", { id: "rule" }, nameOf(rewrite)),
+          place,
+        ]
       : [`The whole pass. Step through it: ${countOf(rewrites.length, "rewrite")}.`]),
   );
 
@@ -145,7 +182,12 @@ function showStepper(pass, rewrite) {
   const stepsByRule = new Map();
   rewrites.forEach(({ rule }, i) => rule && append(stepsByRule, rule, i + 1));
   const chips = [...stepsByRule].map(([rule, steps]) =>
-    button("chip", () => showStage(pass, steps.find((step) => step > state.step) ?? steps[0]), rule, label("times", ` ×${steps.length}`)),
+    button(
+      "chip",
+      () => showStage(pass, steps.find((step) => step > state.step) ?? steps[0]),
+      rule,
+      label("times", ` ×${steps.length}`),
+    ),
   );
   Object.assign(byId("rules"), { pass }).replaceChildren(...chips);
 }
@@ -153,84 +195,13 @@ function showStepper(pass, rewrite) {
 // Past the end of one pass, it goes on with the next that has rewrites.
 function moveStep(direction) {
   const step = state.step + direction;
-  if (state.stage?.isPass && step >= 0 && step <= state.stage.rewrites.length) return showStage(state.stage, step);
+  if (state.stage?.isPass && step >= 0 && step <= state.stage.rewrites.length)
+    return showStage(state.stage, step);
   const here = stages.indexOf(state.stage);
-  const beyond = direction > 0 ? stages.slice(here + 1) : stages.slice(0, Math.max(here, 0)).reverse();
+  const beyond =
+    direction > 0 ? stages.slice(here + 1) : stages.slice(0, Math.max(here, 0)).reverse();
   const pass = beyond.find((stage) => stage.rewrites?.length > 0);
   if (pass) showStage(pass, direction > 0 ? 1 : pass.rewrites.length);
-}
-
-//===--- The list of stages ---===//
-
-const stageButtons = new Map();
-const isIdle = (stage) => Boolean(stage?.isPass) && stage.diff.length === 0;
-
-function makeStageButton(stage, name) {
-  const node = button(stage?.isPass ? "stage pass" : "stage", () => showStage(stage), label("name", name));
-  node.dataset.stage = name;
-  if (stage && !isIdle(stage)) node.append(makeCounter(stage));
-  stageButtons.set(stage, node);
-  return node;
-}
-
-function listStages() {
-  const list = byId("stages");
-  list.append(makeStageButton(null, "All levels"));
-  stages.forEach((stage, i) => {
-    const node = makeStageButton(stage, stage.name);
-    if (!isIdle(stage)) return list.append(node);
-    if (!isIdle(stages[i - 1])) list.append(element("details", {}, element("summary", {})));
-    const fold = list.lastChild;
-    fold.append(node);
-    fold.firstChild.textContent = `${fold.children.length - 1} ${fold.children.length === 2 ? "pass" : "passes"} changed nothing`;
-  });
-  if (data.errors.length > 0) list.append(element("p", { className: "stopped" }, "An error stopped the compiler here."));
-  list.append(...data.notes.map((note) => element("p", { className: "note" }, note)));
-}
-
-function moveStage(direction) {
-  const reachable = [null, ...stages].filter((stage) => !isIdle(stage) || stage === state.stage);
-  const next = reachable[reachable.indexOf(state.stage) + direction];
-  if (next !== undefined) showStage(next);
-}
-
-//===--- Errors and clones ---===//
-
-function goToSource(offset) {
-  if (offset === NONE) return;
-  handlers.hold(spanAt(offset) === NONE ? null : new Light([spanAt(offset)]), sourceView);
-  sourceView.bringIntoSight(findSourceLine(offset));
-}
-
-function listErrors() {
-  const describe = (severity, { at, message }) => {
-    const place = at === NONE ? "" : `line ${findSourceLine(at) + 1}: `;
-    return button(`message ${severity}`, () => goToSource(at), element("strong", {}, `${place}${severity}: `), message);
-  };
-  byId("errors").hidden = data.errors.length === 0;
-  for (const error of data.errors) byId("errors").append(describe("error", error), ...error.notes.map((note) => describe("note", note)));
-}
-
-function showClone({ name, original, pass }) {
-  state.held = new Light([spanAt(original)]);
-  showStage(passes[pass]);
-  const [header] = detailView.findRows(({ line, sign }) => sign !== "-" && functionOf(line) === name);
-  detailView.cursor = header;
-  detailView.scrollTo(header - 1);
-  detailView.refresh();
-}
-
-function listClones() {
-  const families = new Map();
-  for (const clone of [...data.clones].sort((a, b) => a.original - b.original)) append(families, clone.original, clone);
-  byId("clones").hidden = families.size === 0;
-  for (const [original, clones] of families) {
-    const [name] = data.source.slice(original, original + 100).match(/^(?:.*?@)?([~\w]*)/).slice(1);
-    byId("clone-list").append(
-      button("link", () => goToSource(original), name),
-      element("div", {}, ...clones.map((clone) => button("chip", () => showClone(clone), clone.name))),
-    );
-  }
 }
 
 //===--- Keys and buttons ---===//

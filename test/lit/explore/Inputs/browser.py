@@ -17,7 +17,8 @@ LAYER = (Path(__file__).parent / "layer.toy").read_bytes()
 # The middle of one character of the source, found as a reader finds it: by the text on the screen.
 FIND_CHARACTER = """
 const [text, index] = arguments;
-const code = [...document.querySelectorAll("#source .code")].find(c => c.textContent.includes(text));
+const lines = [...document.querySelectorAll("#source .code")];
+const code = lines.find(c => c.textContent.includes(text));
 let offset = code.textContent.indexOf(text) + index;
 const walker = document.createTreeWalker(code, NodeFilter.SHOW_TEXT);
 while (walker.nextNode().length <= offset) offset -= walker.currentNode.length;
@@ -226,7 +227,7 @@ class PageTest(unittest.TestCase):
         attack = "<!--<script></script><img src=x onerror=alert(1)> /* data */ &amp; \u2028"
         lines = [f"# {attack}", "def main() {", f'\tprint("é😀{attack[:30]}", [1] * 2);', "}"]
         source = "\r\n".join(lines).encode("utf-8-sig").replace(b"# ", b"# \xff\xe2\x82")
-        name = "</script><b>\"&é.toy"
+        name = '</script><b>"&é.toy'
         self.explore(source, "toyc", name=name)
         lines[0] = lines[0].replace("# ", "# " + "\ufffd" * 3)
         self.assertEqual(self.read("#source .code"), lines)
@@ -239,6 +240,7 @@ class PageTest(unittest.TestCase):
     def test_the_stages_before_an_error_are_shown(self) -> None:
         self.explore(LAYER.replace(b"ones(10)", b"ones(9)"), "toyc", status=1)
         self.assertIn("line 3: error: shapes <256, 10> and <9>", self.find("#errors").text)
+        self.assertEqual(self.read(".stopped"), ["An error stopped specialize."])
         self.assertEqual(self.read("#source .mistake"), ["+"])
         self.assertIn("toy.add", self.get_lit("Toy IR"))
         self.explore(b"def main() {\n  print(1 +);\n}", "toyc", status=1)

@@ -19,8 +19,10 @@ class Page:
 
     def quote_place(self, offset: int) -> str:
         """The innermost span around it."""
-        around = [s for s in self.data["spans"] if s["begin"] <= offset < s["end"]]
-        return self.quote(**min(around, key=lambda s: s["end"] - s["begin"])) if around else ""
+        spans = self.data["spans"]
+        return min(
+            (self.quote(**s) for s in spans if s["begin"] <= offset < s["end"]), key=len, default=""
+        )
 
     def get_text(self, line: int) -> str:
         return str(self.data["strings"][self.data["lineTexts"][line]])
