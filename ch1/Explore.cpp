@@ -114,13 +114,19 @@ void SpanFinder::visit(const ast::File &file) {
 
 LogicalResult Chapter1::addStages(explore::Page &page) {
   std::vector<Token> tokens;
-  explore::ListingStream listing(page);
   Lexer lexer(source);
-  for (Token token = lexer.lex(); token.kind != TokenKind::EndOfFile; token = lexer.lex()) {
+  for (Token token = lexer.lex(); token.kind != TokenKind::EndOfFile; token = lexer.lex())
     tokens.push_back(token);
+
+  constexpr size_t MaxListed = 50'000; // One literal may have millions.
+  explore::ListingStream listing(page);
+  for (const Token &token : ArrayRef(tokens).take_front(MaxListed)) {
     listing.loc = token.getLoc();
     listing << llvm::left_justify(getCategory(token), 8) << token.text << "\n";
   }
+  if (tokens.size() > MaxListed)
+    page.notes.emplace_back("Only the first 50,000 tokens are listed.");
+
   std::optional<ast::File> file = parse();
   page.stages.push_back({"Tokens", "The words that the lexer cuts the text into.", "tokens",
                          std::exchange(listing.lines, {}), /*isMain=*/!file});

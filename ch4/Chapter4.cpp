@@ -82,6 +82,8 @@ int Chapter4::run() {
     if (!optional.contains(name))
       return commandLine.refuse("'" + name + "' is not an optimisation; there are " +
                                 llvm::join(optional, ", "));
+  if (inspector.hasSelection() && !pagePath.empty())
+    return commandLine.refuse("--explore shows the whole pipeline, and takes no --passes");
   std::optional<int> status =
       inspector.start(passes, actionName, bool(interactiveMode), commandLine);
   return status ? *status : Chapter3::run();

@@ -9,7 +9,7 @@ LogicalResult Chapter4::addModuleStages(Module &module, explore::Page &page) {
     return failure();
   if (!passManager.options.optimizes)
     page.notes.emplace_back("Add -opt to see the optimisations, and their rewrites.");
-  Recorder recorder(module, passManager, page);
+  Recorder recorder(module, passManager, inspector.catalog, page);
   return runPasses(module);
 }
 

@@ -14,6 +14,7 @@ static Values getDefinedValues(Operation &op) {
 
 explore::Listing IncrementalPrinter::printChanged(Module &module) {
   printModule(module);
+  work += listing.lines.size() / 32;
   return std::exchange(listing.lines, {});
 }
 
@@ -26,6 +27,7 @@ explore::Listing IncrementalPrinter::printAll(Module &module) {
 //===--- Lines ---===//
 
 void IncrementalPrinter::printOrRepeat(const void *item, function_ref<void()> print) {
+  ++work;
   if (auto found = printed.find(item);
       found != printed.end() && found->second.indentation == indentation) {
     found->second.parent = parent;

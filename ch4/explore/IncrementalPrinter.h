@@ -8,6 +8,7 @@
 namespace toy {
 
 /// It has to be among the context's listeners.
+// NOLINTNEXTLINE(misc-multiple-inheritance): a Listener has no state.
 class IncrementalPrinter : public ListingPrinter, public Listener {
 public:
   using ListingPrinter::ListingPrinter;
@@ -16,16 +17,21 @@ public:
   explore::Listing printChanged(Module &module);
   explore::Listing printAll(Module &module);
 
+  /// Roughly, how many operations it has had to look at.
+  size_t work = 0;
+
   void notifyInserted(Operation &op) override;
   void notifyModified(Operation &op) override;
   void notifyReplaced(Operation &op, ArrayRef<Value> replacements) override;
   void notifyErasing(Operation &op) override;
 
-private:
   void printFunction(Function function) override;
+
+protected:
   void printOperation(Operation &op) override;
   unsigned getNumber(Value value) override;
 
+private:
   void printOrRepeat(const void *item, function_ref<void()> print);
   void forgetLines(Operation &op);
   void forgetDeadValues(Module &module);

@@ -16,8 +16,10 @@ void TwinRecorder::notifyShared(Function dropped, Function kept) {
       page.twins.push_back({kept.getName().str(), from, to});
 }
 
-Recorder::Recorder(Module &module, PassManager &passManager, explore::Page &page)
-    : TwinRecorder(module.getContext(), page), module(module), passManager(passManager) {
+Recorder::Recorder(Module &module, PassManager &passManager, const PassCatalog &catalog,
+                   explore::Page &page)
+    : TwinRecorder(module.getContext(), page), module(module), passManager(passManager),
+      catalog(catalog) {
   context.addListener(&printer);
   passManager.addInstrumentation(this);
   beforePass = printer.printAll(module);
@@ -35,32 +37,31 @@ Recorder::~Recorder() {
 void Recorder::runBeforePass(const Pass &pass, Module &) {
   page.unfinishedPass = pass.name;
   beforeRewrite = beforePass;
-  linesCompared = 0;
+  printer.work = 0;
 }
 
-/// Comparing takes a moment for each line of the module, and there may be a rewrite for each line.
-constexpr size_t MaxLinesCompared = 500'000'000;
+/// Each rewrite costs a look at the operations around it, which is quadratic in a huge function.
+constexpr size_t MaxWorkInPass = 25'000'000;
 
 void Recorder::notifyApplied(StringRef rule, Location loc, Function function) {
-  if (function.getParent() != &module || linesCompared > MaxLinesCompared)
+  if (function.getParent() != &module || printer.work > MaxWorkInPass)
     return;
   explore::Listing after = printer.printChanged(module);
-  linesCompared += after.size();
   rewrites.push_back({rule.str(), loc, explore::computeDiff(beforeRewrite, after)});
   beforeRewrite = std::move(after);
 }
 
 void Recorder::runAfterPass(const Pass &pass, Module &) {
+  if (printer.work > MaxWorkInPass)
+    page.notes.push_back("The later rewrites of " + pass.name.str() +
+                         " are too many to show one by one.");
   explore::Listing after = printer.printAll(module);
   // Such as the functions that a pass erases at its end. A rewrite with no name stands for those.
   if (!rewrites.empty() && after != beforeRewrite)
     rewrites.push_back({"", {}, explore::computeDiff(beforeRewrite, after)});
-  if (linesCompared > MaxLinesCompared)
-    page.notes.push_back("The program is large, so the later rewrites of " + pass.name.str() +
-                         " are shown as one.");
   addClones();
-  page.addPass(
-      {pass.name.str(), "", explore::computeDiff(beforePass, after), std::exchange(rewrites, {})});
+  page.addPass({pass.name.str(), catalog.lookup(pass.name).description.str(),
+                explore::computeDiff(beforePass, after), std::exchange(rewrites, {})});
   page.unfinishedPass.clear();
   beforePass = std::move(after);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ch4/explore/IncrementalPrinter.h"
-#include "ch4/passes/PassManager.h"
+#include "ch4/inspect/PassCatalog.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -24,9 +24,11 @@ protected:
 };
 
 /// Records all the rest too.
+// NOLINTNEXTLINE(misc-multiple-inheritance): a PassInstrumentation has no state.
 class Recorder : public TwinRecorder, public PassInstrumentation {
 public:
-  Recorder(Module &module, PassManager &passManager, explore::Page &page);
+  Recorder(Module &module, PassManager &passManager, const PassCatalog &catalog,
+           explore::Page &page);
   ~Recorder() override;
 
   void runBeforePass(const Pass &pass, Module &) override;
@@ -42,13 +44,13 @@ private:
 
   Module &module;
   PassManager &passManager;
+  const PassCatalog &catalog;
   explore::ListingStream listing{page};
   IncrementalPrinter printer{listing};
 
   explore::Listing beforePass;
   explore::Listing beforeRewrite;
   std::vector<explore::Rewrite> rewrites;
-  size_t linesCompared = 0;
 
   DenseSet<const char *> placesOfFunctions;
   llvm::StringSet<> functionsSeen;

@@ -88,6 +88,8 @@ explore::Listing listAssembly(StringRef text, explore::Page &page) {
   Location loc;
   StringRef function;
   bool isInDebugSection = false;
+  constexpr size_t MaxElements = 64; // Of one constant, which has a line for each.
+  size_t elements = 0;
   for (StringRef line : llvm::split(text.rtrim(), '\n')) {
     StringRef rest = line.trim();
     if (rest.starts_with(".section") || rest == ".text")
@@ -101,8 +103,12 @@ explore::Listing listAssembly(StringRef text, explore::Page &page) {
       loc = {};
     }
     bool isInstruction = line.starts_with("\t") && !line.starts_with("\t.");
-    if (!isInDebugSection && !isDebugging(line.ltrim()))
-      lines.push_back(page.addLine(line, isInstruction ? loc : Location(), function));
+    if (isInDebugSection || isDebugging(line.ltrim()))
+      continue;
+    elements = line.starts_with("\t.quad") ? elements + 1 : 0;
+    if (elements <= MaxElements)
+      lines.push_back(page.addLine(elements == MaxElements ? "\t…" : line,
+                                   isInstruction ? loc : Location(), function));
   }
   return lines;
 }

@@ -53,9 +53,8 @@ static void addEdits(ArrayRef<LineId> before, ArrayRef<LineId> after, size_t sta
   before = before.drop_front(prefix);
   after = after.drop_front(prefix);
   start += prefix;
-  size_t suffix =
-      std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend()).first -
-      before.rbegin();
+  auto backwards = llvm::reverse(before);
+  size_t suffix = std::ranges::mismatch(backwards, llvm::reverse(after)).in1 - backwards.begin();
   before = before.drop_back(suffix);
   after = after.drop_back(suffix);
 

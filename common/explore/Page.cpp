@@ -29,7 +29,7 @@ Location Page::getLocation(size_t line, size_t column) {
       lineStarts.push_back(rest.data() - source.data());
   if (line == 0 || column == 0 || line > lineStarts.size())
     return {};
-  return Location::getFromPointer(source.substr(lineStarts[line - 1] + column - 1).data());
+  return Location::getFromPointer(source.substr(lineStarts[line - 1] + column - 1).begin());
 }
 
 void ListingStream::write_impl(const char *data, size_t size) {
