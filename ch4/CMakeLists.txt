@@ -4,11 +4,13 @@ add_chapter(ch4 ch3
   cloning/Cloning.cpp
   explore/IncrementalPrinter.cpp
   explore/Recorder.cpp
+  inspect/CallRemarks.cpp
   inspect/Inspector.cpp
   inspect/Judge.cpp
   inspect/LineDiff.cpp
   inspect/PassCatalog.cpp
   inspect/PassChecker.cpp
+  inspect/Remarks.cpp
   inspect/Rounding.cpp
   inspect/Snapshots.cpp
   inspect/ToyPasses.cpp

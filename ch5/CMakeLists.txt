@@ -8,6 +8,8 @@ add_chapter(ch5 ch4
   dialect/NestOps.cpp
   inspect/LoopPasses.cpp
   inspect/LoopTrial.cpp
+  inspect/ScheduleRemarks.cpp
+  inspect/TensorRemarks.cpp
   interp/ArithmeticHandlers.cpp
   interp/LoopControlHandlers.cpp
   interp/MemoryHandlers.cpp

@@ -15,6 +15,7 @@ add_chapter(ch6 ch5
   codegen/TranslateMemory.cpp
   codegen/Translator.cpp
   codegen/VectorMath.cpp
+  inspect/VectorRemarks.cpp
   repl/Commands.cpp
   repl/Display.cpp
   repl/Evaluator.cpp

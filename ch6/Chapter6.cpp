@@ -7,6 +7,7 @@
 #include "ch6/Chapter6.h"
 
 #include "ch2/text/Printer.h"
+#include "ch6/inspect/Inspect.h"
 #include "ch6/repl/Repl.h"
 #include "common/runtime/Allocator.h"
 #include "common/runtime/Threads.h"
@@ -22,6 +23,9 @@ Chapter6::Chapter6() {
                         "Threads for parallel loops; by default, one for each core");
   commandLine.addFlag("-g", hasDebugInfo, "Let a debugger see the lines of the source");
   commandLine.addFlag("--repl", wantsRepl, "Start the REPL, even on a pipe; FILE is loaded first");
+  inspector.remarkerFactories.emplace_back([this](Remarks &remarks) {
+    return passManager.options.optimizes ? createVectorRemarker(remarks, actionName) : nullptr;
+  });
 
   ModuleAction printLoops = afterPasses([](NativeCompiler &, Module &module, raw_ostream &os) {
     print(module, os);

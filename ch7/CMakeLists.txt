@@ -7,6 +7,7 @@ add_chapter(ch7 ch6
   codegen/Records.cpp
   codegen/ThreadHeap.cpp
   inspect/KernelHandlers.cpp
+  inspect/OffloadRemarks.cpp
   inspect/TargetPasses.cpp
   offload/Coherence.cpp
   offload/GpuOps.cpp

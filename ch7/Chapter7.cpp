@@ -25,7 +25,7 @@ Chapter7::Chapter7() {
   addKernelShapeModels(shapeModels);
   addGridLowering(loweringRules);
   addKernelHandlers(handlers);
-  describeTargetPasses(inspector);
+  describeTargetPasses(inspector, offloadThreshold);
   llvm::append_range(exports, getGpuExports());
 
   insertPassBefore("specialize", {"split-sides", Pass::Required,

@@ -5,6 +5,8 @@
 #include "ch4/inspect/PassChecker.h"
 #include "common/Driver.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
 namespace toy {
 
 void Inspector::addOptions(CommandLine &commandLine) {
@@ -14,6 +16,8 @@ void Inspector::addOptions(CommandLine &commandLine) {
                       "Name the first pass and rule that change what the program does");
   commandLine.addNumber("--check-seconds", secondsPerRun, 1, 1'000'000,
                         "How long each run of --check-passes may take; by default, 3");
+  commandLine.addFlag("--remarks", showsRemarks,
+                      "Say what was optimised at each place, or why not");
 }
 
 std::optional<int> Inspector::start(ArrayRef<Pass> pipeline, std::string &actionName,
@@ -26,8 +30,8 @@ std::optional<int> Inspector::start(ArrayRef<Pass> pipeline, std::string &action
     diagnostics.flush(llvm::errs());
     return failed(result) ? ExitProgramError : ExitSuccess;
   }
-  if (isInteractive && (checksPasses || hasSelection()))
-    return commandLine.refuse("--passes and --check-passes need a file, not the REPL");
+  if (isInteractive && (checksPasses || showsRemarks || hasSelection()))
+    return commandLine.refuse("--passes, --check-passes and --remarks need a file, not the REPL");
   if (!hasSelection())
     return std::nullopt;
 
@@ -51,6 +55,35 @@ std::optional<int> Inspector::start(ArrayRef<Pass> pipeline, std::string &action
 }
 
 LogicalResult Inspector::run(ArrayRef<Pass> passes, Module &module) {
+  if (!showsRemarks)
+    return runChecked(passes, module);
+
+  Remarks remarks(getSources());
+  std::vector<std::unique_ptr<Remarker>> remarkers;
+  for (const auto &create : remarkerFactories)
+    if (std::unique_ptr<Remarker> remarker = create(remarks)) {
+      module.getContext().addListener(remarker.get());
+      passManager.addInstrumentation(remarker.get());
+      remarkers.push_back(std::move(remarker));
+    }
+  llvm::scope_exit detach([&] {
+    for (const std::unique_ptr<Remarker> &remarker : remarkers) {
+      module.getContext().removeListener(remarker.get());
+      passManager.removeInstrumentation(remarker.get());
+    }
+  });
+  if (failed(runChecked(passes, module)))
+    return failure();
+  for (const std::unique_ptr<Remarker> &remarker : remarkers)
+    remarker->finish(module);
+  remarks.flush(llvm::errs());
+  if (!passManager.options.optimizes && !hasSelection())
+    llvm::errs() << formatMessage(getSources().getPosition({}), "remark",
+                                  "the optimisations are off; -opt turns them on");
+  return success();
+}
+
+LogicalResult Inspector::runChecked(ArrayRef<Pass> passes, Module &module) {
   if (!checksPasses)
     return passManager.run(passes, module);
 

@@ -4,6 +4,7 @@
 
 #include "ch4/inspect/Judge.h"
 #include "ch4/inspect/PassCatalog.h"
+#include "ch4/inspect/Remarks.h"
 #include "ch4/specialize/ShapeModel.h"
 #include "common/CommandLine.h"
 
@@ -19,7 +20,7 @@ public:
   std::optional<int> start(ArrayRef<Pass> pipeline, std::string &actionName, bool isInteractive,
                            const CommandLine &commandLine);
 
-  /// Runs passes through the pass manager, and checks them if it was asked to.
+  /// Runs passes through the pass manager, with the checks and remarks that were asked for.
   LogicalResult run(ArrayRef<Pass> passes, Module &module);
 
   bool hasSelection() const { return !selection.empty(); }
@@ -30,18 +31,24 @@ public:
 
   PassCatalog catalog;
   std::vector<TrialSetup> trialSetups;
+  /// One may give null, if it has nothing to say this time.
+  std::vector<std::function<std::unique_ptr<Remarker>(Remarks &)>> remarkerFactories;
 
 private:
+  LogicalResult runChecked(ArrayRef<Pass> passes, Module &module);
+
   PassManager &passManager;
   const Handlers &handlers;
   Diagnostics &diagnostics;
 
   std::vector<std::string> selection;
   bool listsPasses = false;
+  bool showsRemarks = false;
   bool checksPasses = false;
   int64_t secondsPerRun = 3;
 };
 
 void describeToyPasses(Inspector &inspector, const ShapeModels &models);
+std::unique_ptr<Remarker> createCallRemarker(Remarks &remarks);
 
 } // namespace toy

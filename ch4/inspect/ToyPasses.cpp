@@ -50,6 +50,7 @@ void describeToyPasses(Inspector &inspector, const ShapeModels &models) {
                        PassInfo::OnGenericIR};
   catalog["canonicalize"] = {"Applies rewrite patterns until none fits", PassInfo::OnGenericIR};
   catalog["cse"] = {"Reuses the result of an equal, earlier operation", PassInfo::Anywhere};
+  inspector.remarkerFactories.emplace_back(createCallRemarker);
 }
 
 } // namespace toy

@@ -10,4 +10,7 @@ void describeLoopPasses(Inspector &inspector);
 /// Lets a trial run nests and loops.
 void setUpLoopTrial(Trial &trial);
 
+std::unique_ptr<Remarker> createTensorRemarker(Remarks &remarks);
+std::unique_ptr<Remarker> createScheduleRemarker(Remarks &remarks);
+
 } // namespace toy

@@ -25,6 +25,8 @@ void describeLoopPasses(Inspector &inspector) {
   catalog["outline"] = {"Gives nests functions of their own, and shares equal ones",
                         PassInfo::Converts};
   inspector.trialSetups.emplace_back(setUpLoopTrial);
+  inspector.remarkerFactories.emplace_back(createTensorRemarker);
+  inspector.remarkerFactories.emplace_back(createScheduleRemarker);
 }
 
 } // namespace toy

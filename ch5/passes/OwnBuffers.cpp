@@ -59,6 +59,7 @@ static bool coversMost(Operation &update) {
 static void stageOverlappingUpdate(Operation &update, LoopBuilder &builder) {
   if (coversMost(update) || canOverwrite(update, update.getOperand(0)))
     return;
+  builder.notifyChosen("copy", update, "the part that is read overlaps the part that is written");
   Shape sizes = nest::getSizes(update);
   Value staged =
       builder.rebuild(update, {}, TensorType::get(builder.getContext(), sizes), &nest::Generate)
@@ -84,6 +85,7 @@ private:
   void consume(OpOperand &use);
   Value chooseForUpdate(Operation &update);
   void copyBorder(Operation &update, Value fresh);
+  const char *explainCopy(Value tensor, Operation &op) const;
 
   Value allocateLike(Value tensor) {
     return builder.allocate(memref::Alloc, getShapeOf(tensor.getType()));
@@ -168,9 +170,9 @@ void Owner::consume(OpOperand &use) {
   Operation &op = *use.getOwner();
   bool isAlsoBorrowed = op.is(func::Call) && llvm::count(op.getOperands(), use.get()) > 1;
   if (liveness.isLastUse(use) && !isAlsoBorrowed && owned.erase(use.get()))
-    return;
+    return builder.notifyChosen("hand-over", op);
+  builder.notifyChosen("copy", op, explainCopy(use.get(), op));
   builder.setOperand(use, copy(use.get()));
-  builder.notifyChosen("copy", op);
 }
 
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
@@ -180,12 +182,23 @@ Value Owner::chooseForUpdate(Operation &update) {
     builder.notifyChosen("in-place", update);
     return tensor;
   }
-  builder.notifyChosen("copy", update);
+  builder.notifyChosen("copy", update, explainCopy(tensor, update));
   if (!coversMost(update))
     return copy(tensor);
   Value fresh = allocateLike(tensor);
   copyBorder(update, fresh);
   return fresh;
+}
+
+const char *Owner::explainCopy(Value tensor, Operation &op) const {
+  if (getDefiningOp(tensor, nest::Constant))
+    return "a literal cannot be changed or handed over";
+  if (!llvm::is_contained(liveness.getDyingAt(op), tensor))
+    return "its old value is needed again";
+  if (op.is(nest::Update) && owned.contains(tensor))
+    return "elements would be overwritten before they are read";
+  return llvm::count(op.getOperands(), tensor) > 1 ? "it is passed on twice"
+                                                   : "it is only borrowed";
 }
 
 /// Peels what lies before and after the window off each axis in turn.

@@ -5,7 +5,10 @@
 
 namespace toy {
 
-void describeTargetPasses(Inspector &inspector);
+/// `offloadThreshold` is read when the passes run.
+void describeTargetPasses(Inspector &inspector, const int64_t &offloadThreshold);
+
+std::unique_ptr<Remarker> createOffloadRemarker(Remarks &remarks, int64_t threshold);
 
 /// Lets the interpreter run kernels before they are lowered, one thread after another.
 void addKernelHandlers(Handlers &handlers);

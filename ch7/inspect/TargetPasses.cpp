@@ -22,7 +22,7 @@ static bool hasLaunches(Module &module) {
   return containsOp(module, [](Operation &op) { return op.is(ops::Launch); });
 }
 
-void describeTargetPasses(Inspector &inspector) {
+void describeTargetPasses(Inspector &inspector, const int64_t &offloadThreshold) {
   PassCatalog &catalog = inspector.catalog;
   catalog["split-sides"] = {
       "Gives the device its own clone of each `host device` function that it reaches",
@@ -36,6 +36,9 @@ void describeTargetPasses(Inspector &inspector) {
   catalog["offload"] = {"Turns launches and large nests into GPU kernels", PassInfo::Converts};
   catalog["compile-kernels"] = {"Takes the kernels out of the module and loads them on the device",
                                 PassInfo::Converts};
+  inspector.remarkerFactories.emplace_back([&offloadThreshold](Remarks &remarks) {
+    return createOffloadRemarker(remarks, offloadThreshold);
+  });
 }
 
 } // namespace toy

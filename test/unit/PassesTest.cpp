@@ -146,6 +146,40 @@ TEST_CASE_METHOD(Compiler, "Several listeners hear the same", "[listener]") {
   CHECK(first.lines == second.lines);
 }
 
+TEST_CASE_METHOD(Compiler, "The module is valid after each rewrite of every pass", "[listener]") {
+  struct Checker : Listener {
+    explicit Checker(Compiler &compiler) : compiler(compiler) {}
+    void notifyApplied(StringRef rule, Location, Function function) override {
+      CAPTURE(rule.str());
+      CHECK(function.getParent() == &compiler.module);
+      CHECK(compiler.verifyModule().empty());
+      rules.push_back(rule.str());
+    }
+    Compiler &compiler;
+    Lines rules;
+  } checker(*this);
+
+  compile(R"(
+    kernel def k(x) { return x * thread(0); }
+    def square(x) { return pow(x, 2); }
+    def main() {
+      var x = random(1, 1024, 1024);
+      var e = exp(square(x @ x));
+      var p = e / reshape(sum(e, 1), 1024, 1);
+      print(p, transpose(p), p @ x[0], k[2]([1, 2] * 2));
+    }
+  )");
+  context.addListener(&checker);
+  runThrough("outline");
+  context.removeListener(&checker);
+  for (const char *rule : {"inline", "square-by-multiplying", "erase-dead", "cse", "fuse",
+                           "reuse-inputs", "promote-to-stack", "parallelize-launches", "fuse-rows",
+                           "tile", "jam-rows", "pack-products", "schedule", "outline"}) {
+    CAPTURE(rule);
+    CHECK(llvm::is_contained(checker.rules, rule));
+  }
+}
+
 TEST_CASE_METHOD(Compiler, "A rule that declines says why", "[listener]") {
   compile(R"(
     def count(n) { if n < 1 { return 0; } return count(n - 1) + 1; }
