@@ -41,7 +41,7 @@ void Recorder::runBeforePass(const Pass &pass, Module &) {
 }
 
 /// Each rewrite costs a look at the operations around it, which is quadratic in a huge function.
-constexpr size_t MaxWorkInPass = 25'000'000;
+constexpr size_t MaxWorkInPass = 50'000'000;
 
 void Recorder::notifyApplied(StringRef rule, Location loc, Function function) {
   if (function.getParent() != &module || printer.work > MaxWorkInPass)
