@@ -44,6 +44,7 @@ Token Parser::advance() {
   openBraces += int(at(LeftBrace)) - int(at(RightBrace));
   openBrackets += int(at(LeftParen) || at(LeftBracket)) - int(at(RightParen) || at(RightBracket));
   previous = std::exchange(current, std::exchange(next, lexer.lex()));
+  isAfterStrayBrace &= !current.startsLine;
   return previous;
 }
 

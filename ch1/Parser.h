@@ -106,10 +106,11 @@ private:
   Token statementStart; // The first token of the innermost statement or declaration.
   unsigned depth = 0;
   int openBraces = 0;
-  int openBrackets = 0;          // Round and square ones.
-  bool isInHeader = false;       // Between a word such as `if` and its block.
-  bool areBracesInDoubt = false; // An error in this declaration may have upset their count.
-  Location misalignedBrace;      // A `{` whose `}` was indented less, so may not be its own.
+  int openBrackets = 0;           // Round and square ones.
+  bool isInHeader = false;        // Between a word such as `if` and its block.
+  bool areBracesInDoubt = false;  // An error in this declaration may have upset their count.
+  bool isAfterStrayBrace = false; // On this line.
+  Location misalignedBrace;       // A `{` whose `}` was indented less, so may not be its own.
 };
 
 } // namespace toy

@@ -8,7 +8,12 @@ namespace toy {
 using enum TokenKind;
 
 void Parser::failAt(Location loc, const Twine &message) {
-  diagnostics.error(loc, message);
+  // A stray brace ends a statement or a header too soon, and the rest of its line makes no sense.
+  if (!isAfterStrayBrace)
+    diagnostics.error(loc, message);
+  isAfterStrayBrace |= at(LeftBrace) || at(RightBrace);
+  // The last token of a line may be a mistyped `}`.
+  areBracesInDoubt |= isAfterStrayBrace || (next.startsLine && !at(Semicolon));
   if (diagnostics.getErrorCount() > Diagnostics::MaxShown)
     throw GiveUp();
   throw SyntaxError();
