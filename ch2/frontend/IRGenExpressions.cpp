@@ -4,6 +4,8 @@
 #include "ch2/frontend/Seams.h"
 #include "common/runtime/Npy.h"
 
+#include "llvm/Support/FileSystem.h"
+
 #include <array>
 
 namespace toy {
@@ -173,8 +175,10 @@ Values IRGen::emitShapeOfFile(const ast::StringExpr &path) {
     for (int64_t size : runtime::readNpyShape(path.value))
       dimensions.push_back(createNumber(path.loc, double(size)));
   } catch (const ProgramError &error) {
-    frontend.diagnostics.error(path.loc, Twine(error.what()) + " (with no dimensions, 'load' reads "
-                                                               "the shape at compile time)");
+    std::string message = error.what();
+    if (!llvm::sys::fs::exists(path.value))
+      message += " (with no dimensions, 'load' reads the shape at compile time)";
+    frontend.diagnostics.error(path.loc, message);
   }
   return dimensions;
 }

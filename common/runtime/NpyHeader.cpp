@@ -23,11 +23,12 @@ static std::string readBytes(std::istream &file, size_t count) {
 
 static std::string readDictionary(std::istream &file) {
   std::string magic(Magic.size(), '\0');
-  if (file.read(magic.data(), Magic.size()).gcount() == 0)
+  magic.resize(file.read(magic.data(), Magic.size()).gcount());
+  if (magic.empty())
     fail("it is empty");
-  if (magic.starts_with("PK"))
+  if (magic.starts_with("PK\3\4"))
     fail("it is a zip or .npz archive; write one array with numpy.save");
-  if (magic != Magic)
+  if (!Magic.starts_with(magic))
     fail("it is not a .npy file; convert CSV or other text with numpy.loadtxt and numpy.save");
 
   int version = static_cast<unsigned char>(readBytes(file, 2)[0]);

@@ -40,7 +40,8 @@ def check_refusals() -> None:
     good = Path("good.npy").read_bytes()
     files = {
         "it is empty": b"",
-        "it is not a .npy file": b"1.0, 2.0\n",
+        "it is not a .npy file": b"PK,x\n1.0, 2.0\n",
+        "cut short inside": good[:3],
         "it is a zip or .npz archive": b"PK\3\4....",
         "it has .npy format 9": good[:6] + b"\11" + good[7:],
         "it is cut short inside its header": good[:20],
