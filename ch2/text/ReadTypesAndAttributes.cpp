@@ -53,7 +53,10 @@ void Reader::readAttributes(AttributeList &attributes) {
   if (!consume("{"))
     return;
   readList("}", [&] {
+    Location loc = getLoc();
     StringRef name = StringAttr::get(getContext(), readWord()).getValue();
+    if (name.contains('.'))
+      throw ReadError{loc, "only a pass may set an attribute with a '.' in its name"};
     attributes.set(name, consume("=") ? readAttribute() : UnitAttr::get(getContext()));
   });
 }

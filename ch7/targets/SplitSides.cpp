@@ -36,8 +36,12 @@ private:
 
 void SideSplitter::run() {
   std::vector<Function> functions = module.getFunctions();
-  for (Function function : functions)
+  for (Function function : functions) {
+    // Only IR that was written by hand can break this rule.
+    if (!function.isPrivate() && getSide(getTarget(function)) == Side::Device)
+      diagnostics.error(function.getLoc(), "device code must be private: only a launch starts it");
     function.walk([&](Operation &op) { check(op, getSide(getTarget(function))); });
+  }
   for (Function function : functions)
     if (!function.isPrivate() || getTarget(function) == Target::Kernel)
       follow(function, getTarget(function) == Target::Kernel ? Side::Device : Side::Host);

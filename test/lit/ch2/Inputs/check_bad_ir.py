@@ -10,7 +10,7 @@ assert cases
 for text, message in cases:
     if not text.startswith(("module", "func.func", "toy.func")):
         text = f"toy.func @f(%a: T, %s: S) {{ {text}\n toy.return }}"
-        text += 'toy.func @k() attributes {target = "kernel"} { toy.return }'
+        text += 'toy.func private @k() attributes {target = "kernel"} { toy.return }'
     text = re.sub(r"\bT\b", "tensor<*xf64>", re.sub(r"\bS\b", "!toy.struct<T>", text))
     command = ["toyc", "-x", "mlir", "-emit=mlir"]
     done = subprocess.run(command, input=text, capture_output=True, text=True, check=False)
