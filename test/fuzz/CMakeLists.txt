@@ -5,3 +5,5 @@ add_test(NAME fuzz/engines-agree
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py
           ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --count 24)
 set_tests_properties(fuzz/engines-agree PROPERTIES LABELS fuzz TIMEOUT 1800)
+
+add_subdirectory(readers)
