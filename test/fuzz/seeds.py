@@ -21,8 +21,8 @@ def list_programs() -> Iterator[bytes]:
 
 
 def list_ir(toyc: Path) -> Iterator[bytes]:
-    for program, options in itertools.product(list_programs(), [[], ["-opt"]]):
-        command = [str(toyc), "-emit=mlir", *options]
+    for program, options in itertools.product(list_programs(), ["-emit=mlir", "-emit=mlir -opt"]):
+        command = [str(toyc), *options.split()]
         yield subprocess.run(command, input=program, capture_output=True, check=False).stdout
     table = (ROOT / "test/lit/ch2/bad-ir.test").read_text(encoding="utf-8")
     for text in re.findall(r"(?m)^  (.*?) +=>", table):

@@ -206,7 +206,7 @@ class Statements:
         tests += [f"{name} != {last + step}", f"!({last} {before} {name})"]
 
         body = []
-        counter = Counter(name, min(first, last), max(first, last))
+        counter = Counter(name, int(min(first, last)), int(max(first, last)))
         if stride not in (1, 2, 3) or counter.low < -STORED_BOUND:
             counter = Counter(self.program.new_name("k"), 0, turns - 1)
             body = [f"var {counter.name} = ({name} - {first}) / {step};"]
