@@ -62,5 +62,6 @@ if(TOY_TESTS)
   enable_testing()
   add_subdirectory(test)
 endif()
+add_subdirectory(test/wrong) # Chapter 4 of the book runs it too.
 add_subdirectory(docs/book/ch3)
 add_subdirectory(docs/exercises)

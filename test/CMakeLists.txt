@@ -3,7 +3,6 @@ add_subdirectory(cuda)
 add_subdirectory(docs)
 add_subdirectory(fuzz)
 add_subdirectory(races)
-add_subdirectory(wrong)
 add_subdirectory(bench/ir)
 
 set(llvm_tools ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_PREFIX}/libexec/llvm)
