@@ -2,7 +2,7 @@
 //
 //   transpose(a) @ transpose(b)   becomes   transpose(b @ a)
 //
-// Apply it only where it does save one: nothing but this product may use either transpose. The
+// Apply it only if nothing but this product uses either transpose, or it would save none. The
 // patterns in ch4/passes/Canonicalize.cpp show how to match, how to decline, and how to replace.
 #include "ch2/dialect/Ops.h"
 #include "ch4/Chapter4.h"
