@@ -3,19 +3,10 @@
 
 #include "common/runtime/Allocator.h"
 #include "common/runtime/Checks.h"
-#include "common/runtime/Error.h"
 #include "common/runtime/Npy.h"
 #include "common/runtime/Print.h"
 
 namespace toy::runtime {
-
-template <typename Body> static auto at(int64_t site, Body body) {
-  try {
-    return body();
-  } catch (const ProgramError &error) {
-    throw SiteError{site, error.what()};
-  }
-}
 
 void *toy_allocate(int64_t site, int64_t bytes) {
   return at(site, [&] { return allocateBuffer(bytes); });

@@ -4,6 +4,7 @@
 // the call. It fails by throwing, straight through the compiled frames, to whoever started them.
 #pragma once
 
+#include "common/runtime/Error.h"
 #include "common/runtime/Threads.h"
 
 #include <atomic>
@@ -15,6 +16,15 @@ struct SiteError {
   int64_t site;
   std::string message;
 };
+
+/// Runs `body`, and puts the site on any error.
+template <typename Body> auto at(int64_t site, Body body) {
+  try {
+    return body();
+  } catch (const ProgramError &error) {
+    throw SiteError{site, error.what()};
+  }
+}
 
 /// An executable has a table of these, since it has no source to look a site up in.
 struct Site {

@@ -11,19 +11,11 @@ static GpuRuntime *current = nullptr;
 
 void setRuntimeOfGpuExports(GpuRuntime *runtime) { current = runtime; }
 
-static void at(int64_t site, function_ref<void()> body) {
-  try {
-    body();
-  } catch (const ProgramError &error) {
-    throw runtime::SiteError{site, error.what()};
-  }
-}
-
 /// Calls a method of GpuRuntime with the buffer, and then any further arguments.
 template <auto Method, auto... Arguments>
 static void withBuffer(int64_t site, double *elements, const int64_t *sizes, int64_t rank) {
   GpuRuntime::Buffer buffer(elements, countElements({sizes, size_t(rank)}));
-  at(site, [&] { (current->*Method)(buffer, Arguments...); });
+  runtime::at(site, [&] { (current->*Method)(buffer, Arguments...); });
 }
 
 static void passNumber(int64_t, double number) {
@@ -32,11 +24,11 @@ static void passNumber(int64_t, double number) {
 static void passIndex(int64_t, int64_t index) { current->passWord(index); }
 
 static void launch(int64_t site, const char *name, int64_t length) {
-  at(site, [&] { current->launch({name, size_t(length)}); });
+  runtime::at(site, [&] { current->launch({name, size_t(length)}); });
 }
 
 static void finish(int64_t site) {
-  at(site, [] { current->finish(); });
+  runtime::at(site, [] { current->finish(); });
 }
 
 std::vector<Export> getGpuExports() {
