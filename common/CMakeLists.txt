@@ -23,7 +23,7 @@ add_library(toy-common STATIC
   explore/RenderHtml.cpp
 )
 set(web_directory ${CMAKE_CURRENT_SOURCE_DIR}/explore/web)
-file(GLOB web_files ${web_directory}/*)
+file(GLOB web_files CONFIGURE_DEPENDS ${web_directory}/*)
 set_source_files_properties(explore/RenderHtml.cpp PROPERTIES
   OBJECT_DEPENDS "${web_files}" COMPILE_DEFINITIONS TOY_WEB_DIRECTORY="${web_directory}")
 target_include_directories(toy-common SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
