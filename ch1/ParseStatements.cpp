@@ -70,8 +70,8 @@ SmallVector<int64_t, 4> Parser::parseShape() {
     if (!at(Number))
       failExpecting("a number for the dimension");
     double size = getNumberValue(current);
-    if (size > 0x1p53)
-      failAt(current.getLoc(), "dimension " + current.text + " is larger than any memory");
+    if (size * double(llvm::product_of(shape)) > 0x1p53)
+      failAt(current.getLoc(), "dimension " + current.text + " makes this larger than any memory");
     if (!runtime::isWhole(size) || size < 1)
       failAt(current.getLoc(), "dimension " + current.text + " is not a whole number from 1 up");
     shape.push_back(int64_t(size));
