@@ -53,7 +53,8 @@ static Diagnostic describe(StringRef when, const Trace &trace, Difference where)
 
 std::optional<Verdict> Judge::compare(Module &module) {
   if (!expected)
-    expected = run(*original);
+    if (std::optional<Trace> trace = run(*original))
+      expected = std::make_unique<Trace>(std::move(*trace));
   if (!expected)
     return std::nullopt;
   std::optional<Trace> actual = run(module);

@@ -45,7 +45,7 @@ private:
   int64_t secondsPerRun;
 
   std::unique_ptr<Module> original;
-  std::optional<Trace> expected;
+  std::unique_ptr<Trace> expected;
   std::vector<Trace> noisy; // Made when first needed. Most programs never need them.
 };
 

@@ -46,6 +46,7 @@ private:
 
 /// Watches one chapter's passes, and puts what it sees into the user's words. It exists only under
 /// --remarks, so passes never build a string for it.
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are only sets of hooks.
 class Remarker : public Listener, public PassInstrumentation {
 public:
   explicit Remarker(Remarks &remarks) : remarks(remarks) {}

@@ -21,8 +21,11 @@ static void forEachElement(Execution &e, unsigned region, ArrayRef<int64_t> size
     for (int64_t index : point)
       indices.push_back({.integer = index});
     visit(point, e.runRegion(region, std::move(indices)).front().number);
-    for (size_t axis = sizes.size(); axis-- > 0 && ++point[axis] == sizes[axis];)
+    for (size_t axis = sizes.size(); axis-- > 0;) {
+      if (++point[axis] < sizes[axis])
+        break;
       point[axis] = 0;
+    }
   }
 }
 

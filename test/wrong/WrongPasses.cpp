@@ -185,7 +185,7 @@ class WrongCompiler : public Chapter7 {
 public:
   WrongCompiler() { commandLine.addList("--add", "RULE", added, "Add a pass with this rule"); }
 
-private:
+protected:
   int run() override {
     for (const Rule &rule : Rules)
       if (llvm::is_contained(added, rule.pattern.name))
@@ -198,6 +198,7 @@ private:
     return Chapter7::run();
   }
 
+private:
   std::vector<std::string> added;
 };
 
