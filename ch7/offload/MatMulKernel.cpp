@@ -9,51 +9,77 @@ namespace toy {
 namespace {
 
 constexpr int64_t Threads = 16; // Along each side of the square.
-constexpr int64_t Slab = 16;    // Its depth.
+constexpr int64_t Share = 8;    // How many elements of each slab one thread brings.
 static_assert(Threads * Threads == gpu::BlockSize);
+
+Shape getGrid(ArrayRef<int64_t> sizes, int64_t square) {
+  return {llvm::divideCeilSigned(sizes[0], square), llvm::divideCeilSigned(sizes[2], square)};
+}
+
+/// A large tile reuses more of what it loads. But it may make too few blocks to fill the GPU, or
+/// hang mostly over the edge of a thin product.
+int64_t chooseTile(ArrayRef<int64_t> sizes) {
+  constexpr int64_t EnoughBlocks = 128;
+  int64_t tile = 8;
+  while (tile > 1 && (countElements(getGrid(sizes, tile * Threads)) < EnoughBlocks ||
+                      tile * Threads >= 2 * std::min(sizes[0], sizes[2])))
+    tile /= 2;
+  return tile;
+}
 
 class Product {
 public:
   Product(KernelBuilder &k, Operation &nest)
-      : k(k), nest(nest), sizes(nest::getSizes(nest)),
-        // Large tiles reuse more of what they load, but make too few blocks for a small product.
-        tile(std::min(sizes[0], sizes[2]) >= 1024 ? 8 : 4), square(tile * Threads) {}
+      : k(k), nest(nest), sizes(nest::getSizes(nest)), tile(chooseTile(sizes)),
+        square(tile * Threads), slab(Share * gpu::BlockSize / square) {}
 
   void build();
 
 private:
-  void stage(bool isA, Value slab, Value corner, Value depth);
-  Values multiplySlabs(Value a, Value b, ArrayRef<Value> totals);
+  enum Operand : uint8_t { A, B };
+
+  Values getPlaceInSlab(Operand operand, int64_t i);
+  Values fetch(Value depth);
+  void stage(ArrayRef<Value> fetched, Value depth);
+  Values multiplySlabs(ArrayRef<Value> totals);
+  void multiplyAt(Value depth, Values &totals);
 
   /// A thread's rows and columns are spread out, so that neighbouring threads use neighbours.
   Value getOffset(unsigned axis, int64_t i) { return k.add(thread[axis], i * Threads); }
 
+  /// Keeps an index inside an axis that is gone through in pieces of `unit`.
+  Value clamp(Value index, int64_t size, int64_t unit) {
+    return size % unit == 0 ? index : k.min(index, k.index(size - 1));
+  }
+
   KernelBuilder &k;
   Operation &nest;
   Shape sizes;
-  int64_t tile;
-  int64_t square;
-  Values thread;
+  int64_t tile, square; // The sides of a thread's part of C, and of a block's.
+  int64_t slab;         // Its depth.
+  Values corner, thread, slabs;
 };
 
 void Product::build() {
-  Values block = k.getBlock(
-      {llvm::divideCeilSigned(sizes[0], square), llvm::divideCeilSigned(sizes[2], square)});
-  Values corner = {k.multiply(block[0], square), k.multiply(block[1], square)};
+  for (Value block : k.getBlock(getGrid(sizes, square)))
+    corner.push_back(k.multiply(block, square));
   thread = k.delinearize(k.getThread(), {Threads, Threads});
   // Both are stored with the depth first. The spare column keeps a column out of a single bank.
-  Value a = k.allocateShared({Slab, square + 1});
-  Value b = k.allocateShared({Slab, square + 1});
+  slabs = {k.allocateShared({slab, square + 1}), k.allocateShared({slab, square + 1})};
 
-  Values totals = k.buildFor(k.index(0), k.index(sizes[1]), Slab, Values(tile * tile, k.number(0)),
-                             [&](ArrayRef<Value> arguments) {
-                               stage(/*isA=*/true, a, corner[0], arguments.front());
-                               stage(/*isA=*/false, b, corner[1], arguments.front());
-                               k.barrier(); // The slabs are whole.
-                               Values sums = multiplySlabs(a, b, arguments.drop_front());
-                               k.barrier(); // Nobody needs them any more.
-                               return sums;
-                             });
+  // Each turn asks for the next slabs first, so that they arrive while it multiplies.
+  Value lastDepth = k.index((sizes[1] - 1) / slab * slab);
+  auto buildTurn = [&](ArrayRef<Value> arguments) {
+    Value depth = arguments.consume_front();
+    stage(arguments.take_back(2 * Share), depth);
+    k.barrier(); // The slabs are whole.
+    Values next = fetch(k.min(k.add(depth, slab), lastDepth));
+    Values sums = multiplySlabs(arguments.drop_back(2 * Share));
+    k.barrier(); // Nobody needs them any more.
+    return concatenate(sums, next);
+  };
+  Values initial = concatenate(Values(tile * tile, k.number(0)), fetch(k.index(0)));
+  Values totals = k.buildFor(k.index(0), k.index(sizes[1]), slab, initial, buildTurn);
 
   for (int64_t i = 0; i < tile * tile; ++i) {
     Values place = {k.add(corner[0], getOffset(0, i / tile)),
@@ -62,38 +88,63 @@ void Product::build() {
   }
 }
 
-/// Past the last row or column, any value will do. Past the depth it has to be 0.
-void Product::stage(bool isA, Value slab, Value corner, Value depth) {
-  Block &source = nest.getBody(isA ? 0 : 1);
-  bool isDepthContiguous = isA != findTransposedAxis(source).has_value();
-  for (int64_t i = 0; i < tile; ++i) {
-    Value inner = thread[isDepthContiguous ? 1 : 0];
-    Value outer = getOffset(isDepthContiguous ? 0 : 1, i);
-    Value position = k.add(depth, inner);
-    Values indices = {k.min(k.add(corner, outer), k.index(sizes[isA ? 0 : 2] - 1)),
-                      k.min(position, k.index(sizes[1] - 1))};
-    if (!isA)
-      std::swap(indices[0], indices[1]);
-    Value isInside = k.compare(Predicate::SLT, position, k.index(sizes[1]));
-    k.store(k.apply(arith::Select, {isInside, k.buildElement(source, indices), k.number(0)}), slab,
-            {inner, outer});
-  }
+/// Where this thread's `i`th element goes. Neighbouring threads take neighbours in memory.
+Values Product::getPlaceInSlab(Operand operand, int64_t i) {
+  bool isDepthContiguous = (operand == A) != findTransposedAxis(nest.getBody(operand)).has_value();
+  int64_t row = isDepthContiguous ? slab : square;
+  Values place = k.delinearize(k.getThread(), {gpu::BlockSize / row, row});
+  place[0] = k.add(place[0], i * gpu::BlockSize / row);
+  return isDepthContiguous ? Values{place[1], place[0]} : place;
 }
 
-Values Product::multiplySlabs(Value a, Value b, ArrayRef<Value> totals) {
-  return k.buildFor(k.index(0), k.index(Slab), 1, totals, [&](ArrayRef<Value> arguments) {
-    Value depth = arguments.consume_front();
-    Values row;
-    for (int64_t j = 0; j < tile; ++j)
-      row.push_back(k.load(b, {depth, getOffset(1, j)}));
-    Values sums;
-    for (int64_t i = 0; i < tile; ++i) {
-      Value left = k.load(a, {depth, getOffset(0, i)});
-      for (Value right : row)
-        sums.push_back(k.apply(gpu::FMA, {left, right, arguments[sums.size()]}));
+/// Reads this thread's share of both slabs. Past an edge, it reads the last element again.
+Values Product::fetch(Value depth) {
+  Values elements;
+  for (Operand operand : {A, B})
+    for (int64_t i = 0; i < Share; ++i) {
+      Values place = getPlaceInSlab(operand, i);
+      Value along = clamp(k.add(depth, place[0]), sizes[1], slab);
+      Value across = clamp(k.add(corner[operand], place[1]), sizes[operand == A ? 0 : 2], square);
+      elements.push_back(k.buildElement(
+          nest.getBody(operand), operand == A ? Values{across, along} : Values{along, across}));
     }
+  return elements;
+}
+
+/// Past the last row or column, any value will do. Past the depth it has to be 0.
+void Product::stage(ArrayRef<Value> fetched, Value depth) {
+  for (Operand operand : {A, B})
+    for (int64_t i = 0; i < Share; ++i) {
+      Values place = getPlaceInSlab(operand, i);
+      Value element = fetched.consume_front();
+      if (sizes[1] % slab != 0) {
+        Value isInside = k.compare(Predicate::SLT, k.add(depth, place[0]), k.index(sizes[1]));
+        element = k.apply(arith::Select, {isInside, element, k.number(0)});
+      }
+      k.store(element, slabs[operand], place);
+    }
+}
+
+/// Unrolled, so that the loads of one step overlap the arithmetic of another.
+Values Product::multiplySlabs(ArrayRef<Value> totals) {
+  constexpr int64_t Unrolled = 16;
+  return k.buildFor(k.index(0), k.index(slab), Unrolled, totals, [&](ArrayRef<Value> arguments) {
+    Values sums(arguments.drop_front());
+    for (int64_t step = 0; step < Unrolled; ++step)
+      multiplyAt(k.add(arguments.front(), step), sums);
     return sums;
   });
+}
+
+void Product::multiplyAt(Value depth, Values &totals) {
+  Values row;
+  for (int64_t j = 0; j < tile; ++j)
+    row.push_back(k.load(slabs[B], {depth, getOffset(1, j)}));
+  for (int64_t i = 0; i < tile; ++i) {
+    Value left = k.load(slabs[A], {depth, getOffset(0, i)});
+    for (int64_t j = 0; j < tile; ++j)
+      totals[i * tile + j] = k.apply(gpu::FMA, {left, row[j], totals[i * tile + j]});
+  }
 }
 
 } // namespace

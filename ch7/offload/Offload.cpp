@@ -39,13 +39,26 @@ private:
   SharedFunctions kernels;
 };
 
+/// On the host, a nest that reads what a kernel has just written would wait for a copy. Unless it
+/// is tiny, a launch costs less. An inner loop is left out, as it may have many turns for one copy.
+bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
+  return nest::isNest(op) && countElements(nest::getSizes(op)) >= gpu::BlockSize &&
+         llvm::any_of(getCapturedValues(op),
+                      [&](Value used) { return justWritten.contains(used); });
+}
+
 void Offloader::visit(Block &block, LoopBuilder &host) {
+  DenseSet<Value> justWritten;
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    host.setInsertionPoint(op);
-    if (!isWorthOffloading(op))
+    if (!isWorthOffloading(op) && !followsKernel(op, justWritten)) {
       for (Region &region : op.getRegions())
         visit(region.getBlock(), host);
-    else if (op.is(memref::Copy))
+      continue;
+    }
+    if (nest::isNest(op) && !op.is(nest::Reduce))
+      justWritten.insert(op.getOperand(0));
+    host.setInsertionPoint(op);
+    if (op.is(memref::Copy))
       offloadCopy(op, host);
     else if (op.is(nest::Reduce) || op.is(nest::ReduceInto))
       offloadReduction(op, host);

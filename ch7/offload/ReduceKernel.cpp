@@ -1,6 +1,6 @@
-// A reduction with many short results has a thread for each. Otherwise a whole block works on one
-// result, or on a part of one, and folds its threads' totals in half until one is left. There are
-// no atomic additions, so the order, and with it every bit, is the same on each run.
+// Along a long row, a whole block works on one result, and folds its threads' totals in half until
+// one is left. Otherwise one thread does. If that is too few to fill a GPU, each result is cut into
+// parts. There are no atomic additions, so the order, and every bit, is the same on each run.
 #include "ch5/dialect/NestOps.h"
 #include "ch7/offload/KernelBuilder.h"
 
@@ -24,20 +24,20 @@ int64_t countReductionResults(Operation &nest) {
 
 static bool usesWholeBlocks(Operation &nest) {
   // Across rows, threads for neighbouring results already read neighbouring addresses.
-  constexpr int64_t EnoughThreads = 8192;
+  constexpr int64_t Neighbours = 32;
   std::optional<size_t> axis = getAxis(nest);
-  bool isAlongRows = !axis || getStrides(nest::getSizes(nest))[*axis] == 1;
+  bool isAlongRows = !axis || *axis == getContiguousAxis(nest);
   return getLength(nest) >= gpu::BlockSize / 4 &&
-         (isAlongRows || countReductionResults(nest) < EnoughThreads);
+         (isAlongRows || countReductionResults(nest) < Neighbours);
 }
 
 int64_t countReductionParts(Operation &nest) {
-  constexpr int64_t EnoughBlocks = 1024;
-  constexpr int64_t MinPart = 8 * gpu::BlockSize;
-  if (!usesWholeBlocks(nest))
-    return 1;
-  return std::max<int64_t>(
-      1, std::min(EnoughBlocks / countReductionResults(nest), getLength(nest) / MinPart));
+  constexpr int64_t EnoughThreads = 1 << 18;
+  constexpr int64_t MinTurns = 32;   // Of each thread.
+  constexpr int64_t MaxParts = 1024; // So few that the second kernel needs no parts of its own.
+  int64_t threadsInPart = usesWholeBlocks(nest) ? gpu::BlockSize : 1;
+  int64_t parts = std::min(EnoughThreads / countReductionResults(nest), getLength(nest) / MinTurns);
+  return std::clamp<int64_t>(parts / threadsInPart, 1, MaxParts);
 }
 
 /// Folds every `step`th element of one result, from `first` on.
@@ -61,8 +61,10 @@ void buildReduceKernel(KernelBuilder &k, Operation &nest) {
   Value out = k.createValue(memref::ReinterpretCast, nest.getOperand(0),
                             MemRefType::get(k.getContext(), results * parts));
   if (!usesWholeBlocks(nest))
-    return k.forEachThread(results, [&](Value result) {
-      k.store(buildFold(k, nest, result, k.index(0), 1), out, result);
+    return k.forEachThread(parts * results, [&](Value thread) {
+      Values item = k.delinearize(thread, {parts, results});
+      k.store(buildFold(k, nest, item[1], item[0], parts), out,
+              k.add(k.multiply(item[1], parts), item[0]));
     });
 
   Values block = k.getBlock({results, parts});

@@ -13,22 +13,27 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
 from measure import Benchmark, check_result
+from workloads import random
 
 TESTS = Path(__file__).resolve().parent.parent
 TENSOR_WORKLOADS = ["chain", "softmax", "heat", "transpose", "matmul", "mlp"]
 # The speed to reach on an H100, as a multiple of the peer's.
 TARGETS = {"chain": 2.0, "softmax": 2.0, "heat": 2.0, "matmul 4096": 0.35}
 CHAIN_BYTES = 4096 * 4096 * 8
+# Each row of `b` adds up to 1, so the mean of `a` stays 1.
 LARGE_PRODUCT = """def main() {
-  var steps = 4;
-  var a = ones(4096, 4096);
-  var b = ones(4096, 4096) / 4096;
+  var steps = 8;
+  var a = random(1, 4096, 4096);
+  var b = random(2, 4096, 4096);
+  a /= mean(a);
+  b /= reshape(sum(b, 1), 4096, 1);
   for i in range(steps) { a = a @ b; }
   print(mean(a));
 }
@@ -59,11 +64,13 @@ def check_cases(toyc: list[str]) -> bool:
     cases = [case for group in groups for case in sorted(TESTS.glob(f"lit/cases/{group}/*.toy"))]
     checker = [sys.executable, str(TESTS / "lit/support/check_case.py")]
     thresholds: list[list[str]] = [[], ["--offload-above=0"]]
-    passed = [
-        subprocess.run([*checker, str(case), *toyc, *options], check=False).returncode == 0
+    commands = [
+        [*checker, str(case), *toyc, *options]
         for case in [*cases, TESTS / "lit/ch7/kernels.toy"]
         for options in thresholds
     ]
+    with ThreadPoolExecutor(8) as pool:  # Most of a run is the driver starting up.
+        passed = [status == 0 for status in pool.map(subprocess.call, commands)]
     schedules = str(TESTS / "lit/ch7/schedules.toy")
     on_cpu = subprocess.check_output([toyc[0], schedules])
     passed.append(subprocess.check_output([*toyc, "--offload-above=0", schedules]) == on_cpu)
@@ -154,9 +161,9 @@ def time_workloads(toyc: list[str]) -> None:
 
     product = None
     if peer:
-        matrix = peer.xp.ones((4096, 4096))
-        product = time_calls(lambda: matrix @ matrix, peer.wait, 16)
-    report("matmul 4096", time_toy_step(toyc, LARGE_PRODUCT, 4, 1.0), product)
+        matrix = random(peer.xp, 1, 4096, 4096)
+        product = time_calls(lambda: matrix @ matrix, peer.wait, 32)
+    report("matmul 4096", time_toy_step(toyc, LARGE_PRODUCT, 8, 1.0), product)
     # A step of chain reads three tensors and writes one.
     share = 4 * CHAIN_BYTES / times["chain"] / bandwidth
     print(f"chain moves {share:.0%} of a copy's {bandwidth / 1e6:.0f} GB/s (target 80%)")
