@@ -58,8 +58,12 @@ static LogicalResult foldConstantReshape(Operation &op, PatternRewriter &rewrite
   DenseElementsAttr constant = getConstant(op.getOperand(0));
   if (!constant)
     return rewriter.notifyMatchFailure("the operand is not a constant");
-  auto reshaped = DenseElementsAttr::get(
-      rewriter.getContext(), op.getResult().getType().cast<TensorType>(), constant.getElements());
+  auto type = op.getResult().getType().cast<TensorType>();
+  // With --passes this may run before any shape has been checked.
+  ArrayRef<int64_t> from = constant.getType().getShape();
+  if (!from.empty() && countElements(from) != countElements(type.getShape()))
+    return rewriter.notifyMatchFailure("the element counts differ");
+  auto reshaped = DenseElementsAttr::get(rewriter.getContext(), type, constant.getElements());
   return replace(op, createConstant(rewriter, reshaped), rewriter);
 }
 
@@ -91,8 +95,8 @@ static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewrite
 /// if constant { a } else { b } -> a or b
 static LogicalResult foldConstantIf(Operation &op, PatternRewriter &rewriter) {
   DenseElementsAttr condition = getConstant(op.getOperand(0));
-  if (!condition)
-    return rewriter.notifyMatchFailure("the condition is not a constant");
+  if (!condition || countElements(condition.getType().getShape()) != 1)
+    return rewriter.notifyMatchFailure("the condition is not a constant of one element");
   rewriter.replaceOp(op, rewriter.inlineBlock(op.getBody(condition.getElements()[0] != 0 ? 0 : 1)));
   return success();
 }

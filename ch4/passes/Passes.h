@@ -1,4 +1,5 @@
-// The passes that follow specialisation, and so can count on every shape being known.
+// The passes that follow specialisation. Only the first can count on every shape being known and
+// right: --passes may run the others on generic IR.
 #pragma once
 
 #include "ch2/ir/Function.h"
