@@ -61,8 +61,7 @@ Chapter5::Chapter5() {
 LogicalResult Chapter5::interpret(Module &module, raw_ostream &os) {
   LogicalResult result = Chapter4::interpret(module, os);
   if (int64_t leaks = takeLeakCount(); leaks != 0 && succeeded(result))
-    return diagnostics.error({}, "internal error: the compiled program leaks " +
-                                     countOf(leaks, "buffer"));
+    return diagnostics.error({}, FaultPrefix + "leaks " + countOf(leaks, "buffer"));
   return result;
 }
 

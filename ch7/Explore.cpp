@@ -1,6 +1,6 @@
 // Chapter 7's part of --explore: the kernels, as PTX. No device is opened.
-#include "ch4/cloning/Cloning.h"
 #include "ch4/explore/Recorder.h"
+#include "ch4/inspect/Snapshots.h"
 #include "ch6/codegen/Listings.h"
 #include "ch7/Chapter7.h"
 
@@ -36,9 +36,7 @@ LogicalResult Chapter7::addModuleStages(Module &module, explore::Page &page) {
   }
 
   // The target is the CPU. A copy goes the GPU's way, as for -emit=ptx, and its passes go unshown.
-  Module copy(context);
-  for (Function function : module.getFunctions())
-    copy.push_back(clone(function));
+  std::unique_ptr<Module> copy = copyModule(module);
   if (failed(Chapter6::addModuleStages(module, page)))
     return failure();
   useGpuPasses();
@@ -47,10 +45,10 @@ LogicalResult Chapter7::addModuleStages(Module &module, explore::Page &page) {
   PassManager unwatched(diagnostics, times);
   unwatched.options.optimizes = passManager.options.optimizes;
   unwatched.options.disabled = passManager.options.disabled;
-  if (failed(unwatched.run(passes, copy)))
+  if (failed(unwatched.run(passes, *copy)))
     return failure();
   Diagnostics limits(sources);
-  DeviceModule kernels = extractKernels(copy, limits, /*hasDebugInfo=*/true);
+  DeviceModule kernels = extractKernels(*copy, limits, /*hasDebugInfo=*/true);
   if (failed(limits.getResult()))
     page.notes.push_back("No PTX: " + limits.getErrors().front().message + ".");
   else

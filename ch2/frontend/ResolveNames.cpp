@@ -34,7 +34,7 @@ private:
   void reportUnknownFunction(const CallExpr &call);
 
   /// Searching for a likely name is slow, and pointless once errors are no longer shown.
-  bool wantsSuggestions() const { return diagnostics.getErrorCount() < 100; }
+  bool wantsSuggestions() const { return diagnostics.getErrorCount() < Diagnostics::MaxShown; }
 
   Frontend &frontend;
   Bindings &bindings;

@@ -8,7 +8,7 @@
 
 namespace toy {
 
-static bool isTrue(const RuntimeValue &condition) {
+bool isTrue(const RuntimeValue &condition) {
   checkCondition(getShape(condition));
   return getElements(condition).front() != 0;
 }
@@ -50,6 +50,8 @@ void runCall(Execution &execution) {
 }
 
 void runReturn(Execution &execution) { execution.returnFromFunction(execution.takeFrom(0)); }
+
+void failInternally(const Twine &what) { fail((FaultPrefix + what).str()); }
 
 static void runPrint(Execution &execution) {
   for (unsigned i = 0; i < execution.size(); ++i) {

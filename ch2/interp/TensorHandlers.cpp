@@ -37,12 +37,16 @@ struct Window {
 
 } // namespace
 
+ShapeQuery getShapeQuery(Execution &execution) {
+  SmallVector<OperandInfo, 4> operands;
+  for (unsigned i = 0; i < execution.size(); ++i)
+    operands.push_back({getShape(execution[i]), execution[i].number});
+  return {execution.getOp(), std::move(operands)};
+}
+
 static Handler withShapeRule(std::function<RuntimeValue(const Evaluation &)> evaluate) {
   return [evaluate = std::move(evaluate)](Execution &execution) {
-    SmallVector<OperandInfo, 4> operands;
-    for (unsigned i = 0; i < execution.size(); ++i)
-      operands.push_back({getShape(execution[i]), execution[i].number});
-    ShapeQuery query(execution.getOp(), std::move(operands));
+    ShapeQuery query = getShapeQuery(execution);
     execution.result() = evaluate({execution, query, query.inferShape()});
   };
 }

@@ -12,11 +12,6 @@
 
 namespace toy {
 
-/// The interpreter's own checks begin their messages with this too.
-constexpr StringLiteral FaultPrefix = "internal error: the compiled program ";
-
-[[noreturn]] static void fault(const Twine &what) { fail((FaultPrefix + what).str()); }
-
 bool survives(function_ref<void()> work) {
   std::exception_ptr thrown;
   llvm::CrashRecoveryContext::Enable();
@@ -61,7 +56,7 @@ void Trial::watchClock() {
   if (++steps % StepsBetweenLooks != 0 || std::clock() < deadline)
     return;
   trace.isCutShort = true;
-  fault("is out of time");
+  failInternally("is out of time");
 }
 
 Trace Trial::run(Module &module, const SourceManager &sources) {
@@ -139,22 +134,15 @@ void Trial::load(StringRef path, llvm::MutableArrayRef<double> elements, ArrayRe
 void Trial::startForLoop(double turns) {
   constexpr double MaxElements = 1e8;
   if (turns > std::max(turnLimit, MaxElements))
-    fault("does not leave this loop");
+    failInternally("does not leave this loop");
   trace.turns += std::max(turns, 0.0);
 }
 
 void Trial::takeTurnOfWhileLoop() {
   if (++whileTurns > turnLimit)
-    fault("does not leave this loop");
+    failInternally("does not leave this loop");
   ++trace.turns;
   watchClock();
-}
-
-static ShapeQuery getQuery(Execution &e) {
-  SmallVector<OperandInfo, 4> operands;
-  for (unsigned i = 0; i < e.size(); ++i)
-    operands.push_back({getShape(e[i]), e[i].number});
-  return {e.getOp(), std::move(operands)};
 }
 
 /// The interpreter goes by the shapes that it meets, but lowering will go by the types.
@@ -162,8 +150,8 @@ static void guardResultShape(Execution &e, const Handler &plain) {
   plain(e);
   auto type = e.getOp().getResult().getType().cast<TensorType>();
   if (type.isRanked() && type.getShape() != getShape(e.result()))
-    fault("computes shape " + formatShape(getShape(e.result())) + " where the type says " +
-          formatShape(type.getShape()));
+    failInternally("computes shape " + formatShape(getShape(e.result())) + " where the type says " +
+                   formatShape(type.getShape()));
 }
 
 void Trial::addToyHandlers() {
@@ -179,15 +167,14 @@ void Trial::addToyHandlers() {
     save(e.getOp().getLoc(), e.getOp().getString("path"), getElements(e[0]), getShape(e[0]));
   };
   handlers[&ops::Load] = [this](Execution &e) {
-    Shape shape = getQuery(e).inferShape();
+    Shape shape = getShapeQuery(e).inferShape();
     e.result() = makeTensor(shape);
     load(e.getOp().getString("path"), getMutableElements(e.result()), shape);
   };
   handlers[&ops::While] = [this](Execution &e) {
     runWhileLoop(e, [this](const RuntimeValue &condition) {
       takeTurnOfWhileLoop();
-      checkCondition(getShape(condition));
-      return getElements(condition).front() != 0;
+      return isTrue(condition);
     });
   };
   wrap(ops::For, [this](Execution &e, const Handler &plain) {

@@ -2,7 +2,7 @@
 // and every free, so a wrong pass stops here instead of giving a wrong number.
 #pragma once
 
-#include "ch2/interp/Interpreter.h"
+#include "ch2/interp/Handlers.h"
 #include "ch5/interp/RuntimeLibrary.h"
 
 namespace toy {
@@ -11,9 +11,6 @@ void addArithmeticHandlers(Handlers &handlers);
 void addMemoryHandlers(Handlers &handlers);
 void addLoopControlHandlers(Handlers &handlers);
 void addNestHandlers(Handlers &handlers);
-
-/// Stops a program that has done what no Toy program can.
-[[noreturn]] void failInternally(const Twine &what);
 
 /// Those of a call to the run-time library. They may point into `first`.
 RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first);

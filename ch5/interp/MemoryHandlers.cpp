@@ -20,10 +20,6 @@ int64_t heapBuffers = 0;
 
 } // namespace
 
-void failInternally(const Twine &what) {
-  fail(("internal error: the compiled program " + what).str());
-}
-
 static Buffer &getStorage(const RuntimeValue &value) {
   auto &buffer = value.as<Buffer>();
   if (buffer.viewed.object)

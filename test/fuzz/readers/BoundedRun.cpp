@@ -2,6 +2,7 @@
 #include "test/fuzz/readers/BoundedRun.h"
 
 #include "ch2/dialect/ShapeRules.h"
+#include "ch2/interp/Handlers.h"
 #include "ch2/ir/Builder.h"
 #include "ch3/StructOps.h"
 #include "ch5/dialect/LoopOps.h"
@@ -40,10 +41,7 @@ static double getCost(Execution &execution) {
         getTypeOfConstant(execution.getModule().getContext(), op.getAttrs().get("value")));
   if (!getShapeRules().contains(&op.getDefinition()))
     return 1;
-  SmallVector<OperandInfo, 4> operands;
-  for (unsigned i = 0; i < execution.size(); ++i)
-    operands.push_back({getShape(execution[i]), execution[i].number});
-  return double(countElements(ShapeQuery(op, operands).inferShape()));
+  return double(countElements(getShapeQuery(execution).inferShape()));
 }
 
 static bool touchesFiles(Module &module) {
