@@ -12,7 +12,6 @@ class Chapter2 : public Chapter1 {
 public:
   Chapter2();
 
-  const Dialect &getDialect() const { return dialect; }
   const Handlers &getHandlers() const { return handlers; }
 
 protected:

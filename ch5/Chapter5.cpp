@@ -10,7 +10,6 @@
 #include "ch5/Chapter5.h"
 
 #include "ch2/text/Printer.h"
-#include "ch4/passes/Passes.h"
 #include "ch5/inspect/Inspect.h"
 #include "ch5/interp/LoopHandlers.h"
 #include "ch5/passes/Passes.h"

@@ -28,13 +28,10 @@ LogicalResult PassManager::runWatched(const Pass &pass, Module &module) {
   for (PassInstrumentation *watcher : instrumentations)
     watcher->runBeforePass(pass, module);
   times.measure(pass.name, [&] { pass.run(module); });
-  bool hasFailed = failed(diagnostics.getResult());
-  for (PassInstrumentation *watcher : instrumentations) {
-    if (hasFailed)
-      watcher->runAfterPassFailed(pass, module);
-    else
-      watcher->runAfterPass(pass, module);
-  }
+  if (failed(diagnostics.getResult()))
+    return failure();
+  for (PassInstrumentation *watcher : instrumentations)
+    watcher->runAfterPass(pass, module);
   return diagnostics.getResult();
 }
 

@@ -31,10 +31,8 @@ class PassInstrumentation {
 public:
   virtual ~PassInstrumentation() = default;
   virtual void runBeforePass(const Pass &, Module &) {}
-  /// It can stop the pipeline by reporting an error.
+  /// Only after a pass that succeeded. It can stop the pipeline by reporting an error.
   virtual void runAfterPass(const Pass &, Module &) {}
-  /// The pass has reported an error, and the IR may be invalid.
-  virtual void runAfterPassFailed(const Pass &, Module &) {}
 };
 
 class PassManager {

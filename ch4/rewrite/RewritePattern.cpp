@@ -4,7 +4,8 @@
 
 namespace toy {
 
-bool isPure(Operation &op) {
+/// Whether deleting `op` would change nothing but its results.
+static bool isPure(Operation &op) {
   return op.hasTrait(Pure) && llvm::all_of(op.getRegions(), [](Region &region) {
            return llvm::all_of(region.getBlock(), isPure);
          });

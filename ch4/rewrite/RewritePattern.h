@@ -34,9 +34,6 @@ struct RewritePattern {
 /// Each pattern must make the IR simpler, or this would never end. Erases dead operations too.
 void applyPatternsGreedily(Function function, ArrayRef<RewritePattern> patterns);
 
-/// Whether deleting `op` would change nothing but its results.
-bool isPure(Operation &op);
-
 /// Erases the pure operations whose results nothing uses. Returns whether there were any.
 bool eraseDeadOperations(Block &block, Rewriter &rewriter);
 

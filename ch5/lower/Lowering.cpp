@@ -58,7 +58,7 @@ void lowerToNests(Module &module, const LoweringRules &rules) {
     source.push_back(function);
   module.functionDialect = "func";
 
-  Lowering::Program program{rules, source, CallGraph(source), DenseMap<Function, Function>()};
+  Lowering::Program program{rules, CallGraph(source), DenseMap<Function, Function>()};
   for (Function function : source.getFunctions()) {
     bool isRecursive = program.graph.isRecursive(function);
     Function entry;

@@ -29,7 +29,6 @@ public:
   /// What the lowerings of a module's functions share.
   struct Program {
     const LoweringRules &rules;
-    Module &source;
     CallGraph graph;
     DenseMap<Function, Function> lowered;
   };

@@ -4,7 +4,7 @@
 #include "ch4/cloning/Cloning.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
-#include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/LoopTypes.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
 #include "ch5/passes/Passes.h"

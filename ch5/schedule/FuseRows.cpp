@@ -4,7 +4,6 @@
 // brings the whole tensor in from memory. But none of them looks outside its own row. Then the
 // loop over rows can go around them all, and a temporary shrinks to the rows in hand. The same
 // holds for a `for` that contains only such nests: each row can take all its turns at once.
-#include "ch4/cloning/Cloning.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
 #include "ch5/passes/Passes.h"
