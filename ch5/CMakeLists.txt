@@ -36,5 +36,6 @@ add_chapter(ch5 ch4
   schedule/Parallelize.cpp
   schedule/Schedule.cpp
   schedule/Scheduler.cpp
+  schedule/Split.cpp
   schedule/Tile.cpp
 )
