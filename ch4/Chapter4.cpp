@@ -57,13 +57,15 @@ LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
   if (inspector.hasSelection())
     return inspector.runSelection(passes, module, os);
   std::string generic;
-  if (llvm::raw_string_ostream stream(generic); !passManager.options.optimizes)
-    print(module, stream);
+  llvm::raw_string_ostream genericStream(generic);
+  if (!passManager.options.optimizes)
+    print(module, genericStream);
   if (failed(runToyPasses(module)))
     return failure();
   if (passManager.options.optimizes)
     print(module, os);
-  os << generic;
+  else
+    os << generic;
   return success();
 }
 

@@ -175,7 +175,7 @@ void Checker::checkCall(const CallExpr &call) {
 void Checker::checkBuiltinCall(const CallExpr &call, const Builtin &builtin) {
   Arity arity = builtin.op->operands;
   if (builtin.takesPath)
-    arity = {arity.min + 1, std::max(arity.max, arity.max + 1)};
+    arity = {arity.min + 1, llvm::SaturatingAdd(arity.max, 1U)};
   if (!checkArgumentCount(call, arity))
     return;
 

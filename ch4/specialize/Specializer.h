@@ -32,7 +32,7 @@ public:
   /// The clone that `call` needs, and those of its operands that the clone still takes.
   std::pair<Function, Values> specializeCallee(Operation &call, const Specialization &caller);
 
-  /// Reports an error once for its place, with `notes` and then the calls that led there.
+  /// Reports an error once for its place, with its own notes and then the calls that led there.
   void report(const Specialization &where, Diagnostic error);
 
   void notifyResultFound() { ++resultsFound; }

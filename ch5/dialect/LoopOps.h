@@ -56,7 +56,7 @@ extern const OpDefinition Call, Return;
 /// Every operation above that is left when chapter 5's passes are done, and is not a terminator.
 ArrayRef<const OpDefinition *> getLoopLevelOps();
 
-/// In the order of their names in MLIR: an `o` is false for NaN, a `u` true (or unsigned).
+/// They have MLIR's names: an `o` is false for NaN, a `u` true (or unsigned).
 enum class Predicate : uint8_t { OEQ, UNE, OLT, OLE, OGT, OGE, EQ, SLT, UGE };
 Predicate getPredicate(const Operation &comparison);
 

@@ -49,10 +49,11 @@ static llvm::Value *translateAlloc(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateAlloca(Translator &t, Operation &op) {
-  constexpr int64_t CacheLine = 64;
+  constexpr int64_t CacheLine = 64;   // In bytes.
+  constexpr int64_t SmallBuffer = 64; // In elements. Padding would be much of such a buffer.
   int64_t count = countElements(op.getResult());
   llvm::AllocaInst *buffer = t.createAlloca(llvm::ArrayType::get(t.builder.getDoubleTy(), count));
-  if (count > CacheLine)
+  if (count > SmallBuffer)
     buffer->setAlignment(llvm::Align(CacheLine));
   return buffer;
 }

@@ -22,7 +22,7 @@ void addArithmeticTranslations(TranslationRules &rules);
 void addMemoryTranslations(TranslationRules &rules);
 void addControlTranslations(TranslationRules &rules);
 
-/// All three together.
+/// All three together, and the test for Ctrl-C.
 const TranslationRules &getHostTranslationRules();
 
 using LLVMValues = SmallVector<llvm::Value *, 4>;

@@ -1,7 +1,10 @@
 // Makes a function of one statement. With a matrix `a`, a scalar `n` and a struct `p` in the
 // session, `a[n] = p.x` becomes, in effect:
 //
-//   def input(a.1, p.2, p.3) { var a = a.1; var n = 2; Point p = {p.2, p.3}; a[n] = p.x; return a;
+//   def input(a.1, p.2, p.3) {
+//     var a = a.1; var n = 2; Point p = {p.2, p.3};
+//     a[n] = p.x;
+//     return a;
 //   }
 //
 // The front end needs to know next to nothing of the REPL: a scalar is static because it is a
