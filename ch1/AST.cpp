@@ -59,6 +59,13 @@ void walk(const Stmt &stmt, function_ref<void(const Stmt &)> visit) {
   }
 }
 
+void walkExpressions(const Stmt &root, function_ref<void(const Expr &)> visit) {
+  walk(root, [&](const Stmt &stmt) {
+    for (const Expr *expr : getExpressions(stmt))
+      walk(*expr, visit);
+  });
+}
+
 SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt) {
   SmallVector<const Expr *, 2> expressions;
   if (const auto *declaration = dyn_cast<DeclarationStmt>(&stmt))

@@ -237,6 +237,8 @@ void walk(const Expr &expr, function_ref<void(const Expr &)> visit);
 /// Visits `stmt` and the statements nested in it, in source order.
 void walk(const Stmt &stmt, function_ref<void(const Stmt &)> visit);
 
+/// Visits every expression in a statement, at any depth.
+void walkExpressions(const Stmt &root, function_ref<void(const Expr &)> visit);
 /// The expressions that a statement holds directly.
 SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt);
 

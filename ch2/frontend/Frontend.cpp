@@ -54,9 +54,8 @@ struct FeatureUses {
     ast::walk(*function.body, [&](const ast::Stmt &stmt) {
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         visit(declaration->variable);
-      for (const ast::Expr *root : ast::getExpressions(stmt))
-        ast::walk(*root, [&](const ast::Expr &expr) { visit(expr); });
     });
+    ast::walkExpressions(*function.body, [&](const ast::Expr &expr) { visit(expr); });
   }
 
   Location structs;

@@ -5,13 +5,6 @@
 
 namespace toy {
 
-void walkExpressions(const ast::Stmt &root, function_ref<void(const ast::Expr &)> visit) {
-  ast::walk(root, [&](const ast::Stmt &stmt) {
-    for (const ast::Expr *expr : ast::getExpressions(stmt))
-      ast::walk(*expr, visit);
-  });
-}
-
 namespace {
 
 class Reach {
@@ -28,7 +21,7 @@ public:
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         reachStruct(declaration->variable.structName);
     });
-    walkExpressions(*function.body, [&](const ast::Expr &expr) {
+    ast::walkExpressions(*function.body, [&](const ast::Expr &expr) {
       if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
         reachFunction(call->callee);
     });

@@ -9,7 +9,4 @@ namespace toy {
 /// Those of `definitions` that are in `roots`, or that these name, directly or through others.
 ast::File gatherReached(const ast::File &roots, const ast::File &definitions);
 
-/// Visits every expression in a statement, at any depth.
-void walkExpressions(const ast::Stmt &root, function_ref<void(const ast::Expr &)> visit);
-
 } // namespace toy

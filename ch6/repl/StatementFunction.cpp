@@ -20,7 +20,7 @@ StatementFunction::StatementFunction(const Toolchain &toolchain, const Session &
   function->body->endLoc = statement->loc;
 
   llvm::SetVector<StringRef> named;
-  walkExpressions(*statement, [&](const ast::Expr &expr) {
+  ast::walkExpressions(*statement, [&](const ast::Expr &expr) {
     if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
       named.insert(use->name);
   });

@@ -91,11 +91,8 @@ void Targets::checkFunctions(Frontend &frontend) {
   });
   for (const FunctionDecl *function : ast::getAllFunctions(frontend.file)) {
     checkSignature(frontend, *function);
-    ast::walk(*function->body, [&](const ast::Stmt &stmt) {
-      for (const ast::Expr *root : ast::getExpressions(stmt))
-        ast::walk(*root, [&](const ast::Expr &expr) {
-          checkBuiltinCall(frontend, expr, getTarget(*function));
-        });
+    ast::walkExpressions(*function->body, [&](const ast::Expr &expr) {
+      checkBuiltinCall(frontend, expr, getTarget(*function));
     });
   }
 }
