@@ -66,10 +66,11 @@ def measure_memory(toyc: str) -> None:
         }}"""
         return time_source([*UNDER_TIME, toyc], source, 1.0).peak
 
-    compiler, long_run = get_peak(24, 10_000), get_peak(24, 1_000_000)
+    # A much shorter run would skip LLVM's optimiser, and so take less memory to compile.
+    compiler, long_run = get_peak(24, 100_000), get_peak(24, 1_000_000)
     live = 3 * 4000 * 4000 * 8
     ratio = (get_peak(4000, 10) - compiler) / live
     print(f"\nPeak memory, less the compiler's, is {ratio:.2f}x the {live // MIB} MiB", end=" ")
     print(f"that must be live (1.25x: {judge(ratio <= 1.25)})")
-    print(f"After 10,000 loop steps it is {compiler / MIB:.1f} MiB, and after a million", end=" ")
+    print(f"After 100,000 loop steps it is {compiler / MIB:.1f} MiB, and after a million", end=" ")
     print(f"{long_run / MIB:.1f} MiB (flat: {judge(long_run < 1.02 * compiler)})")

@@ -24,20 +24,21 @@ def get_loops(toyc: str, benchmark: Benchmark, *options: str) -> bytes:
     return subprocess.check_output([toyc, benchmark.source, "-emit=loops", "-opt", *options])
 
 
-def time_without_each_pass(toyc: str, runs: int) -> None:
-    def time(benchmark: Benchmark, *options: str) -> float:
-        return min(benchmark.time_toy([toyc, *options]).run for _ in range(runs))
+def compare_without(toyc: str, benchmark: Benchmark, name: str, runs: int) -> str:
+    option = f"--disable-pass={name}"
+    if get_loops(toyc, benchmark, option) == get_loops(toyc, benchmark):
+        return "="
+    usual, without = [], []
+    for _ in range(runs):  # In turns, so that a busy moment of the machine hits both.
+        usual.append(benchmark.time_toy([toyc]).run)
+        without.append(benchmark.time_toy([toyc, option]).run)
+    return f"{min(without) / min(usual):.2f}"
 
+
+def time_without_each_pass(toyc: str, runs: int) -> None:
     benchmarks = list(map(Benchmark, WORKLOADS))
-    with_all = [time(benchmark) for benchmark in benchmarks]
     print("\nTime without a pass, as a multiple of that with it; '=' if the loops are the same")
     print(f"{'':<17}" + "".join(f"{benchmark.name:>10}" for benchmark in benchmarks))
     for name in OPTIMIZATIONS:
-        option = f"--disable-pass={name}"
-        cells = [
-            f"{time(benchmark, option) / usual:.2f}"
-            if get_loops(toyc, benchmark, option) != get_loops(toyc, benchmark)
-            else "="
-            for benchmark, usual in zip(benchmarks, with_all)
-        ]
+        cells = [compare_without(toyc, benchmark, name, runs) for benchmark in benchmarks]
         print(f"{name:<17}" + "".join(f"{cell:>10}" for cell in cells), flush=True)

@@ -77,6 +77,7 @@ def compare(toyc: str, name: str, m: int, n: int, runs: int) -> float:
         for _ in range(steps):
             x = step(x, a, b)
         theirs.append((time.perf_counter() - began) * 1e3)
+        time.sleep(0.2)  # OpenBLAS's threads spin for a while after a call, and would take a core.
         ours.append(time_source([toyc], source, float(x.mean())).run)
     return min(theirs) / min(ours)
 
