@@ -37,7 +37,7 @@ static llvm::Value *translateSharedMemory(Translator &t, Operation &op) {
                                      /*isConstant=*/false, llvm::GlobalValue::ExternalLinkage,
                                      nullptr, SharedMemoryName, nullptr,
                                      llvm::GlobalValue::NotThreadLocal, SharedAddressSpace);
-    array->setAlignment(llvm::Align::Of<double>());
+    array->setAlignment(llvm::Align(2 * sizeof(double))); // One instruction can load a pair.
   }
   return t.builder.CreateConstGEP1_64(t.builder.getDoubleTy(),
                                       t.builder.CreateAddrSpaceCast(array, t.builder.getPtrTy()),

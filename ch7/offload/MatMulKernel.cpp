@@ -41,8 +41,7 @@ private:
   Values getPlaceInSlab(Operand operand, int64_t i);
   Values fetch(Value depth);
   void stage(ArrayRef<Value> fetched, Value depth);
-  Values multiplySlabs(ArrayRef<Value> totals);
-  void multiplyAt(Value depth, Values &totals);
+  Values multiplySlabs(Values totals);
 
   /// A thread's rows and columns are spread out, so that neighbouring threads use neighbours.
   Value getOffset(unsigned axis, int64_t i) { return k.add(thread[axis], i * Threads); }
@@ -63,7 +62,9 @@ private:
 void Product::build() {
   for (Value block : k.getBlock(getGrid(sizes, square)))
     corner.push_back(k.multiply(block, square));
-  thread = k.delinearize(k.getThread(), {Threads, Threads});
+  // Each four threads take two rows and two columns, so that pairs of them share every load.
+  Values quad = k.delinearize(k.getThread(), {Threads / 2, Threads / 2, 2, 2});
+  thread = {k.add(k.multiply(quad[0], 2), quad[2]), k.add(k.multiply(quad[1], 2), quad[3])};
   // Both are stored with the depth first. The spare column keeps a column out of a single bank.
   slabs = {k.allocateShared({slab, square + 1}), k.allocateShared({slab, square + 1})};
 
@@ -74,7 +75,7 @@ void Product::build() {
     stage(arguments.take_back(2 * Share), depth);
     k.barrier(); // The slabs are whole.
     Values next = fetch(k.min(k.add(depth, slab), lastDepth));
-    Values sums = multiplySlabs(arguments.drop_back(2 * Share));
+    Values sums = multiplySlabs(Values(arguments.drop_back(2 * Share)));
     k.barrier(); // Nobody needs them any more.
     return concatenate(sums, next);
   };
@@ -126,25 +127,18 @@ void Product::stage(ArrayRef<Value> fetched, Value depth) {
 }
 
 /// Unrolled, so that the loads of one step overlap the arithmetic of another.
-Values Product::multiplySlabs(ArrayRef<Value> totals) {
-  constexpr int64_t Unrolled = 16;
-  return k.buildFor(k.index(0), k.index(slab), Unrolled, totals, [&](ArrayRef<Value> arguments) {
-    Values sums(arguments.drop_front());
-    for (int64_t step = 0; step < Unrolled; ++step)
-      multiplyAt(k.add(arguments.front(), step), sums);
-    return sums;
-  });
-}
-
-void Product::multiplyAt(Value depth, Values &totals) {
-  Values row;
-  for (int64_t j = 0; j < tile; ++j)
-    row.push_back(k.load(slabs[B], {depth, getOffset(1, j)}));
-  for (int64_t i = 0; i < tile; ++i) {
-    Value left = k.load(slabs[A], {depth, getOffset(0, i)});
+Values Product::multiplySlabs(Values totals) {
+  for (int64_t depth = 0; depth < slab; ++depth) {
+    Values row;
     for (int64_t j = 0; j < tile; ++j)
-      totals[i * tile + j] = k.apply(gpu::FMA, {left, row[j], totals[i * tile + j]});
+      row.push_back(k.load(slabs[B], {k.index(depth), getOffset(1, j)}));
+    for (int64_t i = 0; i < tile; ++i) {
+      Value left = k.load(slabs[A], {k.index(depth), getOffset(0, i)});
+      for (int64_t j = 0; j < tile; ++j)
+        totals[i * tile + j] = k.apply(gpu::FMA, {left, row[j], totals[i * tile + j]});
+    }
   }
+  return totals;
 }
 
 } // namespace
