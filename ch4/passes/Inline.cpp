@@ -33,9 +33,11 @@ size_t inlineCalls(Module &module) {
   // Going bottom-up, a function has had its own calls inlined before it is measured and copied.
   for (Function callee : graph.getBottomUpOrder()) {
     const char *reason = findReasonToKeep(callee, graph);
+    bool isNeeded = !callee.isPrivate();
     for (Operation *call : graph.getCallsTo(callee)) {
       if (reason || !call->is(ops::GenericCall)) {
         rewriter.notifyDeclined("inline", *call, reason ? reason : "it is not a plain call");
+        isNeeded = true;
         continue;
       }
       rewriter.notifyChosen("inline", *call);
@@ -44,6 +46,9 @@ size_t inlineCalls(Module &module) {
       rewriter.notifyApplied("inline", rewriter.getLoc());
       ++count;
     }
+    // At once, since along a chain of calls each function holds a copy of all that follow it.
+    if (!isNeeded)
+      callee.erase();
   }
   eraseUnreachableFunctions(module);
   return count;

@@ -30,7 +30,7 @@ static TranslationRule conversion(Instruction::CastOps opcode) {
 
 static llvm::Value *translateConstant(Translator &t, Operation &op) {
   if (std::optional<double> number = getFloatConstant(op.getResult()))
-    return llvm::ConstantFP::get(t.builder.getDoubleTy(), *number);
+    return t.createNumber(*number);
   return t.builder.getInt64(op.getInteger("value"));
 }
 

@@ -58,6 +58,7 @@ llvm::Function *Translator::declare(Function function) {
 llvm::Function *Translator::define(Function function) {
   llvm::Function *defined = declare(function);
   startBody(defined, function.getLoc());
+  operationCount = numberCount = 0;
   LLVMValues results =
       translateBlock(function.getBody(), LLVMValues(llvm::make_pointer_range(defined->args())));
   if (results.size() > 1)
@@ -67,10 +68,32 @@ llvm::Function *Translator::define(Function function) {
   return defined;
 }
 
+/// LLVM's quick register allocator takes time in the square of a block's length.
+void Translator::keepBlocksShort() {
+  constexpr size_t MaxOperations = 500;
+  if (++operationCount % MaxOperations != 0)
+    return;
+  llvm::BasicBlock *onward = createBlock("onward");
+  builder.CreateBr(onward);
+  builder.SetInsertPoint(onward);
+}
+
+/// LLVM searches all of a function's f64 constants for each that it adds, so past a point they come
+/// as integers. Its optimiser would turn them back, but a function of that size is left
+/// unoptimised.
+llvm::Value *Translator::createNumber(double number) {
+  constexpr size_t MaxPooled = 1000;
+  if (++numberCount <= MaxPooled)
+    return llvm::ConstantFP::get(builder.getDoubleTy(), number);
+  return builder.Insert(new llvm::BitCastInst(builder.getInt64(llvm::bit_cast<uint64_t>(number)),
+                                              builder.getDoubleTy()));
+}
+
 LLVMValues Translator::translateBlock(Block &block, ArrayRef<llvm::Value *> arguments) {
   bind(block.getArguments(), arguments);
   for (Operation &op : llvm::drop_end(block)) {
     setLocation(op.getLoc());
+    keepBlocksShort();
     if (llvm::Value *result = rules.at(&op.getDefinition())(*this, op);
         op.getNumResults() && result)
       values[op.getResult()] = result;

@@ -59,6 +59,7 @@ public:
   llvm::AllocaInst *createAlloca(llvm::Type *type);
   /// Equal data is kept once.
   llvm::Constant *getGlobal(llvm::Constant *data, const Twine &name);
+  llvm::Value *createNumber(double number);
   llvm::Value *createSite(Operation &op);
   llvm::CallInst *callRuntime(StringRef name, llvm::Type *result,
                               ArrayRef<llvm::Value *> arguments);
@@ -69,11 +70,13 @@ public:
 
 private:
   void setLocation(Location loc);
+  void keepBlocksShort();
 
   const TranslationRules &rules;
   Sites &sites;
   DenseMap<Value, llvm::Value *> values;
   DenseMap<llvm::Constant *, llvm::Constant *> globals;
+  size_t operationCount = 0, numberCount = 0; // In the function being defined.
 };
 
 } // namespace toy
