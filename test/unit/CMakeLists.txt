@@ -8,6 +8,7 @@ add_executable(toy-unit-tests
   DiffTest.cpp
   FunctionTest.cpp
   IRTest.cpp
+  ListenerTest.cpp
   MachinesTest.cpp
   PassesTest.cpp
   RuntimeTest.cpp
