@@ -8,7 +8,8 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch6/codegen/Translator.h"
 #include "ch7/Chapter7.h"
-#include "ch7/offload/GpuOps.h"
+#include "ch7/codegen/DeviceModule.h"
+#include "ch7/offload/KernelBuilder.h"
 #include "ch7/targets/KernelOps.h"
 #include "test/unit/Catch.h"
 
@@ -35,8 +36,7 @@ TEST_CASE("Every operation that keeps a value static has a scalar function", "[t
             [](const OpDefinition &op) { return (op.traits & KeepsStatic) != 0; });
 }
 
-// An element-wise operation gets its rule from its scalar function, so this finds those missing
-// too.
+// An element-wise operation has a rule only if it has a scalar function, so this checks both.
 TEST_CASE("Every operation that gives a tensor has a shape rule", "[tables]") {
   checkRows(getShapeRules(), ops::getAll(), [](const OpDefinition &op) {
     return (op.traits & OnTensors) != 0 && op.results.isExactly(1);
@@ -68,8 +68,35 @@ TEST_CASE("Every loop-level operation has a translation to LLVM", "[tables]") {
   checkRows(getHostTranslationRules(), getLoopLevelOps());
 }
 
-TEST_CASE("Every operation with a row in chapter 2 is in the list that those cases walk",
-          "[tables]") {
+// The device's table is private to its translator, which stops at an operation that has no row.
+TEST_CASE("Every GPU operation has a translation to LLVM", "[tables]") {
+  Context context;
+  Module module(context);
+  Function kernel = Function::create(context, {}, "k", FunctionType::get(context, {}, {}));
+  module.push_back(kernel);
+  kernel.addEntryBlock();
+  KernelBuilder k(kernel);
+  k.setInsertionPointToEnd(kernel.getBody());
+  k.getBlock(2);
+  Value shared = k.allocateShared(gpu::BlockSize);
+  Value x = k.load(shared, k.getThread());
+  k.barrier();
+  k.store(k.apply(gpu::FMA, {x, x, x}), shared, k.getThread());
+  k.create(func::Return);
+
+  SourceManager sources;
+  Diagnostics diagnostics(sources);
+  std::string text;
+  llvm::raw_string_ostream(text) << *extractKernels(module, diagnostics).code;
+  CAPTURE(text);
+  for (const char *name : {"@llvm.nvvm.read.ptx.sreg.ctaid.x(", "@llvm.nvvm.read.ptx.sreg.tid.x(",
+                           "@toy_shared", "@llvm.nvvm.barrier.", "@llvm.fmuladd.f64("}) {
+    CAPTURE(name);
+    CHECK(StringRef(text).contains(name));
+  }
+}
+
+TEST_CASE("Every operation with a row is in the list that those cases walk", "[tables]") {
   auto checkListed = [](const auto &table, Definitions listed) {
     for (const auto &row : table) {
       INFO(row.first->name.str());
@@ -78,6 +105,11 @@ TEST_CASE("Every operation with a row in chapter 2 is in the list that those cas
   };
   checkListed(getShapeRules(), ops::getAll());
   checkListed(Chapter2().getHandlers(), ops::getAll());
+  TranslationRules translations;
+  addArithmeticTranslations(translations);
+  addMemoryTranslations(translations);
+  addControlTranslations(translations);
+  checkListed(translations, getLoopLevelOps());
 }
 
 } // namespace toy
