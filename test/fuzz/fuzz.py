@@ -3,7 +3,7 @@
 
 import argparse
 import difflib
-import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -39,14 +39,17 @@ def run(binaries: Path, engine: str, source: str) -> list[str]:
     """All that can be seen of a run, as lines."""
     name, *options = engine.split()
     try:
-        done = subprocess.run(
-            [binaries / name, *options],
-            input=source,
-            capture_output=True,
-            text=True,
-            timeout=HANG_SECONDS,
-            check=False,
-        )
+        # In an empty folder, so that no engine can load a file that another has saved.
+        with tempfile.TemporaryDirectory() as scratch:
+            done = subprocess.run(
+                [binaries.resolve() / name, *options],
+                input=source,
+                cwd=scratch,
+                capture_output=True,
+                text=True,
+                timeout=HANG_SECONDS,
+                check=False,
+            )
     except subprocess.TimeoutExpired:
         return ["it did not end"]
     # A sanitizer build says this when the simulator first starts a fiber. It reports no fault.
@@ -55,11 +58,16 @@ def run(binaries: Path, engine: str, source: str) -> list[str]:
     return [*done.stdout.splitlines(), *errors, f"status {done.returncode}"]
 
 
+def is_planned_error(lines: list[str]) -> bool:
+    """The one error that the generator plans is a bad index into this literal."""
+    is_reported = re.search(r"error: index .*\n.*\[1, 2\]\[", "\n".join(lines))
+    return bool(is_reported) and lines[-1] == "status 1"
+
+
 def find_fault(binaries: Path, source: str) -> str | None:
     judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
     expected = run(binaries, judge, source)
-    # The one error that the generator plans is a bad index into this literal.
-    if expected[-1] != "status 0" and not any("[1, 2][" in line for line in expected):
+    if expected[-1] != "status 0" and not is_planned_error(expected):
         return "\n".join([f"{judge} refused it:", *expected[-6:]])
     for engine in others:
         actual = run(binaries, engine, source)
@@ -76,14 +84,11 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100, help="how many programs to try")
     options = parser.parse_args()
 
-    binaries = options.binaries.resolve()
     faults = 0
-    with tempfile.TemporaryDirectory() as scratch:
-        os.chdir(scratch)  # Programs save files.
-        for seed in range(options.first, options.first + options.count):
-            if fault := find_fault(binaries, generate(seed)):
-                faults += 1
-                print(f"seed {seed} (`generate.py {seed}` prints it):\n{fault}", flush=True)
+    for seed in range(options.first, options.first + options.count):
+        if fault := find_fault(options.binaries, generate(seed)):
+            faults += 1
+            print(f"seed {seed} (`generate.py {seed}` prints it):\n{fault}", flush=True)
     print(f"{options.count} programs, {faults} with a fault")
     return 1 if faults else 0
 
