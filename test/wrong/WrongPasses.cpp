@@ -170,6 +170,13 @@ const std::vector<Rule> Rules = {
     {"cse", {"tanh-of-negation", &ops::Tanh, tanhOfNegation}},
 };
 
+constexpr StringLiteral SilentSwap = "silent-swap";
+
+bool isRule(StringRef name) {
+  return name == SilentSwap ||
+         llvm::any_of(Rules, [&](const Rule &rule) { return rule.pattern.name == name; });
+}
+
 /// A pass that tells no listener what it does.
 void swapSubtractions(Function function) {
   function.walk([](Operation &op) {
@@ -187,13 +194,16 @@ public:
 
 protected:
   int run() override {
+    for (const std::string &name : added)
+      if (!isRule(name))
+        return commandLine.refuse("unknown rule '" + name + "'");
     for (const Rule &rule : Rules)
       if (llvm::is_contained(added, rule.pattern.name))
         insertPassBefore(rule.before,
                          {"extra", Pass::Required, onEachFunction([&](Function function) {
                             applyPatternsGreedily(function, rule.pattern);
                           })});
-    if (llvm::is_contained(added, "silent-swap"))
+    if (llvm::is_contained(added, SilentSwap))
       insertPassBefore("cse", {"extra", Pass::Required, onEachFunction(swapSubtractions)});
     return Chapter7::run();
   }
