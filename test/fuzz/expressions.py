@@ -112,8 +112,7 @@ class Expressions:
     def operand(self, shape: Shape, depth: int) -> Expr:
         """A matrix is often read across its rows, which has schedules of its own."""
         if len(shape) == 2 and self.program.chance(0.2):
-            x = self.tensor(shape[::-1], depth)
-            return Expr(call("transpose", x.text), x.bound)
+            return self.transposed(shape, depth)
         return self.tensor(shape, depth)
 
     def binary(self, shape: Shape, depth: int) -> Expr:

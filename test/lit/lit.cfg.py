@@ -46,7 +46,6 @@ config.substitutions += [
     ("%python", python),
     ("%root", shlex.quote(str(root))),
     ("%build", shlex.quote(str(build))),
-    ("%cuda", shlex.quote(str(cuda))),
 ]
 
 features = {
