@@ -4,58 +4,14 @@ It needs a toyc binary, the CUDA driver, libdevice and this `test` folder; no bu
 """
 
 import argparse
-import ctypes
-import importlib
-import importlib.util
-import re
 import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
 
-from measure import Benchmark, check_result
-from workloads import random
+from gpu_speed import time_workloads
 
 TESTS = Path(__file__).resolve().parent.parent
-TENSOR_WORKLOADS = ["chain", "softmax", "heat", "transpose", "matmul", "mlp"]
-# The speed to reach on an H100, as a multiple of the peer's.
-TARGETS = {"chain": 2.0, "softmax": 2.0, "heat": 2.0, "matmul 4096": 0.35}
-CHAIN_BYTES = 4096 * 4096 * 8
-# Each row of `b` adds up to 1, so the mean of `a` stays 1.
-LARGE_PRODUCT = """def main() {
-  var steps = 8;
-  var a = random(1, 4096, 4096);
-  var b = random(2, 4096, 4096);
-  a /= mean(a);
-  b /= reshape(sum(b, 1), 4096, 1);
-  for i in range(steps) { a = a @ b; }
-  print(mean(a));
-}
-"""
-
-
-@dataclass
-class Peer:
-    xp: ModuleType
-    wait: Callable[[], None]
-
-
-def find_peer() -> Peer | None:
-    if importlib.util.find_spec("cupy"):
-        cupy = importlib.import_module("cupy")
-        return Peer(cupy, cupy.cuda.Device().synchronize)
-    if importlib.util.find_spec("torch"):
-        torch = importlib.import_module("torch")
-        torch.set_default_dtype(torch.float64)
-        torch.set_default_device("cuda")
-        return Peer(torch, torch.cuda.synchronize)
-    return None
 
 
 def check_cases(toyc: list[str]) -> bool:
@@ -76,97 +32,6 @@ def check_cases(toyc: list[str]) -> bool:
     passed.append(subprocess.check_output([*toyc, "--offload-above=0", schedules]) == on_cpu)
     print(f"cases: {sum(passed)} passed, {passed.count(False)} failed")
     return all(passed)
-
-
-def run_steps(toyc: list[str], source: str, steps: int) -> tuple[float, float]:
-    """The result, and the milliseconds that the compiled program ran for."""
-    with tempfile.NamedTemporaryFile("w", suffix=".toy") as file:
-        file.write(re.sub(r"var steps = \d+;", f"var steps = {steps};", source))
-        file.flush()
-        run = subprocess.run([*toyc, "--time", file.name], capture_output=True, text=True)
-    if run.returncode != 0:
-        sys.exit(run.stderr)
-    return float(run.stdout), float(re.findall(r"([\d.]+) ms +run", run.stderr)[0])
-
-
-def time_toy_step(toyc: list[str], source: str, steps: int, expected: float) -> float:
-    """On a GPU, setting up takes as long as the steps. Two lengths of run cancel it out."""
-    short = [run_steps(toyc, source, steps) for _ in range(3)]
-    check_result("toyc", short[0][0], expected)
-    long = [run_steps(toyc, source, 5 * steps) for _ in range(3)]
-    return (min(ms for _, ms in long) - min(ms for _, ms in short)) / (4 * steps)
-
-
-def time_calls(call: Callable[[], object], wait: Callable[[], object], count: int) -> float:
-    """Milliseconds a call, after one to warm up."""
-    call()
-    wait()
-    start = time.perf_counter()
-    for _ in range(count):
-        call()
-    wait()
-    return (time.perf_counter() - start) * 1e3 / count
-
-
-@contextmanager
-def open_driver() -> Iterator[Callable[..., None]]:
-    driver = ctypes.CDLL("libcuda.so.1")
-
-    def call(name: str, *arguments: object) -> None:
-        if status := getattr(driver, name)(*arguments):
-            sys.exit(f"{name} fails with CUDA error {status}")
-
-    context = ctypes.c_void_p()
-    call("cuInit", 0)
-    call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
-    call("cuCtxSetCurrent", context)
-    yield call
-    call("cuDevicePrimaryCtxRelease_v2", 0)
-
-
-def measure_copy_bandwidth() -> float:
-    """Names the GPU, and gives the bytes that a copy on it reads and writes in a millisecond."""
-    with open_driver() as call:
-        name = ctypes.create_string_buffer(256)
-        call("cuDeviceGetName", name, len(name), 0)
-        print(f"GPU: {name.value.decode()}")
-        size = ctypes.c_size_t(2 * CHAIN_BYTES)
-        buffers = [ctypes.c_uint64(), ctypes.c_uint64()]
-        for buffer in buffers:
-            call("cuMemAlloc_v2", ctypes.byref(buffer), size)
-        copy = time_calls(
-            lambda: call("cuMemcpyDtoD_v2", *buffers, size), lambda: call("cuCtxSynchronize"), 100
-        )
-    return 2 * size.value / copy
-
-
-def report(name: str, toy: float, peer: float | None) -> None:
-    row = f"{name:<12} {toy:>9.4f}"
-    if peer is not None:
-        row += f" {peer:>9.4f} {peer / toy:>7.2f}x"
-        row += f"  (target {TARGETS[name]}x)" if name in TARGETS else ""
-    print(row, flush=True)
-
-
-def time_workloads(toyc: list[str]) -> None:
-    bandwidth = measure_copy_bandwidth()
-    peer = find_peer()
-    print(f"ms a step       toyc {peer.xp.__name__ if peer else '(no CuPy or PyTorch)':>9}")
-    times = {}
-    for benchmark in map(Benchmark, TENSOR_WORKLOADS):
-        source = benchmark.source.read_text(encoding="utf-8")
-        times[benchmark.name] = time_toy_step(toyc, source, benchmark.steps, benchmark.expected)
-        theirs = min(benchmark.time_arrays(peer.xp, peer.wait) for _ in range(3)) if peer else None
-        report(benchmark.name, times[benchmark.name], theirs and theirs / benchmark.steps)
-
-    product = None
-    if peer:
-        matrix = random(peer.xp, 1, 4096, 4096)
-        product = time_calls(lambda: matrix @ matrix, peer.wait, 32)
-    report("matmul 4096", time_toy_step(toyc, LARGE_PRODUCT, 8, 1.0), product)
-    # A step of chain reads three tensors and writes one.
-    share = 4 * CHAIN_BYTES / times["chain"] / bandwidth
-    print(f"chain moves {share:.0%} of a copy's {bandwidth / 1e6:.0f} GB/s (target 80%)")
 
 
 def main() -> None:
