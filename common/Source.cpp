@@ -8,6 +8,11 @@ namespace toy {
 
 constexpr size_t MaxSourceBytes = size_t(64) << 20;
 
+void checkSourceSize(StringRef text, const Twine &what) {
+  if (text.size() > MaxSourceBytes)
+    fail((what + " is larger than the limit of 64 MiB of source").str());
+}
+
 /// Stops just past the limit, since a pipe or a device may never end.
 static llvm::Error readUpToLimit(llvm::sys::fs::file_t file, std::string &text) {
   std::vector<char> chunk(size_t(1) << 16);
@@ -38,8 +43,7 @@ StringRef SourceManager::addFile(StringRef path) {
   std::string text;
   if (llvm::Error error = readPath(path, text))
     fail("cannot read '" + name + "': " + llvm::toString(std::move(error)));
-  if (text.size() > MaxSourceBytes)
-    fail("'" + name + "' is larger than the limit of 64 MiB of source");
+  checkSourceSize(text, "'" + name + "'");
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
     fail("'" + name + "' is saved as UTF-16; save it as UTF-8");
   return addText(name, text);

@@ -11,6 +11,9 @@ namespace toy {
 /// A pointer into the text of a source file, or null for nowhere.
 using Location = llvm::SMLoc;
 
+/// Throws a ProgramError about `what` if `text` is over the limit for one input.
+void checkSourceSize(StringRef text, const Twine &what);
+
 /// Owns the text of every input, so that tokens, names and locations can point into it.
 class SourceManager {
 public:

@@ -72,4 +72,8 @@ std::vector<Function> Module::getFunctions() {
   return handles;
 }
 
+Function getCallee(const Operation &call) {
+  return call.getParentFunction().getParent()->getCallee(call);
+}
+
 } // namespace toy

@@ -96,4 +96,7 @@ private:
   unsigned nextSuffix = 1;
 };
 
+/// Module::getCallee, in the module that holds `call`.
+Function getCallee(const Operation &call);
+
 } // namespace toy

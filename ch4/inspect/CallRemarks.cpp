@@ -1,6 +1,7 @@
 // Remarks on calls: which clone each was given, and whether it was inlined.
 #include "ch2/dialect/Ops.h"
 #include "ch4/inspect/Inspector.h"
+#include "ch4/specialize/Specializer.h"
 
 namespace toy {
 namespace {
@@ -30,7 +31,7 @@ public:
 
 private:
   static std::string quoteCallee(Operation &call) {
-    return "'" + call.getString("callee").split('(').first.str() + "'";
+    return "'" + getGenericName(call.getString("callee")).str() + "'";
   }
 
   /// A clone's name lists the shapes that it takes and the constants that it has dropped.

@@ -150,7 +150,7 @@ void ShapeInference::inferReturn(Operation &op) {
 
 void ShapeInference::inferCall(Operation &op) {
   // Only IR that was written by hand can state a parameter's shape.
-  FunctionType declared = self.function.getParent()->getCallee(op).getType();
+  FunctionType declared = getCallee(op).getType();
   for (auto [argument, input] : llvm::zip(op.getOperands(), declared.getInputs()))
     if (!argument.getType().isCompatibleWith(input))
       fail("this passes shape " + formatShapes(argument.getType()) + " for a parameter of shape " +

@@ -17,6 +17,8 @@ size_t specialize(Module &module, Diagnostics &diagnostics, const ShapeModels &m
   return Specializer(module, diagnostics, models).run();
 }
 
+StringRef getGenericName(StringRef cloneName) { return cloneName.split('(').first; }
+
 size_t Specializer::run() {
   neededStatic = findValuesNeededStatic(module, models);
   std::vector<Function> roots = module.getFunctions();
@@ -62,7 +64,7 @@ void Specializer::finishRecursiveFunctions() {
   for (Specialization *stuck : unfinished)
     if (!llvm::all_of(stuck->function.getType().getResults(), isKnown))
       return report(*stuck, {stuck->function.getLoc(),
-                             "the result of '" + stuck->function.getName().split('(').first.str() +
+                             "the result of '" + getGenericName(stuck->function.getName()).str() +
                                  "' has no shape: some 'return' must give it without recursing"});
 }
 

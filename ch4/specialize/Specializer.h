@@ -14,6 +14,9 @@ namespace toy {
 size_t specialize(Module &module, Diagnostics &diagnostics,
                   const ShapeModels &models = ShapeModels());
 
+/// The name of the function that a clone was made from: `pad` for `pad(<2>, 3)`.
+StringRef getGenericName(StringRef cloneName);
+
 struct Specialization {
   Function function;
   // The call that first asked for it, so that an error can say how it was reached.

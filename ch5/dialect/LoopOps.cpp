@@ -154,6 +154,8 @@ std::optional<double> getFloatConstant(Value value) {
   return attribute ? std::optional(attribute.getElements().front()) : std::nullopt;
 }
 
+bool isSerialLoop(const Operation &op) { return op.is(scf::For) || op.is(scf::While); }
+
 std::optional<int64_t> getTripCount(const Operation &loop) {
   std::optional<int64_t> lower = getIntegerConstant(loop.getOperand(0));
   std::optional<int64_t> upper = getIntegerConstant(loop.getOperand(1));

@@ -63,6 +63,9 @@ Predicate getPredicate(const Operation &comparison);
 std::optional<int64_t> getIntegerConstant(Value value);
 std::optional<double> getFloatConstant(Value value);
 
+/// An scf.for or an scf.while: its turns run in order, and may carry values.
+bool isSerialLoop(const Operation &op);
+
 /// How often an scf.for or scf.parallel goes round, if its bounds are constants.
 std::optional<int64_t> getTripCount(const Operation &loop);
 

@@ -36,7 +36,7 @@ public:
     // So far, the only loops are those that the user wrote.
     for (Function function : module.getFunctions())
       function.walk([&](Operation &op) {
-        if ((op.is(scf::For) || op.is(scf::While)) && !isInParallelLoop(op))
+        if (isSerialLoop(op) && !isInParallelLoop(op))
           remarks.add(op.getLoc(), Topic::Parallel,
                       "not made parallel: the turns of a loop run in order");
       });

@@ -37,7 +37,7 @@ const char *explainStoring(Operation &nest) {
       reason = "a product or a reduction is finished before anything reads it";
     else if (!user.is(func::Call))
       reason = reason ? reason : "it is updated, returned, or carried through a loop or an 'if'";
-    else if (!user.getParentFunction().getParent()->getCallee(user).isDeclaration())
+    else if (!getCallee(user).isDeclaration())
       reason = "it is passed to a function that was not inlined";
   }
   return reason;
@@ -49,13 +49,10 @@ const char *explainNewBuffer(Operation &generate) {
     Value input = read->getOperand(0);
     if (input.getType() != generate.getResult().getType())
       continue;
-    if (getDefiningOp(input, nest::Constant))
-      return "its input is a literal";
-    if (!canOverwrite(generate, input))
-      return "it would overwrite elements that it has yet to read";
-    bool isArgument = !input.getDefiningOp() && !input.getParentBlock()->getParentOp();
-    return isArgument && input.allUses(std::not_fn(isConsumed)) ? "its input belongs to the caller"
-                                                                : "its input is needed again";
+    if (!isWritable(input))
+      return input.getDefiningOp() ? "its input is a literal" : "its input belongs to the caller";
+    return canOverwrite(generate, input) ? "its input is needed again"
+                                         : "it would overwrite elements that it has yet to read";
   }
   return nullptr;
 }

@@ -43,7 +43,7 @@ static Values lowerWhile(Lowering &l, Operation &op) {
 }
 
 static Values lowerCall(Lowering &l, Operation &op) {
-  return l.emitCall(op.getParentFunction().getParent()->getCallee(op), l.getAll(op.getOperands()));
+  return l.emitCall(getCallee(op), l.getAll(op.getOperands()));
 }
 
 /// A literal stays data. Only a splat becomes a nest, so that it can be fused away.

@@ -20,14 +20,18 @@ Values getCapturedValues(Operation &op) {
   return {used.begin(), used.end()};
 }
 
-Outlined outlineClone(Operation &op, Context &context) {
-  bool isLoop = op.is(scf::For) || op.is(scf::While);
-  Values arguments;
-  Values constants;
-  for (Value value : getCapturedValues(op))
-    (getIntegerConstant(value) || (isLoop && getFloatConstant(value)) ? constants : arguments)
-        .push_back(value);
+static bool isClonedInside(Value captured, Operation &op) {
+  return getIntegerConstant(captured) || (isSerialLoop(op) && getFloatConstant(captured));
+}
 
+Values getOutlinedArguments(Operation &op) {
+  Values arguments = getCapturedValues(op);
+  llvm::erase_if(arguments, [&](Value value) { return isClonedInside(value, op); });
+  return arguments;
+}
+
+Outlined outlineClone(Operation &op, Context &context) {
+  Values arguments = getOutlinedArguments(op);
   auto type = FunctionType::get(context, getTypes(arguments), getTypes(op.getResults()));
   Function function = Function::create(context, op.getLoc(), "", type);
   Builder builder(context);
@@ -35,8 +39,9 @@ Outlined outlineClone(Operation &op, Context &context) {
   builder.setLoc(op.getLoc());
   IRMapping mapping;
   mapping.map(arguments, function.getBody().getArguments());
-  for (Value constant : constants)
-    builder.insert(clone(*constant.getDefiningOp(), mapping));
+  for (Value value : getCapturedValues(op))
+    if (isClonedInside(value, op))
+      builder.insert(clone(*value.getDefiningOp(), mapping));
   builder.create(func::Return, builder.insert(clone(op, mapping)).getResults());
   return {function, arguments};
 }

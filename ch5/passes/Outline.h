@@ -8,13 +8,16 @@ namespace toy {
 /// The values from outside that `op` and its regions use.
 Values getCapturedValues(Operation &op);
 
+/// Those that its function would take. Constants go into the function instead, but a nest's float
+/// constants become arguments, so that `x * 2` and `x * 3` come out as the same function.
+Values getOutlinedArguments(Operation &op);
+
 struct Outlined {
   Function function; // It has no name and no parent yet.
   Values arguments;
 };
 
-/// Makes a function that holds a clone of `op`. Constants go into it too, but a nest's float
-/// constants become arguments, so that `x * 2` and `x * 3` come out as the same function.
+/// Makes a function that holds a clone of `op`.
 Outlined outlineClone(Operation &op, Context &context);
 
 /// Keeps one function of each text.

@@ -77,7 +77,7 @@ void outlineNests(Module &module) {
     // optimise only the loops.
     if (!graph.isRecursive(function) && countOperations(function.getBody()) > LargeFunction)
       for (Operation &op : llvm::make_early_inc_range(function.getBody()))
-        if (op.is(scf::For) || op.is(scf::While))
+        if (isSerialLoop(op))
           outline(op, module, shared);
   }
 }

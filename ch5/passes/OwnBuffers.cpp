@@ -17,12 +17,12 @@ static bool isTensor(Value value) { return value.getType().isa<TensorType>(); }
 bool isConsumed(const OpOperand &use) {
   Operation &op = *use.getOwner();
   if (op.is(func::Call)) {
-    Function callee = op.getParentFunction().getParent()->getCallee(op);
+    Function callee = getCallee(op);
     return bool(callee.getArgAttrs(use.getOperandNumber()).get(OwnedAttr));
   }
   if (op.is(nest::Update) || op.is(nest::Insert))
     return use.getOperandNumber() == 0;
-  return op.hasTrait(Terminator) || op.is(scf::For) || op.is(scf::While);
+  return op.hasTrait(Terminator) || isSerialLoop(op);
 }
 
 /// A function that consumes an argument takes it over. Then its caller need not copy what it has no

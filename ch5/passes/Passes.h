@@ -44,10 +44,16 @@ void outlineNests(Module &module);
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
 bool isConsumed(const OpOperand &use);
 
+/// A literal cannot be written to. Nor should an argument be, unless the function takes it over
+/// anyway: a caller that still needs it would have to make a copy.
+bool isWritable(Value tensor);
+
 /// Marks an argument that its function takes over, and must free or pass on.
 constexpr StringLiteral OwnedAttr = "toy.owned";
 /// Marks a function that is one loop nest: it neither allocates nor fails.
 constexpr StringLiteral NestAttr = "toy.nest";
+/// Marks a loop of the program's own that has been moved into a nest, and may not end soon.
+constexpr StringLiteral SourceLoopAttr = "toy.source_loop";
 /// Marks a buffer argument that no other argument overlaps, where either is written.
 constexpr StringLiteral NoAliasAttr = "llvm.noalias";
 

@@ -8,9 +8,7 @@
 
 namespace toy {
 
-/// A literal cannot be written to. Nor should an argument be, unless the function takes it over
-/// anyway: a caller that still needs it would have to make a copy.
-static bool isWritable(Value tensor) {
+bool isWritable(Value tensor) {
   bool isArgument = !tensor.getDefiningOp() && !tensor.getParentBlock()->getParentOp();
   return isArgument ? !tensor.allUses(std::not_fn(isConsumed))
                     : !getDefiningOp(tensor, nest::Constant);

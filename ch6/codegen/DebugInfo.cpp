@@ -1,6 +1,8 @@
 // Builds the metadata that LLVM turns into DWARF: a compile unit, subprograms and locations.
 #include "ch6/codegen/DebugInfo.h"
 
+#include "ch4/specialize/Specializer.h"
+
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -26,7 +28,7 @@ llvm::DIFile *DebugInfo::getFile(const SourcePosition &position) {
 
 void DebugInfo::describe(llvm::Function &function, Location loc) {
   // With `toy.f(<2>)` and `toy.f(<3>)` both called `f`, `break f` stops in every clone.
-  StringRef name = function.getName().split('(').first;
+  StringRef name = getGenericName(function.getName());
   name.consume_front("toy.");
   SourcePosition position = sources.getPosition(loc);
   llvm::DIFile *file = getFile(position);

@@ -163,7 +163,7 @@ static void translateRuntimeCall(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateCall(Translator &t, Operation &op) {
-  Function callee = op.getParentFunction().getParent()->getCallee(op);
+  Function callee = getCallee(op);
   if (callee.isDeclaration()) {
     translateRuntimeCall(t, op);
     return nullptr;

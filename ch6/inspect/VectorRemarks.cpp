@@ -97,8 +97,6 @@ void keepOnly(const DenseSet<Function> &hot, Module &module, llvm::Module &code)
   }
 }
 
-bool isLoop(Operation &op) { return op.is(scf::For) || op.is(scf::While); }
-
 class VectorRemarker : public Remarker {
 public:
   VectorRemarker(Remarks &remarks, bool optimizesAll)
@@ -148,11 +146,11 @@ private:
 
   /// What LLVM is never asked about.
   void noteOwnFacts(Operation &op, bool isOptimized, const CallGraph &graph) {
-    if (isLoop(op)) {
+    if (isSerialLoop(op)) {
       SourcePosition position = remarks.sources.getPosition(op.getLoc());
       loops[{position.line, position.column}] = &op;
     }
-    if (isLoop(op) && !isOptimized)
+    if (isSerialLoop(op) && !isOptimized)
       note(op.getParentFunction(), op.getLoc(), graph,
            {Slight, "not vectorised: too little work to be worth LLVM's time"});
     Module &module = *op.getParentFunction().getParent();

@@ -9,14 +9,9 @@ namespace toy {
 
 using enum TokenKind;
 
-static void checkSize(const std::string &text) {
-  if (text.size() > size_t(64) << 20)
-    fail("an input is larger than the limit of 64 MiB of source");
-}
-
 LineSource::Status PipedLines::readLine(std::string &line, bool) {
   line.clear();
-  for (int c = 0; c != '\n' && (c = std::getchar()) != EOF; checkSize(line))
+  for (int c = 0; c != '\n' && (c = std::getchar()) != EOF; checkSourceSize(line, "an input"))
     line += char(c);
   return line.empty() ? Status::End : Status::Line;
 }
@@ -33,7 +28,7 @@ std::optional<StringRef> InputReader::read() {
     if (status == LineSource::Status::End)
       break; // If a bracket is still open, the parser will say so.
     ++linesRead;
-    checkSize(text += line);
+    checkSourceSize(text += line, "an input");
     // A file's name is not Toy.
     if (!StringRef(text).ltrim().starts_with(":load"))
       trackBrackets(line);

@@ -13,7 +13,7 @@ static void inlineAllCalls(Function function, Rewriter &rewriter) {
   function.walk([&](Operation &op) {
     if (!op.is(ops::GenericCall))
       return;
-    Function callee = function.getParent()->getCallee(op);
+    Function callee = getCallee(op);
     inlineAllCalls(callee, rewriter);
     rewriter.setInsertionPoint(op);
     rewriter.replaceOp(op, cloneBlockInline(rewriter, callee.getBody(), op.getOperands()));

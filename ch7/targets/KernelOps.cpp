@@ -12,15 +12,11 @@ static unsigned getFirstSize(Operation &launch) {
   return launch.getNumOperands() - launch.getInteger("grid");
 }
 
-static Function getKernel(Operation &launch) {
-  return launch.getParentFunction().getParent()->getCallee(launch);
-}
-
 static void verifyLaunch(Operation &op) {
   requireAttr<StringAttr>(op, "callee");
   int64_t rank = requireAttr<IntegerAttr>(op, "grid").getValue();
   require(rank >= 1 && rank <= std::min(3U, op.getNumOperands()), "needs a grid of 1 to 3 axes");
-  Function kernel = getKernel(op);
+  Function kernel = getCallee(op);
   require(kernel && getTarget(kernel) == Target::Kernel, "needs a kernel as its callee");
 
   SmallVector<Type> operands = getTypes(op.getOperands());
@@ -56,7 +52,7 @@ Shape getGrid(Operation &launch) {
 /// The grid, and then what one thread returns.
 static Type inferLaunch(Operation &op) {
   Shape shape = getGrid(op);
-  Function kernel = getKernel(op);
+  Function kernel = getCallee(op);
   if (op.getNumResults() == 0)
     return {};
   auto returned = kernel.getType().getResults().front().cast<TensorType>();
