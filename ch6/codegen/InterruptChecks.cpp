@@ -25,13 +25,17 @@ void insertInterruptChecks(Module &module) {
     builder.create(CheckInterrupt);
   };
   for (Function function : module.getFunctions()) {
-    if (function.isDeclaration() || function.getAttrs().get(NestAttr))
+    if (function.isDeclaration())
       continue;
-    if (function.isPrivate())
+    bool isNest = bool(function.getAttrs().get(NestAttr));
+    if (function.isPrivate() && !isNest)
       insertCheck(function.getBody(), function.getLoc());
     function.walk([&](Operation &op) {
-      if (mayRunLong(op))
-        insertCheck(op.getBody(), op.getLoc());
+      if (!mayRunLong(op) || (isNest && !op.getAttrs().get(SourceLoopAttr)))
+        return;
+      insertCheck(op.getBody(), op.getLoc());
+      // Now it can fail, which a nest may not.
+      llvm::erase_if(function.getAttrs(), [](const auto &entry) { return entry.name == NestAttr; });
     });
   }
 }

@@ -1,6 +1,7 @@
 // Lowers a grid to a loop over its points, and, for the CPU, makes that loop parallel.
 #include "ch4/cloning/Cloning.h"
 #include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Passes.h"
 #include "ch5/schedule/Scheduler.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
@@ -53,6 +54,10 @@ void parallelizeLaunches(Function function) {
   function.walk([&](Operation &loop) {
     if (!loop.getAttrs().get(LaunchAttr))
       return;
+    loop.getBody().walk([&](Operation &op) {
+      if (isSerialLoop(op))
+        op.setAttr(SourceLoopAttr, UnitAttr::get(s.getContext()));
+    });
     // Threads can differ greatly in their work, so there are many more tasks than cores.
     constexpr int64_t MaxTasks = 256;
     int64_t threads = getTripCount(loop).value_or(0);

@@ -80,7 +80,17 @@ def check_display(t: Terminal) -> None:
 
 def check_interrupts(t: Terminal) -> None:
     t.enter("def fib(n) { if n < 2 { return n; } return fib(n - 1) + fib(n - 2); }")
-    for endless in ["while 1 { velocity += 1; }", "for i in range(1e15) { velocity[0] = sin(i); }"]:
+    t.enter("kernel def spin(x) { while x >= 0 { x = sqrt(x + 1); } return x; }")
+    t.enter("kernel def count(x) { for i in range(1e15) { x = sqrt(x + i); } return x; }")
+    t.enter("var rows = ones(100000, 8)")
+    for endless in [
+        "while 1 { velocity += 1; }",
+        "for i in range(1e15) { velocity[0] = sin(i); }",
+        # The scheduler moves these loops into its tasks.
+        "for i in range(1e15) { rows = rows / 2 + 1; }",
+        "velocity = spin[2](0);",
+        "velocity = count[2](0);",
+    ]:
         t.enter(f'{{ print("go" , "ing"); {endless} }}', r"\ngo ing\n")
         t.type(CTRL_C)
         t.expect("error: interrupted")
