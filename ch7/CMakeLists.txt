@@ -10,6 +10,7 @@ add_chapter(ch7 ch6
   inspect/OffloadRemarks.cpp
   inspect/TargetPasses.cpp
   offload/Coherence.cpp
+  offload/DeviceLimits.cpp
   offload/GpuOps.cpp
   offload/KernelBuilder.cpp
   offload/MatMulKernel.cpp

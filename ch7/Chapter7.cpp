@@ -40,7 +40,7 @@ Chapter7::Chapter7() {
   commandLine.addChoice("--target", target, {"cpu", "gpu", "gpu-sim"},
                         "Where kernels and large tensor operations run; by default, cpu");
   commandLine.addNumber("--offload-above", offloadThreshold, 0, INT64_MAX,
-                        "Run an operation on the GPU if it has more than N elements");
+                        "Run an operation on the GPU if it has more than N elements or terms");
   commandLine.addText("--gpu-arch", "sm_NN", ptxOptions.arch,
                       "The GPU to write PTX for; by default the one at hand, or sm_75");
   commandLine.addText("--cuda-path", "DIR", ptxOptions.cudaPath,
@@ -75,9 +75,9 @@ int Chapter7::run() {
 }
 
 void Chapter7::loadKernels(Module &module) {
-  DeviceModule kernels = extractKernels(module, diagnostics);
+  DeviceModule kernels = extractKernels(module);
   // A dump of the host's code needs no device.
-  if (failed(diagnostics.getResult()) || (!actionName.empty() && actionName != "jit"))
+  if (!actionName.empty() && actionName != "jit")
     return;
   if (!gpu)
     gpu.emplace(target == "gpu" ? openCudaDevice(ptxOptions) : createSimulator());
@@ -91,9 +91,7 @@ LogicalResult Chapter7::printPtx(Module &module, raw_ostream &os) {
   passes.erase(findPass("compile-kernels"), passes.end());
   if (failed(runPasses(module)))
     return failure();
-  DeviceModule kernels = extractKernels(module, diagnostics);
-  if (failed(diagnostics.getResult()))
-    return failure();
+  DeviceModule kernels = extractKernels(module);
   os << times.measure("ptx", [&] { return emitPtx(kernels, ptxOptions); });
   return success();
 }

@@ -9,8 +9,8 @@ namespace toy {
 /// Without libdevice there may be no PTX, but the program is not at fault.
 static void addPtx(DeviceModule &kernels, const PtxOptions &options, explore::Page &page) {
   if (kernels.program.kernels.empty()) {
-    page.notes.emplace_back("No PTX: nothing here is large enough for a GPU. Add --offload-above=0 "
-                            "to see some all the same.");
+    page.notes.emplace_back("No PTX: nothing here was offloaded. --remarks says why, and "
+                            "--offload-above=0 offloads even small work.");
     return;
   }
   try {
@@ -26,7 +26,7 @@ LogicalResult Chapter7::addModuleStages(Module &module, explore::Page &page) {
   if (findPass("compile-kernels") != passes.end()) {
     std::optional<DeviceModule> kernels;
     findPass("compile-kernels")->run = [&](Module &host) {
-      kernels.emplace(extractKernels(host, diagnostics, /*hasDebugInfo=*/true));
+      kernels.emplace(extractKernels(host, &sources));
     };
     if (failed(Chapter6::addModuleStages(module, page)))
       return failure();
@@ -47,12 +47,8 @@ LogicalResult Chapter7::addModuleStages(Module &module, explore::Page &page) {
   unwatched.options.disabled = passManager.options.disabled;
   if (failed(unwatched.run(passes, *copy)))
     return failure();
-  Diagnostics limits(sources);
-  DeviceModule kernels = extractKernels(*copy, limits, /*hasDebugInfo=*/true);
-  if (failed(limits.getResult()))
-    page.notes.push_back("No PTX: " + limits.getErrors().front().message + ".");
-  else
-    addPtx(kernels, ptxOptions, page);
+  DeviceModule kernels = extractKernels(*copy, &sources);
+  addPtx(kernels, ptxOptions, page);
   return success();
 }
 

@@ -83,36 +83,22 @@ static bool addRecordBufferIfNeeded(Function kernel) {
   return hasCalls;
 }
 
-static void checkLimits(Function kernel, const ThreadHeap &heap, Diagnostics &diagnostics) {
-  constexpr int64_t MaxThreadBytes = int64_t(480) << 10; // Of 512 KiB; the rest is for spills.
-  constexpr unsigned MaxParameters = 4096 / sizeof(double);
-  if (heap.getBytes() > MaxThreadBytes)
-    diagnostics.error(kernel.getLoc(),
-                      "each thread of this launch holds " + Twine(heap.getBytes() >> 10) +
-                          " KiB of tensors, and the limit on a GPU is 480 KiB; index "
-                          "a large argument where it is used, instead of keeping slices");
-  else if (kernel.getNumArguments() > MaxParameters)
-    diagnostics.error(kernel.getLoc(),
-                      "this uses more than the limit of 512 values in one GPU kernel");
-}
-
-DeviceModule extractKernels(Module &module, Diagnostics &diagnostics, bool hasDebugInfo) {
+DeviceModule extractKernels(Module &module, const SourceManager *debugSources) {
   DeviceModule device;
   std::optional<DebugInfo> debugInfo;
-  if (hasDebugInfo)
-    debugInfo.emplace(*device.code, diagnostics.getSources());
+  if (debugSources)
+    debugInfo.emplace(*device.code, *debugSources);
   std::vector<Function> kernels = module.getFunctions();
   llvm::erase_if(kernels, std::not_fn(isKernel));
   for (Function kernel : kernels) {
     auto getInteger = [&](StringRef name) {
       return kernel.getAttrs().get(name).cast<IntegerAttr>().getValue();
     };
-    ThreadHeap heap(kernel);
     device.program.kernels[kernel.getName()] = {kernel.getName().str(), getInteger(gpu::BlocksAttr),
                                                 getInteger(gpu::SharedBytesAttr),
                                                 addRecordBufferIfNeeded(kernel)};
-    checkLimits(kernel, heap, diagnostics);
 
+    ThreadHeap heap(kernel);
     Sites unused;
     TranslationRules rules = getDeviceRules(heap, device.program.calls);
     Translator translator(*device.code, rules, unused);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
-#include "common/Diagnostics.h"
+#include "common/Source.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -58,8 +58,8 @@ struct DeviceModule {
   DeviceProgram program;
 };
 
-/// Translates the kernel functions, and erases them from `module`. Reports any that is too much
-/// for a GPU.
-DeviceModule extractKernels(Module &module, Diagnostics &diagnostics, bool hasDebugInfo = false);
+/// Translates the kernel functions, and erases them from `module`. Given the sources, it adds line
+/// tables.
+DeviceModule extractKernels(Module &module, const SourceManager *debugSources = nullptr);
 
 } // namespace toy

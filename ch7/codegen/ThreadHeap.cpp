@@ -1,38 +1,16 @@
-// Counts a kernel's buffers, and translates its allocations and frees.
+// Translates a kernel's allocations and frees.
 #include "ch7/codegen/ThreadHeap.h"
 
 #include "ch5/dialect/LoopOps.h"
+#include "ch7/offload/DeviceLimits.h"
 
 namespace toy {
 
 static int64_t getSize(Value buffer) { return countElements(getShapeOf(buffer.getType())); }
 
 ThreadHeap::ThreadHeap(Function kernel) {
-  Counts live;
-  count(kernel.getBody(), live);
-}
-
-/// Both sides of an `if` leave as many buffers live, and a turn of a loop leaves what it found.
-void ThreadHeap::count(Block &block, Counts &live) {
-  for (Operation &op : block) {
-    if (op.is(memref::Alloc)) {
-      int64_t size = getSize(op.getResult());
-      pools[size].capacity = std::max(pools[size].capacity, ++live[size]);
-    } else if (op.is(memref::Dealloc)) {
-      --live[getSize(op.getOperand(0))];
-    } else if (!op.getRegions().empty()) {
-      const Counts before = live;
-      for (Region &region : op.getRegions())
-        count(region.getBlock(), live = before);
-    }
-  }
-}
-
-int64_t ThreadHeap::getBytes() const {
-  int64_t elements = 0;
-  for (const auto &[size, pool] : pools)
-    elements += size * pool.capacity;
-  return elements * int64_t(sizeof(double));
+  for (auto [size, buffers] : countPeakBuffers(kernel.getBody()))
+    pools[size].capacity = buffers;
 }
 
 ThreadHeap::Pool &ThreadHeap::getPool(Translator &t, Value buffer) {

@@ -12,7 +12,6 @@ class ThreadHeap {
 public:
   explicit ThreadHeap(Function kernel);
 
-  int64_t getBytes() const;
   llvm::Value *allocate(Translator &t, Value buffer);
   llvm::Value *free(Translator &t, Value buffer);
 
@@ -24,9 +23,7 @@ private:
     llvm::Value *pointers = nullptr;
     llvm::Value *liveCount = nullptr;
   };
-  using Counts = std::map<int64_t, int64_t>;
 
-  void count(Block &block, Counts &live);
   Pool &getPool(Translator &t, Value buffer);
 
   std::map<int64_t, Pool> pools; // By element count.

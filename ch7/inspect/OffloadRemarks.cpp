@@ -15,12 +15,19 @@ public:
       remarks.add(op.getLoc(), Topic::Offload, "offloaded to the GPU");
   }
 
+  void notifyDeclined(StringRef rule, Operation &op, const Twine &reason, Operation *) override {
+    if (rule != "offload")
+      return;
+    remarks.add(op.getLoc(), Topic::Offload, "not offloaded: " + reason);
+    misfits.insert(&op);
+  }
+
   void runAfterPass(const Pass &pass, Module &module) override {
     if (pass.name != "offload")
       return;
     for (Function function : module.getFunctions())
       function.walk([&](Operation &op) {
-        if (nest::isNest(op))
+        if (nest::isNest(op) && !misfits.contains(&op))
           remarks.add(op.getLoc(), Topic::Offload,
                       "not offloaded: its size is within --offload-above=" + Twine(threshold),
                       nest::getSizes(op));
@@ -29,6 +36,7 @@ public:
 
 private:
   int64_t threshold;
+  DenseSet<Operation *> misfits;
 };
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
+#include "ch7/offload/DeviceLimits.h"
 #include "ch7/offload/KernelBuilder.h"
 #include "ch7/targets/Passes.h"
 
@@ -47,10 +48,18 @@ bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
                       [&](Value used) { return justWritten.contains(used); });
 }
 
+bool fitsOnDevice(Operation &op, LoopBuilder &host) {
+  const char *misfit = explainMisfit(op);
+  if (misfit)
+    host.notifyDeclined("offload", op, misfit);
+  return !misfit;
+}
+
 void Offloader::visit(Block &block, LoopBuilder &host) {
   DenseSet<Value> justWritten;
   for (Operation &op : llvm::make_early_inc_range(block)) {
-    if (!isWorthOffloading(op) && !followsKernel(op, justWritten)) {
+    bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
+    if (!isWanted || !fitsOnDevice(op, host)) {
       for (Region &region : op.getRegions())
         visit(region.getBlock(), host);
       continue;

@@ -2,6 +2,7 @@
 #include "ch6/runtime/Exports.h"
 #include "ch7/offload/GpuOps.h"
 #include "ch7/runtime/GpuRuntime.h"
+#include "common/runtime/Allocator.h"
 
 #include <bit>
 
@@ -28,6 +29,7 @@ static void launch(int64_t site, const char *name, int64_t length) {
 }
 
 static void finish(int64_t site) {
+  assert(current->countLiveTwins() <= runtime::countLiveBuffers() && "device memory leaks");
   runtime::at(site, [] { current->finish(); });
 }
 

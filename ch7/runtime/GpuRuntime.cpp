@@ -16,7 +16,7 @@ void GpuRuntime::load(DeviceModule &module) {
 
 /// It holds nothing yet, so neither side is behind the other.
 void GpuRuntime::noteAllocated(Buffer buffer) {
-  twins[buffer.data()] = {.bytes = getBytes(buffer), .isDeviceValid = true};
+  twins[buffer.data()] = {.bytes = getBytes(buffer), .isDeviceValid = true, .wasAllocated = true};
 }
 
 void GpuRuntime::noteFreeing(Buffer buffer) {
@@ -85,6 +85,10 @@ void GpuRuntime::finish() {
   device->synchronize();
   for (auto &[elements, twin] : twins)
     prepareForHost({elements, twin.bytes / sizeof(double)}, /*isWritten=*/false);
+}
+
+size_t GpuRuntime::countLiveTwins() const {
+  return llvm::count_if(twins.values(), [](const Twin &twin) { return twin.wasAllocated; });
 }
 
 DevicePointer GpuRuntime::allocate(size_t bytes) {

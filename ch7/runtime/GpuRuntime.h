@@ -38,6 +38,9 @@ public:
   /// Waits for the device, and brings home whatever is still live.
   void finish();
 
+  /// The buffers that were allocated, and not yet freed.
+  size_t countLiveTwins() const;
+
   GpuStatistics statistics;
 
 private:
@@ -46,6 +49,7 @@ private:
     DevicePointer memory = 0; // None until a kernel needs it.
     bool isHostValid = true;
     bool isDeviceValid = false;
+    bool wasAllocated = false; // Unlike a literal, it is to be freed.
   };
 
   void launchWithRecords(const KernelInfo &kernel);

@@ -47,9 +47,7 @@ static DeviceModule compileKernel(int64_t rows) {
   k.setInsertionPointToEnd(kernel.getBody());
   buildRunningSum(k, kernel.getBody().getArgument(0), kernel.getBody().getArgument(1), rows);
   k.create(func::Return);
-  SourceManager sources;
-  Diagnostics diagnostics(sources);
-  return extractKernels(module, diagnostics);
+  return extractKernels(module);
 }
 
 static void runKernel(std::vector<double> &input, std::vector<double> &output) {

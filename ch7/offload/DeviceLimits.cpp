@@ -1,0 +1,46 @@
+// Counts the memory that a thread would hold, and the parameters that its kernel would take.
+#include "ch7/offload/DeviceLimits.h"
+
+#include "ch5/dialect/LoopOps.h"
+#include "ch5/passes/Outline.h"
+
+namespace toy {
+
+/// Both sides of an `if` leave as many buffers live, and a turn of a loop leaves what it found.
+static void count(Block &block, BufferCounts &live, BufferCounts &peak) {
+  for (Operation &op : block) {
+    if (op.is(memref::Alloc)) {
+      int64_t size = countElements(getShapeOf(op.getResult().getType()));
+      peak[size] = std::max(peak[size], ++live[size]);
+    } else if (op.is(memref::Dealloc)) {
+      --live[countElements(getShapeOf(op.getOperand(0).getType()))];
+    } else if (!op.getRegions().empty()) {
+      const BufferCounts before = live;
+      for (Region &region : op.getRegions())
+        count(region.getBlock(), live = before, peak);
+    }
+  }
+}
+
+BufferCounts countPeakBuffers(Block &block) {
+  BufferCounts live;
+  BufferCounts peak;
+  count(block, live, peak);
+  return peak;
+}
+
+const char *explainMisfit(Operation &op) {
+  // Of 4 KiB. One more may be added: a reduction's result, or the buffer for records.
+  constexpr size_t MaxArguments = 4096 / sizeof(double) - 1;
+  if (getOutlinedArguments(op).size() > MaxArguments)
+    return "it uses more than the 511 values that a kernel can take";
+
+  constexpr size_t MaxThreadBytes = size_t(480) << 10; // Of 512 KiB; the rest is for spills.
+  size_t bytes = 0;
+  for (Region &region : op.getRegions())
+    for (auto [size, buffers] : countPeakBuffers(region.getBlock()))
+      bytes += size * buffers * sizeof(double);
+  return bytes > MaxThreadBytes ? "a thread would hold more than 480 KiB of tensors" : nullptr;
+}
+
+} // namespace toy
