@@ -83,7 +83,10 @@ std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Hel
   try {
     app.parse(reversed);
   } catch (const CLI::Success &request) {
-    return app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    llvm::outs() << text.str();
+    return ExitSuccess;
   } catch (const CLI::ParseError &error) {
     return refuse(error.what());
   }

@@ -54,10 +54,14 @@ int Driver::main(int argc, char **argv) {
   mallopt(M_MXFAST, 0);
 
   std::vector<std::string> arguments(argv + 1, argv + argc);
-  if (std::optional<int> status =
-          commandLine.parse(arguments, getHelp(llvm::sys::path::filename(argv[0]))))
-    return *status;
-  return runtime::runWithLargeStack([this] { return run(); });
+  std::optional<int> status =
+      commandLine.parse(arguments, getHelp(llvm::sys::path::filename(argv[0])));
+  if (!status)
+    status = runtime::runWithLargeStack([this] { return run(); });
+  // Options such as --help write too, and that can fail like any output.
+  LogicalResult written = catchErrors(diagnostics, [] { return success(); });
+  diagnostics.flush(llvm::errs());
+  return failed(written) ? ExitProgramError : *status;
 }
 
 static bool isSameFile(StringRef first, StringRef second) {
@@ -103,9 +107,17 @@ LogicalResult Driver::runAction(const Action &action) {
   std::string output;
   llvm::raw_string_ostream os(output);
   LogicalResult result = action(os);
-  // A dump that fails has written nothing. What a program printed before it failed stays.
-  if (succeeded(result) || !output.empty())
+  if (failed(result) && output.empty())
+    return result;
+  if (succeeded(result) || !llvm::sys::fs::is_regular_file(outputPath)) {
     runtime::writeWholeFile(outputPath, {output});
+    return result;
+  }
+  // Part of an output must not replace a whole one, and must not be lost either.
+  (llvm::outs() << output).flush();
+  diagnostics.flush(llvm::errs());
+  llvm::errs() << formatMessage({.file = outputPath}, "note",
+                                "left as it was; the output so far went to standard output");
   return result;
 }
 

@@ -3,7 +3,6 @@
 
 #include "ch2/text/Printer.h"
 #include "ch4/inspect/PassChecker.h"
-#include "common/Driver.h"
 
 #include "llvm/ADT/ScopeExit.h"
 
@@ -23,15 +22,14 @@ void Inspector::addOptions(CommandLine &commandLine) {
 std::optional<int> Inspector::start(ArrayRef<Pass> pipeline, std::string &actionName,
                                     bool isInteractive, const CommandLine &commandLine) {
   if (listsPasses) {
-    LogicalResult result = catchErrors(diagnostics, [&] {
-      printPassList(pipeline, catalog, llvm::outs());
-      return success();
-    });
-    diagnostics.flush(llvm::errs());
-    return failed(result) ? ExitProgramError : ExitSuccess;
+    printPassList(pipeline, catalog, llvm::outs());
+    return ExitSuccess;
   }
   if (isInteractive && (checksPasses || showsRemarks || hasSelection()))
     return commandLine.refuse("--passes, --check-passes and --remarks need a file, not the REPL");
+  if ((checksPasses || showsRemarks) && (actionName == "ast" || actionName == "tokens"))
+    return commandLine.refuse("--check-passes and --remarks need passes, and -emit=" + actionName +
+                              " runs none");
   if (!hasSelection())
     return std::nullopt;
 
