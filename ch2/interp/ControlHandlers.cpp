@@ -17,16 +17,12 @@ static void runIf(Execution &execution) {
   execution.setResults(execution.runRegion(isTrue(execution[0]) ? 0 : 1));
 }
 
-static int64_t getLoopBound(const RuntimeValue &bound) {
-  return int64_t(std::clamp(bound.number, -runtime::MaxLoopBound, runtime::MaxLoopBound));
-}
-
 static void runFor(Execution &execution) {
-  int64_t lower = getLoopBound(execution[0]);
-  int64_t upper = getLoopBound(execution[1]);
+  double lower = execution[0].number;
+  double turns = execution[1].number - lower;
   RuntimeValues carried = execution.takeFrom(2);
-  for (int64_t i = lower; i < upper; ++i) {
-    carried.insert(carried.begin(), {.number = double(i)});
+  for (int64_t turn = 0; double(turn) < turns; ++turn) {
+    carried.insert(carried.begin(), {.number = lower + double(turn)});
     carried = execution.runRegion(0, std::move(carried));
   }
   execution.setResults(std::move(carried));

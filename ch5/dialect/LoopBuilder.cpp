@@ -79,6 +79,14 @@ Value LoopBuilder::indexToFloat(Value value) {
   return createValue(arith::SIToFP, createValue(arith::IndexCast, value, i64), f64);
 }
 
+Value LoopBuilder::floatToIndex(Value value) {
+  return createValue(arith::IndexCast, createValue(arith::FPToSI, value, i64), indexType);
+}
+
+Value LoopBuilder::clamp(Value value, double min, double max) {
+  return apply(arith::MinimumF, {apply(arith::MaximumF, {value, number(min)}), number(max)});
+}
+
 Values LoopBuilder::delinearize(Value position, ArrayRef<int64_t> shape) {
   Values indices;
   for (auto [size, stride] : llvm::zip(shape, getStrides(shape))) {

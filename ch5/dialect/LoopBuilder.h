@@ -28,6 +28,10 @@ public:
   Value multiply(Value a, int64_t b);
   Value min(Value a, Value b);
   Value indexToFloat(Value value);
+  /// Rounds towards 0.
+  Value floatToIndex(Value value);
+  /// For an f64.
+  Value clamp(Value value, double min, double max);
   /// The indices of the element at a row-major position.
   Values delinearize(Value position, ArrayRef<int64_t> shape);
 

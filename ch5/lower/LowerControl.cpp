@@ -15,15 +15,27 @@ static Values lowerIf(Lowering &l, Operation &op) {
   return branch.getResults();
 }
 
+/// No run lives to reach a clamped upper bound. But if the lower one may have been clamped too, the
+/// count of turns and the variable must come from the f64s.
 static Values lowerFor(Lowering &l, Operation &op) {
-  WholeNumber lower = l.wholeNumbers.get(l.get(op.getOperand(0)));
-  WholeNumber upper = l.wholeNumbers.get(l.get(op.getOperand(1)));
-  return l.buildFor(
-      lower.index, upper.index, 1, l.getAll(op.getOperands(2)), [&](ArrayRef<Value> arguments) {
-        Value variable = l.wholeNumbers.materialize(
-            {arguments.front(), lower.min, std::max(lower.min, upper.max - 1)});
-        return l.lowerBlock(op.getBody(), concatenate(variable, arguments.drop_front()));
-      });
+  Value first = l.get(op.getOperand(0));
+  Value last = l.get(op.getOperand(1));
+  WholeNumber lower = l.wholeNumbers.get(first);
+  WholeNumber upper = l.wholeNumbers.get(last);
+  bool isExact = std::max(-lower.min, lower.max) <= ExactLimit;
+  if (!isExact) {
+    Value turns = l.clamp(l.apply(arith::SubF, {last, first}), 0, MaxLoopBound);
+    upper.index = l.add(lower.index, l.floatToIndex(turns));
+  }
+  auto buildTurn = [&](ArrayRef<Value> arguments) {
+    Value index = arguments.consume_front();
+    Value variable = l.indexToFloat(isExact ? index : l.subtract(index, lower.index));
+    if (!isExact)
+      variable = l.apply(arith::AddF, {first, variable});
+    l.wholeNumbers.track(variable, {index, lower.min, std::max(lower.min, upper.max - 1)});
+    return l.lowerBlock(op.getBody(), concatenate(variable, arguments));
+  };
+  return l.buildFor(lower.index, upper.index, 1, l.getAll(op.getOperands(2)), buildTurn);
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {

@@ -8,10 +8,6 @@
 
 namespace toy {
 
-static Value truncate(Lowering &l, Value number) {
-  return l.createValue(arith::IndexCast, l.createValue(arith::FPToSI, number, l.i64), l.indexType);
-}
-
 static Value wrapIfNegative(Lowering &l, WholeNumber whole, int64_t wrap) {
   if (whole.min >= 0 || whole.max < 0)
     return l.add(whole.index, whole.min >= 0 ? 0 : wrap);
@@ -27,7 +23,7 @@ static Value checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, 
   if (whole && whole->min >= double(-wrap) && whole->max < double(limit))
     return wrapIfNegative(l, *whole, wrap);
 
-  Value plain = whole ? whole->index : truncate(l, number);
+  Value plain = whole ? whole->index : l.floatToIndex(number);
   Value isFraction = whole ? Value() : l.compare(Predicate::UNE, l.indexToFloat(plain), number);
   // Seen as unsigned, a negative index is too large, so one comparison covers both ends.
   auto isBad = [&](Value index) {
@@ -84,10 +80,10 @@ static Values lowerCheckBound(Lowering &l, Operation &op) {
   // The fraction of an infinity is NaN, so this catches those too.
   Value fraction = l.apply(arith::SubF, {bound, l.apply(math::Floor, bound)});
   l.failIf(l.compare(Predicate::UNE, fraction, l.number(0)), calls::FailBound, bound);
-  constexpr double Limit = runtime::MaxLoopBound;
-  Value clamped = l.apply(arith::MinimumF,
-                          {l.apply(arith::MaximumF, {bound, l.number(-Limit)}), l.number(Limit)});
-  return {l.wholeNumbers.materialize({truncate(l, clamped), -Limit, Limit})};
+  Value checked = l.apply(arith::AddF, {bound, l.number(0)}); // A value of its own, and never -0.
+  Value index = l.floatToIndex(l.clamp(bound, -MaxLoopBound, MaxLoopBound));
+  l.wholeNumbers.track(checked, {index, -MaxLoopBound, MaxLoopBound});
+  return {checked};
 }
 
 static Values lowerPrint(Lowering &l, Operation &op) {

@@ -9,6 +9,9 @@ namespace toy {
 /// Below this, an f64 holds every integer, so the two kinds of arithmetic agree.
 constexpr double ExactLimit = 0x1p53;
 
+/// The index of a loop bound is clamped to this, so that it fits an integer with room to spare.
+constexpr double MaxLoopBound = 0x1p61;
+
 struct WholeNumber {
   Value index;
   double min;

@@ -192,7 +192,7 @@ bool RowFuser::tryToFuseLoop(Operation &loop) {
   for (auto [result, initial] : llvm::zip(loop.getResults(), loop.getOperands(3)))
     s.replaceAllUsesWith(result, initial);
   forEachBlockOfRows(group, [&](Range rows) {
-    s.insert(&loop).setAttr(SourceLoopAttr, UnitAttr::get(s.getContext()));
+    s.insert(&loop);
     Builder::InsertionGuard guard(s);
     for (Operation *nest : group.nests) {
       s.setInsertionPointAfter(*nest);

@@ -7,8 +7,6 @@ namespace toy::runtime {
 
 constexpr int64_t MaxRecursionDepth = 10'000;
 constexpr int64_t SeedLimit = int64_t(1) << 32;
-/// Loop bounds are clamped to this, which no run lives to reach, so that they fit an integer.
-constexpr double MaxLoopBound = 0x1p62;
 
 bool isWhole(double number);
 

@@ -84,10 +84,8 @@ TEST_CASE("Every GPU operation has a translation to LLVM", "[tables]") {
   k.store(k.apply(gpu::FMA, {x, x, x}), shared, k.getThread());
   k.create(func::Return);
 
-  SourceManager sources;
-  Diagnostics diagnostics(sources);
   std::string text;
-  llvm::raw_string_ostream(text) << *extractKernels(module, diagnostics).code;
+  llvm::raw_string_ostream(text) << *extractKernels(module).code;
   CAPTURE(text);
   for (const char *name : {"@llvm.nvvm.read.ptx.sreg.ctaid.x(", "@llvm.nvvm.read.ptx.sreg.tid.x(",
                            "@toy_shared", "@llvm.nvvm.barrier.", "@llvm.fmuladd.f64("}) {

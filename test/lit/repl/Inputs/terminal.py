@@ -86,7 +86,7 @@ def check_interrupts(t: Terminal) -> None:
     for endless in [
         "while 1 { velocity += 1; }",
         "for i in range(1e15) { velocity[0] = sin(i); }",
-        # The scheduler moves these loops into its tasks.
+        # These loops run inside parallel tasks.
         "for i in range(1e15) { rows = rows / 2 + 1; }",
         "velocity = spin[2](0);",
         "velocity = count[2](0);",
