@@ -50,9 +50,30 @@ static LogicalResult checkSizes(Function function, const CallGraph &graph,
   return failure();
 }
 
+/// All device code is inlined, and each function of a chain can double its size.
+static LogicalResult checkInlinedSizes(const CallGraph &graph, Diagnostics &diagnostics) {
+  constexpr size_t MaxOperations = 500'000;
+  DenseMap<Function, size_t> sizes;
+  for (Function function : graph.getBottomUpOrder()) {
+    if (getSide(getTarget(function)) != Side::Device)
+      continue;
+    size_t size = countOperations(function.getBody());
+    for (Operation *call : graph.getCallsIn(function))
+      size += sizes.lookup(getCallee(*call));
+    if (size > MaxOperations)
+      return diagnostics.error(function.getLoc(),
+                               "with its calls inlined, '" + getSourceName(function) +
+                                   "' is over the limit of 500,000 operations for device code");
+    sizes[function] = size;
+  }
+  return success();
+}
+
 /// Stops at the first fault: a large tensor makes others, and a kernel may have many clones.
 void checkDeviceCode(Module &module, Diagnostics &diagnostics) {
   CallGraph graph(module);
+  if (failed(checkInlinedSizes(graph, diagnostics)))
+    return;
   for (Function function : module.getFunctions()) {
     if (getSide(getTarget(function)) != Side::Device)
       continue;

@@ -11,7 +11,7 @@ namespace toy {
 /// `host device` function that it calls. Afterwards every function belongs to one side.
 void splitSides(Module &module, Diagnostics &diagnostics);
 
-/// Checks what needs shapes: the axes of `thread`, and the sizes of the tensors in device code.
+/// Checks what needs shapes: the axes of `thread`, and the sizes of device code and its tensors.
 void checkDeviceCode(Module &module, Diagnostics &diagnostics);
 
 /// Replaces each launch by a toy.grid, with the kernel and all that it calls inlined.
