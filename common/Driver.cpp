@@ -68,15 +68,19 @@ static bool isSameFile(StringRef first, StringRef second) {
   return llvm::sys::fs::is_regular_file(second) && llvm::sys::fs::equivalent(first, second);
 }
 
+/// The shell may have sent standard output to a file, which must be added to, and not replaced.
+static bool isStandardOutput(StringRef path) { return path == "-" || path == "/dev/stdout"; }
+
 int Driver::run() {
   const std::string &name = actionName.empty() ? defaultAction : actionName;
   auto entry = llvm::find_if(actions, [&](const NamedAction &entry) { return entry.name == name; });
   if (entry == actions.end())
     return commandLine.refuse(describeUnknownOption("--emit=" + name));
-  if (isSameFile(inputPath, outputPath))
-    return commandLine.refuse("-o would overwrite the input, '" + inputPath + "'");
-  if (isSameFile(inputPath, pagePath))
-    return commandLine.refuse("--explore would overwrite the input, '" + inputPath + "'");
+  std::string input = inputPath.empty() || inputPath == "-" ? "/dev/stdin" : inputPath;
+  if (isSameFile(input, outputPath))
+    return commandLine.refuse("-o would overwrite the input, '" + input + "'");
+  if (isSameFile(input, pagePath))
+    return commandLine.refuse("--explore would overwrite the input, '" + input + "'");
   // In `toyc --explore program.toy`, the page's name has been forgotten.
   if (pagePath.ends_with(".toy") || pagePath.ends_with(".mlir"))
     return commandLine.refuse("--explore takes the page to write, and '" + pagePath +
@@ -101,7 +105,7 @@ int Driver::run() {
 }
 
 LogicalResult Driver::runAction(const Action &action) {
-  if (outputPath.empty() || outputPath == "-")
+  if (outputPath.empty() || isStandardOutput(outputPath))
     return action(llvm::outs());
   runtime::checkWritable(outputPath); // Now, and not after the program has run for an hour.
   std::string output;
@@ -127,7 +131,7 @@ LogicalResult Driver::writePage() {
   LogicalResult result = catchErrors(diagnostics, [&] { return addStages(page); });
   std::string html =
       times.measure("page", [&] { return explore::renderHtml(page, chapter, diagnostics); });
-  if (pagePath == "-")
+  if (isStandardOutput(pagePath))
     llvm::outs() << html;
   else
     runtime::writeWholeFile(pagePath, {html});

@@ -3,6 +3,8 @@
 
 #include "ch1/Lexer.h"
 
+#include "llvm/Support/Error.h"
+
 #include <cstdio>
 
 namespace toy {
@@ -13,6 +15,8 @@ LineSource::Status PipedLines::readLine(std::string &line, bool) {
   line.clear();
   for (int c = 0; c != '\n' && (c = std::getchar()) != EOF; checkSourceSize(line, "an input"))
     line += char(c);
+  if (std::ferror(stdin))
+    fail("cannot read '<stdin>': " + llvm::errnoAsErrorCode().message());
   return line.empty() ? Status::End : Status::Line;
 }
 

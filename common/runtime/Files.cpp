@@ -32,8 +32,8 @@ static std::error_code replaceFile(const fs::path &path,
                                    std::initializer_list<std::string_view> pieces) {
   std::error_code ignored;
   fs::file_status old = fs::status(path, ignored);
-  // A device or a pipe cannot be replaced, only written to.
-  if (fs::exists(old) && !fs::is_regular_file(old))
+  // A device, a pipe or a link to nothing yet is not to be replaced, only written to.
+  if (fs::exists(old) ? !fs::is_regular_file(old) : fs::is_symlink(path, ignored))
     return writePieces(path, pieces);
   if (fs::exists(old) && access(path.c_str(), W_OK) != 0)
     return getLastError();
