@@ -77,6 +77,7 @@ private:
   void skipToDeclaration();
   void skipStatement(int braces, int brackets);
   bool isAtDestructor() const;
+  bool hasBalancedBraces();
   Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
   void checkDepth(unsigned extra);
 
@@ -111,6 +112,8 @@ private:
   bool areBracesInDoubt = false;  // An error in this declaration may have upset their count.
   bool isAfterStrayBrace = false; // On this line.
   Location misalignedBrace;       // A `{` whose `}` was indented less, so may not be its own.
+  bool hasSeenBadSpace = false;
+  std::optional<bool> areBracesBalanced; // In the whole source. Counted only after a mistake.
 };
 
 } // namespace toy

@@ -25,13 +25,17 @@ void Parser::failExpecting(const Twine &wanted) {
     advance();
   if (at(Error)) {
     areBracesInDoubt |= current.text.find_first_of("{}") != StringRef::npos;
+    // An editor puts these on every line, and one change to the file mends them all.
+    if (llvm::is_contained({"\r", "\u00A0"}, current.text) && std::exchange(hasSeenBadSpace, true))
+      throw SyntaxError();
     failAt(current.getLoc(), describeProblem(current));
   }
   blameForeignWord();
   // Punctuation that is missing from the end of a line belongs there, not on the next line.
   std::string what = wanted.str();
   bool belongsEarlier = at(EndOfFile) || (current.startsLine && what.starts_with('\''));
-  areBracesInDoubt |= at(EndOfFile) || isAtDeclaration() || what == "'{'" || what.ends_with("'}'");
+  areBracesInDoubt |=
+      at(EndOfFile) || at(Else) || isAtDeclaration() || what == "'{'" || what.ends_with("'}'");
   failAt(belongsEarlier ? previous.getEndLoc() : current.getLoc(),
          "expected " + what + ", found " + describe(current) + guessHabit());
 }
@@ -124,6 +128,17 @@ bool Parser::isAtDestructor() const {
   return next.kind == Tilde || ahead.lex().kind == Tilde || ahead.lex().kind == Tilde;
 }
 
+bool Parser::hasBalancedBraces() {
+  if (!areBracesBalanced) {
+    int64_t open = 0;
+    Lexer whole(source);
+    for (Token token = whole.lex(); token.kind != EndOfFile; token = whole.lex())
+      open += int(token.kind == LeftBrace) - int(token.kind == RightBrace);
+    areBracesBalanced = open == 0;
+  }
+  return *areBracesBalanced;
+}
+
 /// Parses the items of a block or a struct. Returns the place of the `}`.
 Location Parser::parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem) {
   bool isStruct = depth == 0;
@@ -132,8 +147,8 @@ Location Parser::parseUntilClosingBrace(const Token &open, function_ref<void()> 
       parseItem();
       continue;
     }
-    // Only the indentation tells a declaration that is meant to be inside from a lost `}`.
-    if (getIndentation(source, current) <= getIndentation(source, open))
+    // Either this is meant to be inside, or a `}` has been lost.
+    if (getIndentation(source, current) <= getIndentation(source, open) && !hasBalancedBraces())
       break;
     parseOrSkipStatement([&] {
       failAt(current.getLoc(), isStruct ? "a struct holds only fields and a destructor ('def ~')"

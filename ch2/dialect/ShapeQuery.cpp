@@ -26,11 +26,13 @@ int64_t ShapeQuery::getStaticInteger(unsigned i, StringRef role) const {
   requireScalar(i, role);
   std::optional<double> value = operands[i].value;
   if (!value)
-    fail(role.str() + " must be static, but this is known only when the program runs");
+    fail(role.str() + " must be static, but this is known only when the program runs" +
+         (role == "a slice bound" ? "; only a window, x[e : e + n], can move" : ""));
   if (!runtime::isWhole(*value))
     fail(role.str() + " must be a whole number, not " + formatNumber(*value));
   if (std::abs(*value) > 0x1p53)
-    fail(role.str() + " of " + formatNumber(*value) + " is larger than any memory");
+    fail(role.str() + " of " + formatNumber(*value) +
+         " is larger than any memory: the limit is 2^53");
   return int64_t(*value);
 }
 

@@ -64,6 +64,15 @@ static Shape inferReduction(const ShapeQuery &query) {
   return result;
 }
 
+/// In many languages `max(a, b)` is the larger of two values.
+static Shape inferExtreme(const ShapeQuery &query) {
+  try {
+    return inferReduction(query);
+  } catch (const ProgramError &error) {
+    fail(error.what() + std::string("; to compare two values, use 'maximum' or 'minimum'"));
+  }
+}
+
 static Shape inferMatMul(const ShapeQuery &query) {
   ArrayRef<int64_t> a = query.getShape(0);
   ArrayRef<int64_t> b = query.getShape(1);
@@ -163,8 +172,8 @@ static OpTable<ShapeRule> buildShapeRules() {
       {&ops::Truth, inferTruth},
       {&ops::Sum, inferReduction},
       {&ops::Mean, inferReduction},
-      {&ops::Max, inferReduction},
-      {&ops::Min, inferReduction},
+      {&ops::Max, inferExtreme},
+      {&ops::Min, inferExtreme},
       {&ops::MatMul, inferMatMul},
       {&ops::Transpose, inferTranspose},
       {&ops::Stack, inferStack},

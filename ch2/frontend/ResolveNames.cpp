@@ -195,6 +195,8 @@ void Resolver::reportUnknownFunction(const CallExpr &call) {
   std::string hint = suggestName(call.callee, names);
   if (call.callee == "thread" && !frontend.language.targets)
     hint = "; " + describeLaterFeature("it", 7);
+  else if (llvm::any_of(scopes, [&](auto &scope) { return scope.variables.contains(call.callee); }))
+    hint = "; there is a variable of that name, and an index needs '[...]'";
   else if (call.callee == "len")
     hint = "; the length of an axis is dim(x, axis)";
   else if (call.callee == "dot")

@@ -139,6 +139,8 @@ const OpDefinition &Reader::readOperationName(bool isGeneric) {
     return *definition;
   if (name.starts_with("toy.struct") && !dialect.types.contains("toy.struct"))
     throw ReadError{loc, describeLaterFeature("structs", 3)};
+  if (name == "toy.launch" || name == "toy.thread")
+    throw ReadError{loc, describeLaterFeature("targets and kernels", 7)};
   throw ReadError{loc, "unknown operation '" + name + "'"};
 }
 

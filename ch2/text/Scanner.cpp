@@ -1,6 +1,8 @@
 // The smallest pieces of IR text.
 #include "ch2/text/Scanner.h"
 
+#include "ch1/Lexer.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -12,7 +14,7 @@ static bool isWordCharacter(char c) { return llvm::isAlnum(c) || c == '_' || c =
 
 void Scanner::skipSpace() {
   while ((rest = rest.ltrim()).starts_with("//"))
-    rest = rest.drop_until([](char c) { return c == '\n'; });
+    rest = rest.drop_until([](char c) { return c == '\n' || c == '\r'; });
 }
 
 Location Scanner::getLoc() {
@@ -20,7 +22,16 @@ Location Scanner::getLoc() {
   return Location::getFromPointer(rest.begin());
 }
 
-void Scanner::failHere(const Twine &message) { throw ReadError{getLoc(), message.str()}; }
+void Scanner::failHere(const Twine &message) {
+  skipSpace();
+  // A stray character is the real cause, and so is the NUL that follows a letter in UTF-16.
+  StringRef suspect = rest.size() > 1 && rest[1] == '\0' ? rest.drop_front() : rest;
+  if (!suspect.empty() && !llvm::isPrint(suspect.front())) {
+    Token stray = Lexer(suspect).lex();
+    throw ReadError{stray.getLoc(), describeProblem(stray)};
+  }
+  throw ReadError{getLoc(), message.str()};
+}
 
 bool Scanner::isAtEnd() {
   skipSpace();

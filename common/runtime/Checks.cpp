@@ -20,7 +20,8 @@ void failWindow(double start, int64_t length, int64_t size) {
   if (!isWhole(start))
     fail("window start " + formatNumber(start) + " is not a whole number");
   fail("window " + formatNumber(start) + ":" + formatNumber(start + double(length)) +
-       " is out of range for an axis of size " + std::to_string(size));
+       " is out of range for an axis of size " + std::to_string(size) +
+       (start < 0 ? "; a window cannot start below 0" : ""));
 }
 
 void failBound(double bound) {
