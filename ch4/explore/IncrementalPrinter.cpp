@@ -33,6 +33,7 @@ void IncrementalPrinter::printOrRepeat(const void *item, function_ref<void()> pr
     found->second.parent = parent;
     return llvm::append_range(listing.lines, found->second.lines);
   }
+  work += indentation / 4; // Deep in a nest of blocks, a line is nearly all indentation.
   size_t start = listing.lines.size();
   {
     llvm::SaveAndRestore inside(parent, item);
