@@ -30,7 +30,6 @@ UNTESTED = [
     "LLVM cannot write",
     "libdevice lacks",
     "too old to have",
-    "update the NVIDIA",
 ]
 
 Message = tuple[str, ...]  # Its fixed pieces, each as words with one space between them.
