@@ -112,7 +112,7 @@ private:
   bool areBracesInDoubt = false;  // An error in this declaration may have upset their count.
   bool isAfterStrayBrace = false; // On this line.
   Location misalignedBrace;       // A `{` whose `}` was indented less, so may not be its own.
-  bool hasSeenBadSpace = false;
+  bool hasSeenBadSpace = false;   // A lone CR or a no-break space.
   std::optional<bool> areBracesBalanced; // In the whole source. Counted only after a mistake.
 };
 

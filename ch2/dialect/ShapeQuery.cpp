@@ -22,12 +22,11 @@ void ShapeQuery::requireScalar(unsigned i, StringRef role) const {
     fail(role.str() + " must be a scalar, but this has shape " + formatShape(getShape(i)));
 }
 
-int64_t ShapeQuery::getStaticInteger(unsigned i, StringRef role) const {
+int64_t ShapeQuery::getStaticInteger(unsigned i, StringRef role, StringRef hint) const {
   requireScalar(i, role);
   std::optional<double> value = operands[i].value;
   if (!value)
-    fail(role.str() + " must be static, but this is known only when the program runs" +
-         (role == "a slice bound" ? "; only a window, x[e : e + n], can move" : ""));
+    fail(role.str() + " must be static, but this is known only when the program runs" + hint.str());
   if (!runtime::isWhole(*value))
     fail(role.str() + " must be a whole number, not " + formatNumber(*value));
   if (std::abs(*value) > 0x1p53)
@@ -60,7 +59,8 @@ static AxisRange getSliceRange(const ShapeQuery &query, const Subscript &slice, 
   auto getBound = [&](std::optional<unsigned> operand, int64_t missing) {
     if (!operand)
       return missing;
-    int64_t bound = query.getStaticInteger(*operand, "a slice bound");
+    int64_t bound = query.getStaticInteger(*operand, "a slice bound",
+                                           "; only a window, x[e : e + n], can move");
     text += std::to_string(bound);
     return bound < 0 ? bound + size : bound;
   };

@@ -38,7 +38,8 @@ public:
 
   /// `role` is how a message names the operand: "an axis".
   void requireScalar(unsigned i, StringRef role) const;
-  int64_t getStaticInteger(unsigned i, StringRef role) const;
+  /// `hint` ends the message for an operand that is not static.
+  int64_t getStaticInteger(unsigned i, StringRef role, StringRef hint = "") const;
   /// The operands from `first` on, as a shape.
   Shape getDimensions(unsigned first) const;
   /// Operand 1, as an axis of operand 0.

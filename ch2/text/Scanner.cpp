@@ -98,7 +98,7 @@ std::string Scanner::readString() {
     else if (isEscape && (byte == 'n' || byte == 't'))
       byte = byte == 'n' ? '\n' : '\t';
     else if (isEscape && byte != '"' && byte != '\\')
-      failHere("unknown escape in a string");
+      throw ReadError{Location::getFromPointer(rest.begin()), "unknown escape in a string"};
     value += char(byte);
     rest = rest.drop_front();
   }
