@@ -49,6 +49,15 @@ static StringRef guessOperator(const Token &left, const Token &right) {
       .Default("");
 }
 
+/// For a statement that goes wrong just after the name that begins it.
+static std::string guessFirstWord(const Token &first) {
+  if (first.isWord("print"))
+    return "; 'print' needs parentheses round what it prints";
+  if (isOneOf(first, {"let", "const", "auto"}))
+    return "; a variable is declared with 'var'";
+  return suggestName(first.text, {"return", "else", "for", "while"});
+}
+
 /// Something to add to "expected this, found that", or nothing.
 std::string Parser::guessHabit() const {
   const Token &first = statementStart;
@@ -78,13 +87,9 @@ std::string Parser::guessHabit() const {
     return "; 'range' takes no step, but a 'while' can count in any way";
   // `retrun x;` and `whlie x < 1` begin as if they declared a variable of that struct.
   bool isSecondName = previous.kind == Name && beforePrevious.rtrim().end() == first.text.end();
-  if (first.kind != Name || (previous.getLoc() != first.getLoc() && !isSecondName))
-    return "";
-  if (first.isWord("print"))
-    return "; 'print' needs parentheses round what it prints";
-  if (isOneOf(first, {"let", "const", "auto"}))
-    return "; a variable is declared with 'var'";
-  return suggestName(first.text, {"return", "else", "for", "while"});
+  if (first.kind == Name && (previous.getLoc() == first.getLoc() || isSecondName))
+    return guessFirstWord(first);
+  return "";
 }
 
 } // namespace toy
