@@ -86,15 +86,29 @@ Token Lexer::lexNumber() {
   return take(TokenKind::Number, length);
 }
 
+/// How much of `text`, which starts at a line break, finishes a string from the line before.
+/// An odd quote with a `)` or `,` after it was meant to close a string, and not to open another.
+static size_t measureRestOfString(StringRef text) {
+  StringRef line = text.drop_while(isLineBreak).take_until(isLineBreak);
+  StringRef after = line.split('"').second;
+  bool closes = line.count('"') % 2 == 1 && (after.starts_with(")") || after.starts_with(","));
+  return closes ? after.begin() - text.begin() : 0;
+}
+
 // STRING = "..." on one line, with \" \\ \n \t
 Token Lexer::lexString() {
+  constexpr StringRef Triple = R"(""")";
+  if (StringRef inside = rest; inside.consume_front(Triple) && inside.contains(Triple))
+    return takeError(inside.find(Triple) + (2 * Triple.size()),
+                     "has triple quotes; a string takes one '\"', and a comment starts with '#'");
   bool hasBadEscape = false;
   size_t end = 1;
   for (; end < rest.size() && rest[end] != '"' && !isLineBreak(rest[end]); ++end)
     if (rest[end] == '\\' && end + 1 < rest.size() && !isLineBreak(rest[end + 1]))
       hasBadEscape |= !StringRef("\"\\nt").contains(rest[++end]);
   if (end == rest.size() || rest[end] != '"')
-    return takeError(end, "starts a string that has no closing '\"' on its line");
+    return takeError(end + measureRestOfString(rest.drop_front(end)),
+                     "starts a string that has no closing '\"' on its line");
   if (hasBadEscape)
     return takeError(end + 1, R"(has an unknown escape; a string takes \", \\, \n and \t)");
   return take(TokenKind::String, end + 1);
