@@ -97,10 +97,11 @@ static size_t measureRestOfString(StringRef text) {
 
 // STRING = "..." on one line, with \" \\ \n \t
 Token Lexer::lexString() {
-  constexpr StringRef Triple = R"(""")";
-  if (StringRef inside = rest; inside.consume_front(Triple) && inside.contains(Triple))
-    return takeError(inside.find(Triple) + (2 * Triple.size()),
-                     "has triple quotes; a string takes one '\"', and a comment starts with '#'");
+  constexpr StringRef TripleQuote = R"(""")";
+  if (rest.starts_with(TripleQuote))
+    if (size_t closing = rest.find(TripleQuote, TripleQuote.size()); closing != StringRef::npos)
+      return takeError(closing + TripleQuote.size(),
+                       "has triple quotes; a string takes one '\"', and a comment starts with '#'");
   bool hasBadEscape = false;
   size_t end = 1;
   for (; end < rest.size() && rest[end] != '"' && !isLineBreak(rest[end]); ++end)

@@ -1,4 +1,4 @@
-// No token runs over two lines, so the lexer can count the brackets of each line as it comes.
+// No valid token runs over two lines, so the lexer can count the brackets of each line as it comes.
 #include "ch6/repl/InputReader.h"
 
 #include "ch1/Lexer.h"
