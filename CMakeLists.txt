@@ -40,6 +40,8 @@ function(add_chapter name previous)
   target_link_libraries(toy-${name} PUBLIC toy-${previous})
   add_executable(toyc-${name} main.cpp)
   target_link_libraries(toyc-${name} PRIVATE toy-${name})
+  target_precompile_headers(toy-${name} REUSE_FROM toy-common)
+  target_precompile_headers(toyc-${name} REUSE_FROM toy-common)
 endfunction()
 
 add_subdirectory(common)

@@ -147,7 +147,11 @@ ast::ExprPtr Parser::parsePrimary() {
   }
   if (consume(LeftBracket)) {
     auto literal = std::make_unique<ast::TensorLiteral>(loc);
+    size_t codeTokens = tokenCount - dataTokenCount;
     parseElements(*literal, RightBracket);
+    constexpr unsigned MaxHeight = 10; // Eight axes, a sign and a number.
+    if (literal->height <= MaxHeight && ast::getNumericLiteral(*literal))
+      dataTokenCount = tokenCount - codeTokens;
     return literal;
   }
   // In `if x < { ... }` the `{` is the block, and the mistake is the missing operand.

@@ -41,6 +41,9 @@ Parser::Input Parser::parseInput() {
 }
 
 Token Parser::advance() {
+  // Inside brackets, there is no telling yet what will turn out to be data.
+  ++tokenCount;
+  checkLength(openBrackets > 0 ? tokenCount : dataTokenCount);
   openBraces += int(at(LeftBrace)) - int(at(RightBrace));
   openBrackets += int(at(LeftParen) || at(LeftBracket)) - int(at(RightParen) || at(RightBracket));
   previous = std::exchange(current, std::exchange(next, lexer.lex()));

@@ -20,6 +20,8 @@ public:
     std::vector<ast::StmtPtr> statements;
   };
   Input parseInput();
+  /// Whether the first mistake was only that the text ended.
+  bool hasRunOut() const { return isCutShort; }
 
 private:
   // ParseDeclarations.cpp
@@ -80,6 +82,7 @@ private:
   bool hasBalancedBraces();
   Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
   void checkDepth(unsigned extra);
+  void checkLength(size_t dataTokens);
 
   // Habits.cpp
   void blameForeignWord();
@@ -105,6 +108,9 @@ private:
   bool isLastSemicolonOptional = false;
 
   Token statementStart; // The first token of the innermost statement or declaration.
+  bool isCutShort = false;
+  size_t tokenCount = 0;
+  size_t dataTokenCount = 0; // Of those, the ones in literals of plain numbers, which cost little.
   unsigned depth = 0;
   int openBraces = 0;
   int openBrackets = 0;           // Round and square ones.

@@ -31,6 +31,7 @@ void Parser::failExpecting(const Twine &wanted) {
     failAt(current.getLoc(), describeProblem(current));
   }
   blameForeignWord();
+  isCutShort |= at(EndOfFile) && diagnostics.getErrorCount() == 0 && guessHabit().empty();
   // Punctuation that is missing from the end of a line belongs there, not on the next line.
   std::string what = wanted.str();
   bool belongsEarlier = at(EndOfFile) || (current.startsLine && what.starts_with('\''));
@@ -46,6 +47,14 @@ void Parser::checkDepth(unsigned extra) {
     return;
   diagnostics.error(current.getLoc(), "the syntax tree is deeper than the limit of 2,000 (chains "
                                       "of operators and of 'else if' count)");
+  throw GiveUp();
+}
+
+void Parser::checkLength(size_t dataTokens) {
+  constexpr size_t DataTokensForOne = 40;
+  if (tokenCount - dataTokens + dataTokens / DataTokensForOne <= getTokenLimit())
+    return;
+  diagnostics.error(previous.getLoc(), describeTokenLimit());
   throw GiveUp();
 }
 

@@ -31,6 +31,7 @@ add_chapter(ch2 ch1
   ir/Verifier.cpp
   text/Dot.cpp
   text/Printer.cpp
+  text/ReadLocations.cpp
   text/ReadTypesAndAttributes.cpp
   text/Reader.cpp
   text/Scanner.cpp

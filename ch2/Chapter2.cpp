@@ -24,6 +24,8 @@ Chapter2::Chapter2() {
 
   commandLine.addChoice("-x", inputKind, {"toy", "mlir"},
                         "The language of the input; a .mlir suffix implies mlir");
+  commandLine.addFlag("--mlir-print-debuginfo", printsLocations,
+                      "Print IR with the place in the source of each operation");
   commandLine.addFlag("--stats", showsStatistics,
                       "Count what the compiler made, on standard error");
   addModuleAction("mlir", "The IR, in MLIR's syntax",
@@ -35,10 +37,10 @@ Chapter2::Chapter2() {
     return success();
   };
   addModuleAction("dot", "Each function's data flow, for Graphviz", emitDot);
-  addModuleAction(
-      "interp", "Run the program on the interpreter", [this](Module &module, raw_ostream &os) {
-        return success(succeeded(runPasses(module)) && succeeded(interpret(module, os)));
-      });
+  addModuleAction("interp", "Run the program on the interpreter",
+                  [this](Module &module, raw_ostream &) {
+                    return success(succeeded(runPasses(module)) && succeeded(interpret(module)));
+                  });
 }
 
 void Chapter2::addModuleAction(StringRef name, StringRef help, ModuleAction action) {
@@ -60,7 +62,11 @@ int Chapter2::run() {
 
 LogicalResult Chapter2::loadModule(Module &module) {
   if (isInputIR())
-    return times.measure("read", [&] { return readModule(source, dialect, module, diagnostics); });
+    // The page of --explore shows the IR's own text, so that is where its errors belong.
+    return times.measure("read", [&] {
+      return readModule(source, dialect, module, diagnostics,
+                        pagePath.empty() ? &sources : nullptr);
+    });
 
   std::optional<ast::File> file = parse();
   if (!file)
@@ -73,7 +79,7 @@ LogicalResult Chapter2::loadModule(Module &module) {
 }
 
 LogicalResult Chapter2::emitToyIR(Module &module, raw_ostream &os) {
-  print(module, os);
+  print(module, os, getPrintedLocations());
   return success();
 }
 
@@ -86,9 +92,8 @@ Function Chapter2::getMain(Module &module) {
   return main;
 }
 
-LogicalResult Chapter2::interpret(Module &module, raw_ostream &os) {
+LogicalResult Chapter2::interpret(Module &module) {
   Function main = getMain(module);
-  runtime::ScopedOutput output = printProgramOutputTo(os);
   return times.measure("run", [&] { return Interpreter(module, handlers).run(main, diagnostics); });
 }
 

@@ -25,7 +25,7 @@ protected:
   virtual LogicalResult runPasses(Module &) { return success(); }
   /// Only those that leave the IR in the Toy dialect.
   virtual LogicalResult runToyPasses(Module &) { return success(); }
-  virtual LogicalResult interpret(Module &module, raw_ostream &os);
+  virtual LogicalResult interpret(Module &module);
 
   LogicalResult addStages(explore::Page &page) override;
   /// The stages of --explore that start from the IR of the input.
@@ -33,6 +33,9 @@ protected:
 
   /// Throws if the program has no `main` to run.
   static Function getMain(Module &module);
+
+  /// For the printer: null unless --mlir-print-debuginfo is given.
+  const SourceManager *getPrintedLocations() const { return printsLocations ? &sources : nullptr; }
 
   int run() override;
   void printReports() override;
@@ -49,6 +52,7 @@ private:
   LogicalResult loadModule(Module &module);
 
   std::string inputKind;
+  bool printsLocations = false;
   bool showsStatistics = false;
 };
 

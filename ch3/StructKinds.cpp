@@ -1,4 +1,5 @@
 // The kinds of `{a, b}` and `p.x`, and the checks on them.
+#include "ch3/StructOps.h"
 #include "ch3/Structs.h"
 
 namespace toy {
@@ -11,7 +12,16 @@ Kind Structs::getLiteralKind(Frontend &frontend, const ast::StructLiteral &liter
       return {};
     fieldTypes.push_back(kind.type);
   }
-  return {StructType::get(frontend.context, fieldTypes)};
+  return {.type = StructType::get(frontend.context, fieldTypes), .literal = &literal};
+}
+
+SmallVector<Kind> getFieldKinds(Frontend &frontend, Kind kind) {
+  if (kind.decl)
+    return llvm::map_to_vector(kind.decl->fields, [&](auto &f) { return frontend.getKind(f); });
+  if (kind.literal)
+    return llvm::map_to_vector(kind.literal->children,
+                               [&](auto &f) { return frontend.getKind(*f); });
+  return llvm::map_to_vector(getFieldTypes(kind.type), [](Type type) { return Kind{type}; });
 }
 
 static std::optional<size_t> findField(const ast::StructDecl *decl, StringRef name) {
@@ -47,6 +57,24 @@ void Structs::checkField(Frontend &frontend, const ast::FieldExpr &field) {
     message = "a bare '{...}' has no field names, so it has no '" + field.name.str() +
               "'; declare the variable with the name of a struct";
   frontend.diagnostics.error(field.loc, message);
+}
+
+/// Values go by position, so a name that stands at two places would have its value swapped.
+std::string Structs::findMisplacedField(Frontend &frontend, Kind first, Kind second) {
+  if (!first.isStruct() || !second.isStruct() || first == second ||
+      holdTooManyTensors(getFieldTypes(first.type)))
+    return "";
+  for (size_t i = 0; first.decl && i < first.decl->fields.size(); ++i) {
+    StringRef name = first.decl->fields[i].name;
+    if (size_t other = findField(second.decl, name).value_or(i); other != i)
+      return describe(first) + " and " + describe(second) + " do not mix: '" + name.str() +
+             "' is field " + std::to_string(i + 1) + " of one and field " +
+             std::to_string(other + 1) + " of the other; list the values in '{...}'";
+  }
+  for (auto [a, b] : llvm::zip(getFieldKinds(frontend, first), getFieldKinds(frontend, second)))
+    if (std::string problem = findMisplacedField(frontend, a, b); !problem.empty())
+      return problem;
+  return "";
 }
 
 /// In a declaration, `{...}` takes the declared type, field by field. That is the only way to make

@@ -21,6 +21,7 @@ public:
   Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) override;
   void checkField(Frontend &frontend, const ast::FieldExpr &field) override;
   void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) override;
+  std::string findMisplacedField(Frontend &frontend, Kind first, Kind second) override;
 
   // Ownership.cpp
   void checkOwnership(Frontend &frontend) override;
@@ -44,6 +45,8 @@ private:
   llvm::StringMap<Entry> entries;
   DenseSet<StringRef> reportedNames; // One unknown name is one mistake.
 };
+
+SmallVector<Kind> getFieldKinds(Frontend &frontend, Kind kind);
 
 /// Which field `p.x` names, once it has been checked.
 size_t getFieldIndex(Frontend &frontend, const ast::FieldExpr &field);

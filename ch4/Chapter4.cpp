@@ -59,17 +59,18 @@ LogicalResult Chapter4::emitToyIR(Module &module, raw_ostream &os) {
   std::string generic;
   llvm::raw_string_ostream genericStream(generic);
   if (!passManager.options.optimizes)
-    print(module, genericStream);
+    print(module, genericStream, getPrintedLocations());
   if (failed(runToyPasses(module)))
     return failure();
   if (passManager.options.optimizes)
-    print(module, os);
+    print(module, os, getPrintedLocations());
   else
     os << generic;
   return success();
 }
 
 int Chapter4::run() {
+  passManager.options.printedLocations = getPrintedLocations();
   llvm::SetVector<StringRef> all;
   llvm::SetVector<StringRef> optional;
   for (const Pass &pass : passes) {

@@ -32,6 +32,7 @@ add_chapter(ch5 ch4
   passes/ReuseInputs.cpp
   schedule/FuseRows.cpp
   schedule/JamRows.cpp
+  schedule/LongSums.cpp
   schedule/PackProducts.cpp
   schedule/Parallelize.cpp
   schedule/Schedule.cpp

@@ -50,15 +50,15 @@ Chapter5::Chapter5() {
   auto emitLoops = [this](Module &module, raw_ostream &os) {
     if (failed(runPasses(module)))
       return failure();
-    print(module, os);
+    print(module, os, getPrintedLocations());
     return success();
   };
   addModuleAction("loops", "Loops and buffers, in MLIR's own dialects", emitLoops);
   addModuleAction("mlir-affine", "The same as loops", emitLoops);
 }
 
-LogicalResult Chapter5::interpret(Module &module, raw_ostream &os) {
-  LogicalResult result = Chapter4::interpret(module, os);
+LogicalResult Chapter5::interpret(Module &module) {
+  LogicalResult result = Chapter4::interpret(module);
   if (int64_t leaks = takeLeakCount(); leaks != 0 && succeeded(result))
     return diagnostics.error({}, FaultPrefix + "leaks " + countOf(leaks, "buffer"));
   return result;

@@ -14,7 +14,7 @@ public:
   const LoweringRules &getLoweringRules() const { return loweringRules; }
 
 protected:
-  LogicalResult interpret(Module &module, raw_ostream &os) override;
+  LogicalResult interpret(Module &module) override;
   LogicalResult addModuleStages(Module &module, explore::Page &page) override;
 
   LoweringRules loweringRules;

@@ -14,11 +14,13 @@ add_chapter(ch6 ch5
   codegen/TranslateControl.cpp
   codegen/TranslateMemory.cpp
   codegen/Translator.cpp
-  codegen/VectorMath.cpp
   inspect/VectorRemarks.cpp
+  math/Formulas.cpp
+  math/VectorMath.cpp
   repl/Commands.cpp
   repl/Display.cpp
   repl/Evaluator.cpp
+  repl/History.cpp
   repl/InputReader.cpp
   repl/Interrupts.cpp
   repl/Reach.cpp
@@ -26,6 +28,7 @@ add_chapter(ch6 ch5
   repl/Session.cpp
   repl/StatementFunction.cpp
   repl/Terminal.cpp
+  repl/TerminalModes.cpp
 )
 
 add_library(toy-exports STATIC runtime/Exports.cpp)

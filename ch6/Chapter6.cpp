@@ -10,6 +10,7 @@
 #include "ch6/inspect/Inspect.h"
 #include "ch6/repl/Repl.h"
 #include "common/runtime/Allocator.h"
+#include "common/runtime/Limits.h"
 #include "common/runtime/Threads.h"
 
 #include "llvm/Support/Process.h"
@@ -27,8 +28,8 @@ Chapter6::Chapter6() {
     return passManager.options.optimizes ? createVectorRemarker(remarks, actionName) : nullptr;
   });
 
-  ModuleAction printLoops = afterPasses([](NativeCompiler &, Module &module, raw_ostream &os) {
-    print(module, os);
+  ModuleAction printLoops = afterPasses([this](NativeCompiler &, Module &module, raw_ostream &os) {
+    print(module, os, getPrintedLocations());
     return success();
   });
   ModuleAction printLLVM =
@@ -63,7 +64,8 @@ void Chapter6::addShowCommand(StringRef name, StringRef help, ModuleAction actio
 
 int Chapter6::run() {
   // Whoever just runs a program wants it fast, and whoever debugs one wants all of its lines.
-  passManager.options.optimizes |= actionName.empty() && !hasDebugInfo;
+  passManager.options.optimizes |=
+      llvm::is_contained({"", "obj", "exe"}, actionName) && !hasDebugInfo;
   machine = describeHost();
   machine.threads = threadCount > 0 ? threadCount : runtime::countAvailableCores();
   runtime::setThreadCount(machine.threads);
@@ -90,9 +92,8 @@ Chapter6::ModuleAction Chapter6::afterPasses(NativeAction action) {
   };
 }
 
-LogicalResult Chapter6::runNatively(NativeCompiler &compiler, Module &module, raw_ostream &os) {
+LogicalResult Chapter6::runNatively(NativeCompiler &compiler, Module &module, raw_ostream &) {
   NativeCompiler::Program program = compiler.compile(module, getMain(module));
-  runtime::ScopedOutput output = printProgramOutputTo(os);
   LogicalResult result = Jit(exports, hasDebugInfo).run(program, diagnostics, times);
   if (failed(result))
     runtime::freeBuffersExcept({});

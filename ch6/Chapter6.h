@@ -27,7 +27,7 @@ private:
   using NativeAction = std::function<LogicalResult(NativeCompiler &, Module &, raw_ostream &)>;
   ModuleAction afterPasses(NativeAction action);
   NativeAction linkInto(LinkOutput output);
-  LogicalResult runNatively(NativeCompiler &compiler, Module &module, raw_ostream &os);
+  LogicalResult runNatively(NativeCompiler &compiler, Module &module, raw_ostream &);
   NativeCompiler::Options getNativeOptions() const;
 
   int startRepl();

@@ -5,10 +5,12 @@
 #include "common/runtime/Files.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/StringSaver.h"
 
 // toyc carries the run-time library inside itself, so that it works wherever it is copied to.
 asm(".pushsection .rodata\n"
@@ -22,15 +24,26 @@ namespace toy {
 
 namespace fs = llvm::sys::fs;
 
-static std::string findCompiler() {
-  std::string name = llvm::sys::Process::GetEnv("CXX").value_or("");
-  if (name.empty())
-    name = "c++";
-  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name);
+/// As for `make`, CXX may hold options too: `ccache g++ -O2`.
+static std::vector<std::string> findCompiler() {
+  std::string setting = llvm::sys::Process::GetEnv("CXX").value_or("");
+  llvm::BumpPtrAllocator arena;
+  llvm::StringSaver saver(arena);
+  SmallVector<const char *> words;
+  if (fs::can_execute(setting))
+    words = {setting.c_str()};
+  else
+    llvm::cl::TokenizeGNUCommandLine(setting, saver, words);
+  std::vector<std::string> command(words.begin(), words.end());
+  if (command.empty())
+    command = {"c++"};
+
+  llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(command.front());
   if (!path || !fs::can_execute(*path))
-    fail("linking needs a C++ compiler, and '" + name +
+    fail("linking needs a C++ compiler, and '" + command.front() +
          "' was not found; install one, or name it in the environment variable CXX");
-  return *path;
+  command.front() = *path;
+  return command;
 }
 
 static void runCompiler(ArrayRef<std::string> command) {
@@ -44,11 +57,13 @@ static void runCompiler(ArrayRef<std::string> command) {
 }
 
 void link(ArrayRef<std::string> objects, LinkOutput output, raw_ostream &os) {
-  std::vector<std::string> command = {findCompiler()};
+  std::vector<std::string> command = findCompiler();
   llvm::SmallString<128> directory;
   if (std::error_code error = fs::createUniqueDirectory("toyc", directory))
     fail("cannot make a temporary directory to link in: " + error.message());
-  llvm::scope_exit cleanUp([&] { std::ignore = fs::remove_directories(directory); });
+  auto removeDirectory = [&] { std::ignore = fs::remove_directories(directory); };
+  runtime::OnSignal onSignal(removeDirectory);
+  llvm::scope_exit cleanUp(removeDirectory);
 
   auto addObject = [&](std::string_view object) {
     command.push_back((directory + "/" + Twine(command.size()) + ".o").str());
@@ -58,7 +73,6 @@ void link(ArrayRef<std::string> objects, LinkOutput output, raw_ostream &os) {
   addObject({RuntimeBegin, RuntimeEnd});
   std::string linked = (directory + "/linked").str();
   command.insert(command.end(), {"-o", linked});
-  // A C++ compiler links libm by itself, and libm brings in libmvec.
   if (output == LinkOutput::Executable)
     command.emplace_back("-pthread");
   else

@@ -57,8 +57,12 @@ void Chapter7::useGpuPasses() {
   // tracks a buffer from its allocation to its free, which one on the stack does not have.
   findPass("fuse")->role = Pass::Required;
   passes.erase(findPass("promote-to-stack"));
-  *findPass("parallelize-launches") = {
-      "offload", Pass::Required, [this](Module &module) { offload(module, offloadThreshold); }};
+  *findPass("parallelize-launches") = {"offload", Pass::Required, [this](Module &module) {
+                                         GpuRuntime *runtime = openGpu();
+                                         offload(module, offloadThreshold,
+                                                 runtime ? runtime->getDevice().getThreadMemory()
+                                                         : MaxThreadMemory);
+                                       }};
   insertPassBefore("parallelize", {"compile-kernels", Pass::Required,
                                    std::bind_front(&Chapter7::loadKernels, this)});
 }
@@ -74,15 +78,20 @@ int Chapter7::run() {
   return Chapter6::run();
 }
 
-void Chapter7::loadKernels(Module &module) {
-  DeviceModule kernels = extractKernels(module);
-  // A dump of the host's code needs no device.
-  if (!actionName.empty() && actionName != "jit")
-    return;
+/// Null for a dump, which needs no device.
+GpuRuntime *Chapter7::openGpu() {
+  if (target == "cpu" || (actionName.empty() ? !pagePath.empty() : actionName != "jit"))
+    return nullptr;
   if (!gpu)
     gpu.emplace(target == "gpu" ? openCudaDevice(ptxOptions) : createSimulator());
   setRuntimeOfGpuExports(&*gpu);
-  gpu->load(kernels);
+  return &*gpu;
+}
+
+void Chapter7::loadKernels(Module &module) {
+  DeviceModule kernels = extractKernels(module);
+  if (GpuRuntime *runtime = openGpu())
+    runtime->load(kernels);
 }
 
 LogicalResult Chapter7::printPtx(Module &module, raw_ostream &os) {

@@ -18,6 +18,7 @@ protected:
 
 private:
   void useGpuPasses();
+  GpuRuntime *openGpu();
   void loadKernels(Module &module);
   LogicalResult printPtx(Module &module, raw_ostream &os);
 

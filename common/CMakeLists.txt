@@ -4,9 +4,12 @@ add_library(toy-runtime STATIC
   runtime/Checks.cpp
   runtime/Error.cpp
   runtime/Files.cpp
+  runtime/Limits.cpp
   runtime/Npy.cpp
   runtime/NpyHeader.cpp
   runtime/Print.cpp
+  runtime/Process.cpp
+  runtime/RunOutput.cpp
   runtime/Threads.cpp
 )
 target_link_libraries(toy-runtime PUBLIC Threads::Threads)
@@ -27,5 +30,8 @@ file(GLOB web_files CONFIGURE_DEPENDS ${web_directory}/*)
 set_source_files_properties(explore/RenderHtml.cpp PROPERTIES
   OBJECT_DEPENDS "${web_files}" COMPILE_DEFINITIONS TOY_WEB_DIRECTORY="${web_directory}")
 target_include_directories(toy-common SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS})
-target_compile_definitions(toy-common PRIVATE TOY_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(Driver.cpp PROPERTIES COMPILE_DEFINITIONS TOY_VERSION="${PROJECT_VERSION}")
+# Options are read once, and optimising CLI11 takes longer than any other file.
+set_source_files_properties(CommandLine.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(toy-common PRIVATE Precompiled.h)
 target_link_libraries(toy-common PUBLIC toy-runtime LLVMSupport PRIVATE CLI11::CLI11)

@@ -4,15 +4,13 @@
 #include "common/LaterChapters.h"
 #include "common/explore/Page.h"
 #include "common/runtime/Files.h"
-#include "common/runtime/Threads.h"
+#include "common/runtime/RunOutput.h"
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/ErrorHandling.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Path.h"
 
-#include <csignal>
 #include <malloc.h>
 
 namespace toy {
@@ -45,31 +43,28 @@ CommandLine::Help Driver::getHelp(StringRef program) const {
 }
 
 int Driver::main(int argc, char **argv) {
-  // A closed pipe, a file size limit and a full heap are errors to report, not reasons to die.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  // A full heap is an error to report, not a reason to die.
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
   // Without its "fast bins", malloc merges small free blocks. Then operations made one after
   // another lie together, and the passes over a large program miss the cache far less.
   mallopt(M_MXFAST, 0);
 
   std::vector<std::string> arguments(argv + 1, argv + argc);
-  std::optional<int> status =
-      commandLine.parse(arguments, getHelp(llvm::sys::path::filename(argv[0])));
-  if (!status)
-    status = runtime::runWithLargeStack([this] { return run(); });
-  // Options such as --help write too, and that can fail like any output.
-  LogicalResult written = catchErrors(diagnostics, [] { return success(); });
-  diagnostics.flush(llvm::errs());
-  return failed(written) ? ExitProgramError : *status;
+  return runtime::runProcess([&] {
+    std::optional<int> status =
+        commandLine.parse(arguments, getHelp(llvm::sys::path::filename(argv[0])));
+    if (!status)
+      status = run();
+    // Options such as --help write too, and that can fail like any output.
+    LogicalResult written = catchErrors(diagnostics, [] { return success(); });
+    diagnostics.flush(llvm::errs());
+    return failed(written) ? ExitProgramError : *status;
+  });
 }
 
-static bool isSameFile(StringRef first, StringRef second) {
-  return llvm::sys::fs::is_regular_file(second) && llvm::sys::fs::equivalent(first, second);
+static bool isSameFile(const std::string &first, const std::string &second) {
+  return !second.empty() && second != "-" && runtime::isSameFile(first, second);
 }
-
-/// The shell may have sent standard output to a file, which must be added to, and not replaced.
-static bool isStandardOutput(StringRef path) { return path == "-" || path == "/dev/stdout"; }
 
 int Driver::run() {
   const std::string &name = actionName.empty() ? defaultAction : actionName;
@@ -104,24 +99,30 @@ int Driver::run() {
   return failed(result) ? ExitProgramError : ExitSuccess;
 }
 
+/// An action either runs the program, whose output goes out as it comes, or writes a dump.
 LogicalResult Driver::runAction(const Action &action) {
-  if (outputPath.empty() || isStandardOutput(outputPath))
-    return action(llvm::outs());
-  runtime::checkWritable(outputPath); // Now, and not after the program has run for an hour.
-  std::string output;
-  llvm::raw_string_ostream os(output);
-  LogicalResult result = action(os);
-  if (failed(result) && output.empty())
-    return result;
-  if (succeeded(result) || !llvm::sys::fs::is_regular_file(outputPath)) {
-    runtime::writeWholeFile(outputPath, {output});
-    return result;
-  }
-  // Part of an output must not replace a whole one, and must not be lost either.
-  (llvm::outs() << output).flush();
+  std::string path = outputPath == "-" ? "" : outputPath;
+  if (!path.empty())
+    runtime::checkWritable(path); // Now, and not after the program has run for an hour.
+  llvm::outs().flush();
+  runtime::RunOutput output(path);
+  std::string dump;
+  llvm::raw_string_ostream dumpStream(dump);
+  LogicalResult result = catchErrors(diagnostics, [&] {
+    if (failed(action(path.empty() ? static_cast<raw_ostream &>(llvm::outs()) : dumpStream))) {
+      if (!dump.empty())
+        output.write(dump);
+      return failure();
+    }
+    if (output.isUsed())
+      output.finish();
+    else if (!path.empty())
+      runtime::writeWholeFile(path, {dump});
+    return success();
+  });
+  std::string note = failed(result) ? output.abandon() : "";
   diagnostics.flush(llvm::errs());
-  llvm::errs() << formatMessage({.file = outputPath}, "note",
-                                "left as it was; the output so far went to standard output");
+  llvm::errs() << note;
   return result;
 }
 
@@ -131,7 +132,7 @@ LogicalResult Driver::writePage() {
   LogicalResult result = catchErrors(diagnostics, [&] { return addStages(page); });
   std::string html =
       times.measure("page", [&] { return explore::renderHtml(page, chapter, diagnostics); });
-  if (isStandardOutput(pagePath))
+  if (pagePath == "-")
     llvm::outs() << html;
   else
     runtime::writeWholeFile(pagePath, {html});
@@ -168,13 +169,6 @@ LogicalResult catchErrors(Diagnostics &diagnostics, function_ref<LogicalResult()
 void checkStandardOutput() {
   if (llvm::outs().has_error())
     fail(describeOutputError());
-}
-
-runtime::ScopedOutput printProgramOutputTo(raw_ostream &os) {
-  return runtime::ScopedOutput([&os](std::string_view text) {
-    os << text;
-    checkStandardOutput();
-  });
 }
 
 } // namespace toy

@@ -5,7 +5,6 @@
 #include "common/CommandLine.h"
 #include "common/Diagnostics.h"
 #include "common/Timing.h"
-#include "common/runtime/Print.h"
 
 #include <functional>
 
@@ -27,7 +26,7 @@ public:
 protected:
   Driver();
 
-  /// An action compiles `source`, and writes its dump or the program's output to the stream.
+  /// An action compiles `source`, and runs it or writes a dump to the stream.
   using Action = std::function<LogicalResult(raw_ostream &)>;
   void addAction(StringRef name, StringRef help, Action action);
 
@@ -73,9 +72,6 @@ private:
 
 /// Throws ProgramError if a write to standard output has failed.
 void checkStandardOutput();
-
-/// Sends what a Toy program prints to `os`, for as long as the result lives.
-runtime::ScopedOutput printProgramOutputTo(raw_ostream &os);
 
 /// Runs `work`, and flushes standard output. What goes wrong in either becomes a diagnostic.
 LogicalResult catchErrors(Diagnostics &diagnostics, function_ref<LogicalResult()> work);

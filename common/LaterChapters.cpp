@@ -15,6 +15,7 @@ std::string describeUnknownOption(StringRef option) {
   unsigned chapter =
       llvm::StringSwitch<unsigned>(option)
           .Cases({"--emit=mlir", "--emit=interp", "--emit=dot", "-x", "--stats"}, 2)
+          .Case("--mlir-print-debuginfo", 2)
           .Cases({"--opt", "--print-after", "--mlir-print-ir-after-all"}, 4)
           .Cases({"--disable-pass", "--verify-each"}, 4)
           .Cases({"--passes", "--list-passes", "--check-passes", "--check-seconds", "--remarks"}, 4)

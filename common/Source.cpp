@@ -1,6 +1,8 @@
 // Loads source text, and turns locations into lines and columns.
 #include "common/Source.h"
 
+#include "common/runtime/Limits.h"
+
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -11,6 +13,17 @@ constexpr size_t MaxSourceBytes = size_t(64) << 20;
 void checkSourceSize(StringRef text, const Twine &what) {
   if (text.size() > MaxSourceBytes)
     fail((what + " is larger than the limit of 64 MiB of source").str());
+}
+
+size_t getTokenLimit() {
+  constexpr size_t BytesForEach = 8000;
+  static const size_t Limit = std::max<size_t>(500'000, runtime::getMemoryLimit() / BytesForEach);
+  return Limit;
+}
+
+std::string describeTokenLimit() {
+  return "the program is too long to compile in this much memory: the limit is " +
+         std::to_string(getTokenLimit()) + " tokens";
 }
 
 /// Stops just past the limit, since a pipe or a device may never end.
@@ -56,7 +69,14 @@ StringRef SourceManager::addText(StringRef name, StringRef text, int64_t firstLi
   return buffers.getMemoryBuffer(id)->getBuffer();
 }
 
+void SourceManager::redirect(Location loc, StringRef file, int64_t line, int64_t column) {
+  redirections[loc.getPointer()] = {
+      .file = otherFiles.insert(file).first->getKey(), .line = line, .column = column};
+}
+
 SourcePosition SourceManager::getPosition(Location loc) const {
+  if (auto stated = redirections.find(loc.getPointer()); stated != redirections.end())
+    return stated->second;
   unsigned id = loc.isValid() ? buffers.FindBufferContainingLoc(loc) : 0;
   if (id == 0 && firstLines.empty())
     return {.file = "toyc"};

@@ -7,6 +7,14 @@
 
 namespace toy {
 
+/// C's `fmod` is exact, but has the sign of `a`.
+static double modulo(double a, double b) {
+  double rest = std::fmod(a, b);
+  if (rest == 0)
+    return std::copysign(0, b);
+  return (rest < 0) == (b < 0) ? rest : rest + b;
+}
+
 const OpTable<ScalarFunction> &getScalarFunctions() {
   using In = const double *;
   static const OpTable<ScalarFunction> Table = {
@@ -14,7 +22,7 @@ const OpTable<ScalarFunction> &getScalarFunctions() {
       {&ops::Sub, [](In x) { return x[0] - x[1]; }},
       {&ops::Mul, [](In x) { return x[0] * x[1]; }},
       {&ops::Div, [](In x) { return x[0] / x[1]; }},
-      {&ops::Mod, [](In x) { return x[0] - x[1] * std::floor(x[0] / x[1]); }},
+      {&ops::Mod, [](In x) { return modulo(x[0], x[1]); }},
       {&ops::Neg, [](In x) { return -x[0]; }},
       {&ops::Lt, [](In x) { return double(x[0] < x[1]); }},
       {&ops::Le, [](In x) { return double(x[0] <= x[1]); }},

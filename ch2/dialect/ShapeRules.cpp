@@ -3,7 +3,7 @@
 
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/Scalars.h"
-#include "common/runtime/Allocator.h"
+#include "common/runtime/Limits.h"
 
 namespace toy {
 

@@ -40,11 +40,13 @@ private:
   const ReturnStmt *firstReturn = nullptr;
   Kind firstReturnKind;
   bool hasBadReturn = false;
+  SmallVector<Kind> returnedStructs;
 };
 
 void Checker::check(const FunctionDecl &function) {
   firstReturn = nullptr;
   hasBadReturn = false;
+  returnedStructs.clear();
   for (const VarDecl &parameter : function.parameters)
     if (!parameter.structName.empty())
       structs->checkStructName(frontend, parameter);
@@ -118,7 +120,14 @@ void Checker::checkReturn(const ReturnStmt &exit) {
               "this returns " + describe(firstReturnKind) +
                   (kind.isStruct() && firstReturnKind.isStruct() ? ", which does not mix with it"
                                                                  : ""));
+    return;
   }
+  if (!kind.isStruct() || llvm::is_contained(returnedStructs, kind))
+    return;
+  hasBadReturn = llvm::any_of(returnedStructs, [&](Kind earlier) {
+    return failed(frontend.requireSameFieldOrder(exit.loc, kind, earlier));
+  });
+  returnedStructs.push_back(kind);
 }
 
 void Checker::checkAny(const Expr &expr) {
@@ -196,13 +205,21 @@ void Checker::checkBuiltinCall(const CallExpr &call, const Builtin &builtin) {
 } // namespace
 
 void Frontend::requireKind(const Expr &expr, Kind kind, Kind wanted) {
-  if (!kind.isKnown() || !wanted.isKnown() || kind.type == wanted.type)
+  if (!kind.isKnown() || !wanted.isKnown())
     return;
+  if (kind.type == wanted.type)
+    return (void)requireSameFieldOrder(expr.loc, kind, wanted);
   bool areStructs = kind.isStruct() && wanted.isStruct();
   diagnostics.error(
       expr.loc,
       "expected " + describe(wanted) + ", but this is " + describe(kind) +
           (areStructs ? "; structs mix only if they have one layout and neither is owned" : ""));
+}
+
+LogicalResult Frontend::requireSameFieldOrder(Location loc, Kind first, Kind second) {
+  std::string problem =
+      first.isStruct() ? language.structs->findMisplacedField(*this, first, second) : "";
+  return problem.empty() ? success() : diagnostics.error(loc, problem);
 }
 
 void checkKinds(Frontend &frontend) {

@@ -44,9 +44,11 @@ struct Kind {
   bool isTensor() const { return type.isa<TensorType>(); }
   bool isNothing() const { return type.isa<NoneType>(); }
   bool isStruct() const { return isKnown() && !isTensor() && !isNothing(); }
+  bool operator==(const Kind &) const = default;
 
   Type type;
   const ast::StructDecl *decl = nullptr; // Where a struct's field names come from, if it has any.
+  const ast::StructLiteral *literal = nullptr; // A bare `{...}` has none, but its fields may.
 };
 
 /// "a tensor", "nothing", "struct 'Point'".
@@ -77,6 +79,8 @@ public:
   /// Reports an error unless `expr`, which is of `kind`, can stand where `wanted` is.
   void requireKind(const ast::Expr &expr, Kind kind, Kind wanted);
 
+  /// The same for two kinds of one type, which may still disagree on the places of their fields.
+  LogicalResult requireSameFieldOrder(Location loc, Kind first, Kind second);
   bool isReplStatement(const ast::FunctionDecl &function) const {
     return &function == repl.statement;
   }

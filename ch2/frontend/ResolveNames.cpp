@@ -35,6 +35,9 @@ private:
 
   /// Searching for a likely name is slow, and pointless once errors are no longer shown.
   bool wantsSuggestions() const { return diagnostics.getErrorCount() < Diagnostics::MaxShown; }
+  bool isWayOutOfRepl(StringRef name) const {
+    return frontend.isReplStatement(*function) && (name == "exit" || name == "quit");
+  }
 
   Frontend &frontend;
   Bindings &bindings;
@@ -178,6 +181,8 @@ void Resolver::reportUnknownVariable(const VariableExpr &use, bool isAssigned) {
     hint += hint.empty() ? "; declare it with 'var'" : " If it is new, declare it with 'var'";
   else if (use.name == "break" || use.name == "continue")
     hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
+  else if (isWayOutOfRepl(use.name))
+    hint = "; to leave, type ':quit' or Ctrl-D";
   else if (llvm::is_contained({"true", "false", "True", "False"}, use.name))
     hint = "; a truth value is 1 or 0";
   else if (functions.contains(use.name) || llvm::is_contained(repl.functionNames, use.name))
@@ -197,6 +202,8 @@ void Resolver::reportUnknownFunction(const CallExpr &call) {
     hint = "; " + describeLaterFeature("it", 7);
   else if (llvm::any_of(scopes, [&](auto &scope) { return scope.variables.contains(call.callee); }))
     hint = "; there is a variable of that name, and an index needs '[...]'";
+  else if (isWayOutOfRepl(call.callee))
+    hint = "; to leave, type ':quit' or Ctrl-D";
   else if (call.callee == "len")
     hint = "; the length of an axis is dim(x, axis)";
   else if (call.callee == "dot")

@@ -24,6 +24,8 @@ public:
   virtual void checkField(Frontend &frontend, const ast::FieldExpr &field) = 0;
   /// Checks that `value` can start a variable that is declared as a struct.
   virtual void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) = 0;
+  /// Why two structs of one layout do not mix after all, or nothing.
+  virtual std::string findMisplacedField(Frontend &frontend, Kind first, Kind second) = 0;
   virtual void checkOwnership(Frontend &frontend) = 0;
 
   virtual Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) = 0;

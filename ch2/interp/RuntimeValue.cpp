@@ -1,13 +1,15 @@
 // Tensors in the interpreter: a shape and a vector, copied on write.
 #include "ch2/interp/RuntimeValue.h"
 
+#include "common/runtime/Limits.h"
+
 namespace toy {
 namespace {
 
 struct Tensor : Object {
   explicit Tensor(ArrayRef<int64_t> shape) : shape(shape), elements(countElements(shape)) {}
   Shape shape;
-  std::vector<double> elements;
+  runtime::ElementVector elements;
 };
 
 } // namespace
@@ -30,7 +32,7 @@ ArrayRef<int64_t> getShape(const RuntimeValue &tensor) {
 }
 
 ArrayRef<double> getElements(const RuntimeValue &tensor) {
-  return tensor.object ? ArrayRef(tensor.as<Tensor>().elements) : ArrayRef(tensor.number);
+  return tensor.object ? ArrayRef<double>(tensor.as<Tensor>().elements) : ArrayRef(tensor.number);
 }
 
 llvm::MutableArrayRef<double> getMutableElements(RuntimeValue &tensor) {

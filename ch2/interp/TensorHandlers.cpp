@@ -78,6 +78,17 @@ static Handler handleElementwise(ScalarFunction function) {
   };
 }
 
+/// Combines the two halves of the terms, each in the same way. In a running total, each small term
+/// would meet a large one and lose its last bits.
+static double reducePairwise(const double *first, int64_t count, int64_t stride,
+                             double (*combine)(double, double)) {
+  if (count == 1)
+    return *first;
+  int64_t half = count / 2;
+  return combine(reducePairwise(first, half, stride, combine),
+                 reducePairwise(first + half * stride, count - half, stride, combine));
+}
+
 static RuntimeValue evaluateReduction(const Evaluation &e) {
   Operation &op = e.getOp();
   ArrayRef<double> input = getElements(e.operands[0]);
@@ -85,15 +96,12 @@ static RuntimeValue evaluateReduction(const Evaluation &e) {
   int64_t stride = e.query.size() == 1 ? 1 : getStrides(e.query.getShape(0))[e.query.getAxis()];
   return e.generate([&](int64_t position) {
     const double *first = &input[position / stride * stride * length + position % stride];
-    double result = op.is(ops::Max) || op.is(ops::Min) ? *first : 0;
-    for (int64_t i = 0; i < length; ++i) {
-      double next = first[i * stride];
-      if (op.is(ops::Max))
-        result = maximum(result, next);
-      else
-        result = op.is(ops::Min) ? minimum(result, next) : result + next;
-    }
-    return op.is(ops::Mean) ? result / double(length) : result;
+    if (op.is(ops::Max) || op.is(ops::Min))
+      return reducePairwise(first, length, stride, op.is(ops::Max) ? maximum : minimum);
+    // A sum starts from 0, so it is never -0.
+    double sum =
+        0 + reducePairwise(first, length, stride, [](double a, double b) { return a + b; });
+    return op.is(ops::Mean) ? sum / double(length) : sum;
   });
 }
 

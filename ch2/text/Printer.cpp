@@ -5,7 +5,9 @@
 
 namespace toy {
 
-void print(Module &module, raw_ostream &os) { Printer(os).printModule(module); }
+void print(Module &module, raw_ostream &os, const SourceManager *sources) {
+  Printer(os, sources).printModule(module);
+}
 void print(Function function, raw_ostream &os) { Printer(os).printFunction(function); }
 
 void Printer::printModule(Module &module) {
@@ -15,7 +17,9 @@ void Printer::printModule(Module &module) {
     printOperation(op);
   for (Function function : module.getFunctions())
     printFunction(function);
-  os << "}\n";
+  os << "}";
+  printLocation({});
+  os << "\n";
 }
 
 void Printer::printFunction(Function function) {
@@ -35,6 +39,8 @@ void Printer::printSignatureAndBody(Function function) {
       *this << function.getArgument(i) << ": ";
     os << type;
     printAttributes(function.getArgAttrs(i));
+    if (!function.isDeclaration())
+      printLocation(function.getLoc());
   }
   os << ")";
   if (!function.getType().getResults().empty())
@@ -45,6 +51,7 @@ void Printer::printSignatureAndBody(Function function) {
   }
   if (!function.isDeclaration())
     printRegion(function.getRegion(), /*printsArguments=*/false);
+  printLocation(function.getLoc());
   os << "\n";
 }
 
@@ -73,7 +80,20 @@ void Printer::printOperation(Operation &op) {
     syntax->print(*this, op);
   else
     printDefaultForm(op);
+  printLocation(op.getLoc());
   os << "\n";
+}
+
+void Printer::printLocation(Location loc) {
+  if (!sources)
+    return;
+  SourcePosition position = sources->getPosition(loc);
+  if (position.line == 0) {
+    os << " loc(unknown)";
+    return;
+  }
+  printQuoted(os << " loc(", position.file);
+  os << ":" << position.line << ":" << position.column << ")";
 }
 
 // name operands attributes [ ":" types ] regions

@@ -5,13 +5,15 @@
 
 namespace toy {
 
-void print(Module &module, raw_ostream &os);
+/// Given the sources, it ends each operation and function with its `loc(...)`.
+void print(Module &module, raw_ostream &os, const SourceManager *sources = nullptr);
 void print(Function function, raw_ostream &os);
 
 /// Numbers the values of a function as it meets them. An OpSyntax prints through this.
 class Printer {
 public:
-  explicit Printer(raw_ostream &os) : os(os) {}
+  explicit Printer(raw_ostream &os, const SourceManager *sources = nullptr)
+      : os(os), sources(sources) {}
   virtual ~Printer() = default;
 
   void printModule(Module &module);
@@ -44,8 +46,10 @@ protected:
 
 private:
   void printDefaultForm(Operation &op);
+  void printLocation(Location loc);
 
   raw_ostream &os;
+  const SourceManager *sources;
   DenseMap<Value, unsigned> resultNumbers;
   DenseMap<Value, unsigned> argumentNumbers;
 };

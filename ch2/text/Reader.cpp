@@ -12,22 +12,33 @@ void Dialect::addOps(ArrayRef<const OpDefinition *> definitions) {
 }
 
 LogicalResult readModule(StringRef text, const Dialect &dialect, Module &module,
-                         Diagnostics &diagnostics) {
+                         Diagnostics &diagnostics, SourceManager *sources) {
   try {
-    Reader(text, dialect, module).readModule();
+    Reader reader(text, dialect, module);
+    reader.readModule();
+    reader.redirectLocations(sources);
   } catch (const ReadError &error) {
     return diagnostics.error(error.loc, error.message);
   }
   return verify(module, diagnostics);
 }
 
-// module = "module" "{" { function } "}" | { function }
+// file = { alias } ( "module" "{" { function } "}" | { function } ) { alias }
 void Reader::readModule() {
+  auto readAliases = [&] {
+    while (readLocationAlias())
+      continue;
+  };
+  readAliases();
   bool isWrapped = consumeWord("module");
   if (isWrapped)
     expect("{");
-  while (isWrapped ? !consume("}") : !isAtEnd())
+  while (isWrapped ? !consume("}") : !isAtEnd()) {
     readFunction();
+    readAliases();
+  }
+  readTrailingLocation();
+  readAliases();
   if (!isAtEnd())
     failHere("expected the end of the file after the module");
 }
@@ -60,6 +71,7 @@ void Reader::readFunction() {
     expect(":");
     define(argument, body.addArgument(readType()));
     readAttributes(argumentAttributes.emplace_back());
+    readTrailingLocation();
   });
   function.setType(getTypes(body.getArguments()),
                    consume("->") ? readResultTypes() : SmallVector<Type>());
@@ -69,6 +81,7 @@ void Reader::readFunction() {
     readAttributes(function.getAttrs());
   expect("{");
   readOperationsInto(body);
+  readTrailingLocation(loc);
 }
 
 // region = "{" [ "^" NAME [ "(" arguments ")" ] ":" ] { operation } "}"
@@ -83,6 +96,7 @@ void Reader::readRegion(Region &region) {
         StringRef argument = readValueName();
         expect(":");
         define(argument, block.addArgument(readType()));
+        readTrailingLocation();
       });
     expect(":");
   }
@@ -101,6 +115,9 @@ void Reader::readOperationsInto(Block &block) {
 
 // operation = [ VALUE { "," VALUE } "=" ] ( STRING generic-form | NAME custom-form )
 void Reader::readOperation(Block &block) {
+  constexpr size_t TokensForOne = 2;
+  if (++operationCount > getTokenLimit() / TokensForOne)
+    failHere(describeTokenLimit() + ", and an operation counts as two");
   SmallVector<StringRef> names;
   if (isAt("%"))
     readList("=", [&] { names.push_back(readValueName()); });
@@ -115,6 +132,7 @@ void Reader::readOperation(Block &block) {
     definition.syntax->read(*this, state);
   else
     readDefaultForm(definition, state);
+  readTrailingLocation(loc);
 
   std::string quoted = ("'" + definition.name + "'").str();
   if (!names.empty() && names.size() != state.resultTypes.size())

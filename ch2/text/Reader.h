@@ -18,9 +18,10 @@ struct Dialect {
   llvm::StringMap<Type (*)(Reader &)> types;
 };
 
-/// Adds the functions in `text` to `module`, and verifies it.
+/// Adds the functions in `text` to `module`, and verifies it. Given `sources`, it makes errors name
+/// the places that any `loc(...)` state.
 LogicalResult readModule(StringRef text, const Dialect &dialect, Module &module,
-                         Diagnostics &diagnostics);
+                         Diagnostics &diagnostics, SourceManager *sources = nullptr);
 
 /// The parts of an operation, as they are read.
 struct OperationState {
@@ -53,6 +54,9 @@ public:
   /// `{name = value}`, if that comes next.
   void readAttributes(AttributeList &attributes);
 
+  // ReadLocations.cpp
+  void redirectLocations(SourceManager *sources);
+
 private:
   void readFunction();
   void readRegion(Region &region);
@@ -68,8 +72,25 @@ private:
   Attribute readDenseElements();
   Shape readNestedElements(std::vector<double> &elements);
 
+  /// The places that a `loc(...)` names, best first. Each is in a file, or is an alias.
+  struct Origin {
+    std::string file;
+    int64_t line = 0;
+    int64_t column = 0;
+    StringRef alias;
+  };
+  using Origins = SmallVector<Origin, 1>;
+  void readTrailingLocation(Location owner = {});
+  bool readLocationAlias();
+  void readOrigins(Origins &origins);
+  std::optional<Origin> resolve(ArrayRef<Origin> origins) const;
+
+  std::vector<std::pair<Location, Origins>> statedLocations;
+  llvm::StringMap<std::optional<Origin>> aliases;
+
   const Dialect &dialect;
   Module &module;
+  size_t operationCount = 0;
   llvm::StringMap<Value> values;
   std::vector<StringRef> definedNames; // In order, so that a region can forget its own.
 };

@@ -102,7 +102,7 @@ LogicalResult Inspector::runChecked(ArrayRef<Pass> passes, Module &module) {
 LogicalResult Inspector::runSelection(ArrayRef<Pass> pipeline, Module &module, raw_ostream &os) {
   if (failed(run(selectPasses(selection, pipeline, catalog), module)))
     return failure();
-  print(module, os);
+  print(module, os, passManager.options.printedLocations);
   return success();
 }
 

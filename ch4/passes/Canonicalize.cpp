@@ -5,6 +5,7 @@
 #include "ch3/StructOps.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/RewritePattern.h"
+#include "common/runtime/Checks.h"
 
 #include <cmath>
 
@@ -67,11 +68,23 @@ static LogicalResult foldConstantReshape(Operation &op, PatternRewriter &rewrite
   return replace(op, createConstant(rewriter, reshaped), rewriter);
 }
 
+/// Such as pow(2, 10) and exp(0), which every engine gets exactly right.
+static bool isSmallWholeCase(Operation &op, double result) {
+  auto isWhole = [](Value operand) {
+    return runtime::isWhole(getScalarConstant(operand).value_or(0));
+  };
+  return runtime::isWhole(result) && std::abs(result) <= 0x1p32 &&
+         llvm::all_of(op.getOperands(), isWhole);
+}
+
 /// 2 + 3 -> 5. Larger constants are left alone: folding them would only move the work here.
 static LogicalResult foldScalars(Operation &op, PatternRewriter &rewriter) {
   std::optional<double> value = evaluateOnConstants(op);
   if (!value)
     return rewriter.notifyMatchFailure("an operand is not a scalar constant");
+  // Compiled code has an `exp` of its own, and equal inputs must give equal bits.
+  if (!op.hasTrait(KeepsStatic) && !isSmallWholeCase(op, *value))
+    return rewriter.notifyMatchFailure("its last bit may depend on the engine");
   return replace(op, createScalar(rewriter, *value), rewriter);
 }
 
@@ -90,6 +103,17 @@ static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewrite
   if (getScalarConstant(op.getOperand(1)) != 2.0)
     return rewriter.notifyMatchFailure("the exponent is not the constant 2");
   return replaceWithNew(op, ops::Mul, {op.getOperand(0), op.getOperand(0)}, rewriter);
+}
+
+/// pow(x, 3) -> pow(x, 2) * x. Past 4, the roundings would add up to more than `pow` may be off.
+static LogicalResult peelFactor(Operation &op, PatternRewriter &rewriter) {
+  double exponent = getScalarConstant(op.getOperand(1)).value_or(0);
+  if (exponent != 3 && exponent != 4)
+    return rewriter.notifyMatchFailure("the exponent is not the constant 3 or 4");
+  Value base = op.getOperand(0);
+  Value rest = rewriter.createValue(ops::Pow, {base, createScalar(rewriter, exponent - 1)},
+                                    op.getResult().getType());
+  return replaceWithNew(op, ops::Mul, {rest, base}, rewriter);
 }
 
 /// if constant { a } else { b } -> a or b
@@ -131,6 +155,7 @@ static std::vector<RewritePattern> buildPatterns() {
       {"constant-reshape", &ops::Reshape, foldConstantReshape},
       {"divide-by-multiplying", &ops::Div, divideByMultiplying},
       {"square-by-multiplying", &ops::Pow, squareByMultiplying},
+      {"peel-factor", &ops::Pow, peelFactor},
       {"constant-if", &ops::If, foldConstantIf},
       {"field-access", &ops::StructAccess, foldFieldAccess},
   };

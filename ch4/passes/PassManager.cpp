@@ -16,7 +16,8 @@ LogicalResult PassManager::run(ArrayRef<Pass> passes, Module &module) {
 
     if (options.printsAfterAll || llvm::is_contained(options.printAfter, pass.name)) {
       llvm::buffer_ostream os(llvm::errs());
-      print(module, os << "// -----// IR Dump After " << pass.name << " //----- //\n");
+      print(module, os << "// -----// IR Dump After " << pass.name << " //----- //\n",
+            options.printedLocations);
     }
     if (options.verifiesEach && failed(verify(module, diagnostics)))
       return diagnostics.error({}, "pass '" + pass.name + "' left invalid IR");

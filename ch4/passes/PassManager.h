@@ -23,6 +23,7 @@ struct PassOptions {
   std::vector<std::string> disabled;
   std::vector<std::string> printAfter;
   bool printsAfterAll = false;
+  const SourceManager *printedLocations = nullptr;
   bool verifiesEach = false;
 };
 

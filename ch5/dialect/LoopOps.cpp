@@ -45,6 +45,7 @@ const OpDefinition AddF = arithmetic("arith.addf", 2, &syntax::Arithmetic);
 const OpDefinition SubF = arithmetic("arith.subf", 2);
 const OpDefinition MulF = arithmetic("arith.mulf", 2);
 const OpDefinition DivF = arithmetic("arith.divf", 2);
+const OpDefinition RemF = arithmetic("arith.remf", 2);
 const OpDefinition NegF = arithmetic("arith.negf", 1);
 const OpDefinition MaximumF = arithmetic("arith.maximumf", 2);
 const OpDefinition MinimumF = arithmetic("arith.minimumf", 2);
@@ -123,7 +124,7 @@ ArrayRef<const OpDefinition *> getLoopLevelOps() {
   using namespace math;
   // clang-format off
   static constexpr const OpDefinition *All[] = {
-      &Constant, &AddF, &SubF, &MulF, &DivF, &NegF, &MaximumF, &MinimumF,
+      &Constant, &AddF, &SubF, &MulF, &DivF, &RemF, &NegF, &MaximumF, &MinimumF,
       &AddI, &SubI, &MulI, &DivUI, &MinSI, &OrI, &XOrI, &ShRUI,
       &Select, &CmpF, &CmpI, &SIToFP, &UIToFP, &FPToSI, &IndexCast,
       &AbsF, &Sqrt, &Floor, &Exp, &Log, &Sin, &Cos, &Tanh, &PowF,

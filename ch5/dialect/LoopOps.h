@@ -10,7 +10,7 @@ namespace arith {
 /// {value}: an integer, or dense elements of rank 0.
 extern const OpDefinition Constant;
 /// With {reassoc}, an AddF belongs to a sum whose terms may be added in any order.
-extern const OpDefinition AddF, SubF, MulF, DivF, NegF, MaximumF, MinimumF;
+extern const OpDefinition AddF, SubF, MulF, DivF, RemF, NegF, MaximumF, MinimumF;
 extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, OrI, XOrI, ShRUI;
 /// {predicate}
 extern const OpDefinition CmpF, CmpI;

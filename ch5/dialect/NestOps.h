@@ -12,6 +12,7 @@ extern const OpDefinition Generate;
 /// (tensor, offsets...): a generate into a window of the tensor.
 extern const OpDefinition Update;
 /// {kind, axis}: combines the elements along one axis, or, with no axis, all of them into an f64.
+/// The kinds are max, min, sum, and dot: the sum inside a product, which may round more.
 extern const OpDefinition Reduce;
 /// The sizes are (m, k, n), and the regions give element (i, k) and element (k, j).
 extern const OpDefinition MatMul;

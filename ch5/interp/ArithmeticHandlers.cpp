@@ -97,6 +97,7 @@ void addArithmeticHandlers(Handlers &handlers) {
       {&math::Tanh, &ops::Tanh},         {&math::PowF, &ops::Pow}};
   for (auto [definition, toyOp] : sameAs)
     handlers[definition] = onFloats(getScalarFunctions().at(toyOp));
+  handlers[&arith::RemF] = onFloats([](const double *x) { return std::fmod(x[0], x[1]); });
   handlers[&vector::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
   handlers[&vector::Broadcast] = runBroadcast;
 

@@ -1,6 +1,7 @@
 // Runs the operations on buffers.
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/interp/LoopHandlers.h"
+#include "common/runtime/Limits.h"
 
 #include <cmath>
 
@@ -11,7 +12,7 @@ struct Buffer : Object {
   enum class State : uint8_t { OnHeap, OnStack, Constant, Freed };
 
   Shape shape;
-  std::vector<double> elements;
+  runtime::ElementVector elements;
   State state = State::OnHeap;
   RuntimeValue viewed; // Set if this is another buffer seen in a new shape.
 };
@@ -70,13 +71,13 @@ static void runDealloc(Execution &execution) {
   if (buffer.state != Buffer::State::OnHeap)
     failInternally("frees a buffer that is not on the heap");
   buffer.state = Buffer::State::Freed;
-  buffer.elements = std::vector<double>();
+  buffer.elements = runtime::ElementVector();
   --heapBuffers;
 }
 
 static void runGetGlobal(Execution &execution) {
-  auto value = execution.getOp().getAttr<DenseElementsAttr>("value");
-  createResult(execution, Buffer::State::Constant).elements = value.getElements().vec();
+  ArrayRef<double> value = execution.getOp().getAttr<DenseElementsAttr>("value").getElements();
+  createResult(execution, Buffer::State::Constant).elements.assign(value.begin(), value.end());
 }
 
 /// Where the indices after operand `buffer` point, with room for `lanes` elements in that row.

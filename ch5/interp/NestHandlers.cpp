@@ -80,13 +80,14 @@ static RuntimeValue reduce(Execution &e) {
     strides.insert(strides.begin() + axis.getValue(), 0);
   }
   StringRef kind = e.getOp().getString("kind");
+  bool adds = kind == "sum" || kind == "dot";
   auto combine = kind == "max" ? maximum : minimum;
   double identity = kind == "max" ? -INFINITY : INFINITY;
-  RuntimeValue result = makeTensor(shape, kind == "sum" ? 0 : identity);
+  RuntimeValue result = makeTensor(shape, adds ? 0 : identity);
   Elements totals = getMutableElements(result);
   forEachElement(e, 0, sizes, [&](ArrayRef<int64_t> point, double element) {
     double &total = totals[std::inner_product(point.begin(), point.end(), strides.begin(), 0L)];
-    total = kind == "sum" ? total + element : combine(total, element);
+    total = adds ? total + element : combine(total, element);
   });
   return result;
 }

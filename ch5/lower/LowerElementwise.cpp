@@ -18,9 +18,15 @@ static ScalarRule comparison(Predicate predicate) {
   };
 }
 
+/// arith.remf has the sign of its left side, and `%` that of its right.
 static Value buildMod(Lowering &l, ArrayRef<Value> x) {
-  Value quotient = l.apply(math::Floor, l.apply(arith::DivF, x));
-  Value remainder = l.apply(arith::SubF, {x[0], l.apply(arith::MulF, {x[1], quotient})});
+  auto isNegative = [&](Value value) { return l.compare(Predicate::OLT, value, l.number(0)); };
+  Value rest = l.apply(arith::RemF, x);
+  Value hasOtherSign = l.apply(arith::XOrI, {isNegative(rest), isNegative(x[1])});
+  Value moved = l.apply(arith::Select, {hasOtherSign, l.apply(arith::AddF, {rest, x[1]}), rest});
+  Value zero = l.apply(arith::Select, {isNegative(x[1]), l.number(-0.0), l.number(0)});
+  Value remainder =
+      l.apply(arith::Select, {l.compare(Predicate::OEQ, rest, l.number(0)), zero, moved});
   l.wholeNumbers.propagateRemainder(remainder, x[0], x[1]);
   return remainder;
 }

@@ -180,7 +180,7 @@ static Values lowerMatMul(Lowering &l, Operation &op) {
   unsigned shared = sizes.size() - 1;
   llvm::append_range(sizes, getShape(op.getOperand(1)).drop_front());
   if (!isWorthPacking(sizes))
-    return {buildReduce(l, op, "sum", sizes, shared, [&](Indices indices) {
+    return {buildReduce(l, op, "dot", sizes, shared, [&](Indices indices) {
       return l.apply(arith::MulF, {l.read(a, indices.take_front(shared + 1)),
                                    l.read(b, indices.drop_front(shared))});
     })};

@@ -58,8 +58,7 @@ void WholeNumbers::propagate(Value number) {
 void WholeNumbers::propagateRemainder(Value number, Value dividend, Value divisor) {
   std::optional<WholeNumber> a = lookup(dividend);
   std::optional<WholeNumber> b = a ? lookup(divisor) : std::nullopt;
-  // Nearer to the limit, an f64 quotient could round up to the next whole number.
-  if (!a || !b || a->min < 0 || b->min < 1 || a->max + b->max >= ExactLimit / 2)
+  if (!a || !b || a->min < 0 || b->min < 1 || std::max(a->max, b->max) >= ExactLimit)
     return;
   Value quotient = builder.apply(arith::DivUI, {a->index, b->index});
   known[number] = {builder.subtract(a->index, builder.apply(arith::MulI, {quotient, b->index})), 0,

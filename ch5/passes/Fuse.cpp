@@ -114,8 +114,7 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
                ? "it would be transposed again on every turn of a loop"
                : nullptr;
 
-  // Computing an element twice is slow, and wrong too: vector and scalar `exp` may differ in their
-  // last bit, and a value must have the same bits at each of its uses.
+  // Anything else costs arithmetic, so no element may be computed twice.
   if (producer.getBlock() != consumer.getBlock())
     return "it is used in another block";
   if (!producer.getResult().allUses([&](OpOperand &use) { return use.getOwner() == &read; }))

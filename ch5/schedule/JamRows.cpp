@@ -19,7 +19,16 @@ public:
       : s(s), nest(nest), rowAxis(rowAxis), columnAxis(getContiguousAxis(nest)),
         reducedAxis(nest.getInteger("axis")) {}
 
-  void buildTask(Ranges ranges) {
+  void buildTask(ArrayRef<Range> ranges) {
+    if (reducedAxis == columnAxis)
+      return reduce(Ranges(ranges), {nest.getOperand(0), reducedAxis});
+    buildAcrossRows(s, nest, ranges,
+                    [&](ArrayRef<Range> part, const Totals &into) { reduce(Ranges(part), into); });
+  }
+
+private:
+  void reduce(Ranges ranges, const Totals &into) {
+    result = into;
     Range rows = std::exchange(ranges[rowAxis], s.getRange(1));
     Range columns = std::exchange(ranges[columnAxis], s.getRange(1));
     s.forEachPoint(ranges, [&](ArrayRef<Value> otherIndices) {
@@ -31,7 +40,6 @@ public:
     });
   }
 
-private:
   /// Each row has a total of its own, in a register.
   void reduceAlongRows(Range allRows, Range columns) {
     forEachGroup(allRows, [&](ArrayRef<Value> rows) {
@@ -45,22 +53,21 @@ private:
       Values totals = s.buildFor(columns.lower, columns.upper, 1,
                                  Values(rows.size(), s.getIdentity(nest)), addColumn);
       for (auto [row, total] : llvm::zip(rows, totals))
-        s.store(total, nest.getOperand(0), getResultPlace(row));
+        s.store(total, result.buffer, getResultPlace(row));
     });
   }
 
   /// Each column has a total, in memory.
   void reduceAcrossRows(Range allRows, Range columns) {
-    Value result = nest.getOperand(0);
     s.forEachPoint(columns, [&](ArrayRef<Value> column) {
-      s.store(s.getIdentity(nest), result, getResultPlace(column.front()));
+      s.store(s.getIdentity(nest), result.buffer, getResultPlace(column.front()));
     });
     forEachGroup(allRows, [&](ArrayRef<Value> rows) {
       s.forEachPoint(columns, [&](ArrayRef<Value> column) {
-        Value total = s.load(result, getResultPlace(column.front()));
+        Value total = s.load(result.buffer, getResultPlace(column.front()));
         for (Value row : rows)
           total = addElement(total, row, column.front());
-        s.store(total, result, getResultPlace(column.front()));
+        s.store(total, result.buffer, getResultPlace(column.front()));
       });
     });
   }
@@ -91,16 +98,16 @@ private:
   }
 
   /// `kept` is the row or the column, whichever is not reduced.
-  Values getResultPlace(Value kept) const {
+  Values getResultPlace(Value kept) {
     Values place = indices;
     place[rowAxis] = place[columnAxis] = kept;
-    place.erase(place.begin() + reducedAxis);
-    return place;
+    return result.getPlace(s, place);
   }
 
   Scheduler &s;
   Operation &nest;
   size_t rowAxis, columnAxis, reducedAxis; // The last is one of the other two.
+  Totals result{};
   Values indices;
 };
 
@@ -128,6 +135,9 @@ void jamRows(Function function) {
     size_t columnAxis = getContiguousAxis(op);
     if (rowAxis == columnAxis || sizes[rowAxis] < RowsAtOnce || sizes[columnAxis] < MinColumns ||
         countElements(sizes) < MinElements || countOperations(op.getBody()) > MaxOperations)
+      return;
+    // Along a row, a long sum has several totals in flight already.
+    if (isLongSum(op) && size_t(op.getInteger("axis")) == columnAxis)
       return;
 
     s.setInsertionPoint(op);

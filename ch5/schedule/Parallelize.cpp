@@ -12,7 +12,8 @@ static double estimateWork(Operation &nest) {
   double work = 1.0 / 8;
   if (!nest.is(nest::MatMulInto))
     for (Operation &op : llvm::drop_end(nest.getBody()))
-      work += op.getName().starts_with("math.") || op.is(arith::DivF) ? 10 : 1;
+      work +=
+          op.getName().starts_with("math.") || op.is(arith::DivF) || op.is(arith::RemF) ? 10 : 1;
   for (int64_t size : nest::getSizes(nest))
     work *= double(size);
   return work;

@@ -8,36 +8,42 @@
 namespace toy {
 
 static Value buildFold(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  return s.foldPoints(ranges, s.getIdentity(nest), [&](ArrayRef<Value> indices, Value total) {
-    return s.combine(nest, total, s.buildElement(nest.getBody(), indices));
+  return buildFold(s, nest, ranges, [&](ArrayRef<Value> indices) {
+    return s.buildElement(nest.getBody(), indices);
+  });
+}
+
+/// Each row is combined into a whole row of totals.
+static void reduceAcrossRows(Scheduler &s, Operation &nest, ArrayRef<Range> ranges,
+                             const Totals &totals) {
+  Ranges kept(ranges);
+  kept[totals.reducedAxis] = s.getRange(1);
+  s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
+    s.store(s.getIdentity(nest), totals.buffer, totals.getPlace(s, indices));
+  });
+  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
+    Values place = totals.getPlace(s, indices);
+    Value total = s.load(totals.buffer, place);
+    s.store(s.combine(nest, total, s.buildElement(nest.getBody(), indices)), totals.buffer, place);
   });
 }
 
 static void buildReductionLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
   size_t axis = nest.getInteger("axis");
-  Value result = nest.getOperand(0);
-  auto dropAxis = [&](ArrayRef<Value> indices) {
-    return concatenate(indices.take_front(axis), indices.drop_front(axis + 1));
-  };
-  Ranges kept(ranges);
-  kept[axis] = s.getRange(1);
-
-  // Along rows, each total is finished in a register.
-  if (axis == getInnermostAxis(nest::getSizes(nest)))
-    return s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
-      Ranges row(llvm::map_range(indices, [](Value index) { return Range{index, {}, 1}; }));
-      row[axis] = ranges[axis];
-      s.store(buildFold(s, nest, row), result, dropAxis(indices));
+  if (axis != getInnermostAxis(nest::getSizes(nest)) &&
+      !(isLongSum(nest) && axis == getContiguousAxis(nest)))
+    return buildAcrossRows(s, nest, ranges, [&](ArrayRef<Range> part, const Totals &totals) {
+      reduceAcrossRows(s, nest, part, totals);
     });
 
-  // Across rows, each row is combined into a whole row of totals.
+  // Along rows, each total is finished in a register.
+  Totals result{nest.getOperand(0), axis};
+  Ranges kept(ranges);
+  kept[axis] = s.getRange(1);
   s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
-    s.store(s.getIdentity(nest), result, dropAxis(indices));
-  });
-  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
-    Values place = dropAxis(indices);
-    Value total = s.load(result, place);
-    s.store(s.combine(nest, total, s.buildElement(nest.getBody(), indices)), result, place);
+    Ranges row(llvm::map_range(indices, [](Value index) { return Range{index, {}, 1}; }));
+    row[axis] = ranges[axis];
+    s.store(buildFold(s, nest, row), result.buffer, result.getPlace(s, indices));
   });
 }
 
@@ -74,10 +80,8 @@ static Value reduceToScalar(Scheduler &s, Operation &nest) {
     s.store(buildFold(s, nest, split.getRanges(s, task)), totals, task);
   });
   Values result = s.buildUnit(s.f64, [&] {
-    return Values{s.foldPoints(s.getRange(split.tasks), s.getIdentity(nest),
-                               [&](ArrayRef<Value> task, Value total) {
-                                 return s.combine(nest, total, s.load(totals, task));
-                               })};
+    return Values{buildFold(s, nest, s.getRange(split.tasks),
+                            [&](ArrayRef<Value> task) { return s.load(totals, task); })};
   });
   s.create(memref::Dealloc, totals);
   return result.front();

@@ -35,6 +35,23 @@ void Scheduler::forEachChunk(Range range, int64_t size, function_ref<void(Range)
   });
 }
 
+Values Scheduler::foldGroups(Range range, int64_t size, ArrayRef<Value> initial,
+                             function_ref<Values(Range, ArrayRef<Value>)> buildBody) {
+  if (size >= range.maxSize)
+    return buildBody(range, initial);
+  Value rest = add(range.lower, range.maxSize / size * size);
+  if (!range.isExact)
+    rest = add(range.lower, multiply(apply(arith::DivUI, {getSize(range), index(size)}), size));
+  Values carried = buildFor(range.lower, rest, size, initial, [&](ArrayRef<Value> arguments) {
+    Value start = arguments.consume_front();
+    return buildBody({start, add(start, size), size}, arguments);
+  });
+  if (size == 1 || (range.isExact && range.maxSize % size == 0))
+    return carried;
+  return buildBody({rest, range.upper, range.isExact ? range.maxSize % size : size, range.isExact},
+                   carried);
+}
+
 static Values buildLoops(Scheduler &s, ArrayRef<Range> ranges, ArrayRef<Value> indices,
                          ArrayRef<Value> carried,
                          function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody) {
@@ -119,12 +136,14 @@ Values Scheduler::buildReads(Block &body, ArrayRef<Value> indices, ArrayRef<Oper
 
 Value Scheduler::getIdentity(Operation &reduction) {
   StringRef kind = reduction.getString("kind");
-  return number(kind == "sum" ? 0 : std::copysign(INFINITY, kind == "max" ? -1 : 1));
+  if (kind == "max" || kind == "min")
+    return number(kind == "max" ? -INFINITY : INFINITY);
+  return number(0);
 }
 
 Value Scheduler::combine(Operation &reduction, Value total, Value element) {
   StringRef kind = reduction.getString("kind");
-  if (kind != "sum")
+  if (kind == "max" || kind == "min")
     return apply(kind == "max" ? arith::MaximumF : arith::MinimumF, {total, element});
   return createValue(arith::AddF, {total, element}, f64,
                      {{"reassoc", UnitAttr::get(getContext())}});

@@ -26,6 +26,10 @@ public:
   Value getSize(Range range);
   void forEachChunk(Range range, int64_t size, function_ref<void(Range)> buildBody);
 
+  /// Whole chunks first, and then what is left over, with a body of its own. So the length of a
+  /// whole one is a constant. Each gets the values that the one before gave.
+  Values foldGroups(Range range, int64_t size, ArrayRef<Value> initial,
+                    function_ref<Values(Range, ArrayRef<Value>)> buildBody);
   /// Nested loops, the first range outermost. A range of one index needs no loop.
   void forEachPoint(ArrayRef<Range> ranges, function_ref<void(ArrayRef<Value>)> buildBody);
   /// The same, but each point gets the value that the one before gave.
@@ -70,6 +74,28 @@ int64_t getWantedTasks(Operation &nest);
 size_t getInnermostAxis(ArrayRef<int64_t> sizes);
 /// The axis along which a reduction reads neighbours in memory.
 size_t getContiguousAxis(Operation &reduction);
+
+/// Where a reduction along an axis keeps its totals: in its result, or in a buffer for a part of
+/// it.
+struct Totals {
+  /// From the nest's indices.
+  Values getPlace(Scheduler &s, ArrayRef<Value> indices) const;
+
+  Value buffer;
+  size_t reducedAxis;
+  Values origin; // The indices of the buffer's first element. Empty means 0.
+};
+
+// LongSums.cpp
+
+/// Whether the nest adds so many terms for each result that a running total would be inaccurate.
+bool isLongSum(Operation &nest);
+/// Combines the elements at these points in one number, as `reduction` does.
+Value buildFold(Scheduler &s, Operation &reduction, ArrayRef<Range> ranges,
+                function_ref<Value(ArrayRef<Value>)> buildElement);
+/// Reduces across rows. `reduceRows` has to set the totals for some ranges of the nest's indices.
+void buildAcrossRows(Scheduler &s, Operation &nest, ArrayRef<Range> ranges,
+                     function_ref<void(ArrayRef<Range>, const Totals &)> reduceRows);
 
 /// The part of a nest that writes to a buffer, over these ranges of its indices.
 void buildPlainLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges);

@@ -1,7 +1,7 @@
 // Creates the host's target machine, and runs LLVM's pipelines.
 #include "ch6/codegen/Backend.h"
 
-#include "ch6/codegen/VectorMath.h"
+#include "ch6/math/VectorMath.h"
 #include "common/runtime/Error.h"
 
 #include "llvm/IR/LegacyPassManager.h"
@@ -68,41 +68,52 @@ void Backend::configure(llvm::Module &module) const {
 
 /// LLVM's -O2 spends most of its time on things that chapter 5 has done or ruled out. This is the
 /// part of it that our loops need, in the syntax of `opt -passes=`.
-constexpr const char *HostPipeline =
+constexpr const char *UntilVectorized =
     // Tidy up, and inline what is small.
     "function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>),cgscc(inline),function("
     "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,instcombine<no-verify-fixpoint>,"
     // Hoist out of loops and unroll the tiny ones, after which small tensors fit in registers.
     "loop-mssa(loop-rotate,licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),"
     "sroa,gvn,simplifycfg,instcombine<no-verify-fixpoint>,"
-    // Vectorise, with the vector math functions, and tidy up again.
-    "inject-tli-mappings,loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)"
-    "),globaldce";
+    "loop-vectorize)";
 
-void Backend::optimize(llvm::Module &module) const {
-  llvm::TargetLibraryInfoImpl library(target->getTargetTriple());
-  if (target->getTargetTriple().isX86())
-    addVectorMath(library, getHostFeatures());
+/// The math functions have bodies by now, so they can be inlined.
+constexpr const char *AfterVectorizing =
+    "cgscc(inline),function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce";
 
+static void runPipeline(StringRef pipeline, llvm::Module &module, llvm::TargetMachine &target) {
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
-  target->setOptLevel(llvm::CodeGenOptLevel::Default);
-  llvm::PassBuilder builder(target.get());
-  functions.registerPass([&] { return llvm::TargetLibraryAnalysis(library); });
+  target.setOptLevel(llvm::CodeGenOptLevel::Default);
+  llvm::PassBuilder builder(&target);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
   llvm::ModulePassManager passes;
-  llvm::cantFail(builder.parsePassPipeline(
-      passes, target->getTargetTriple().isGPU() ? "default<O2>" : HostPipeline));
+  llvm::cantFail(builder.parsePassPipeline(passes, pipeline));
   passes.run(module, modules);
 }
 
+static bool hasFusedMultiplyAdd(const llvm::TargetMachine &target) {
+  return !target.getTargetTriple().isX86() || getHostFeatures().lookup("fma");
+}
+
+void Backend::optimize(llvm::Module &module) const {
+  bool isGpu = target->getTargetTriple().isGPU();
+  if (!isGpu) {
+    declareVectorMath(module);
+    runPipeline(UntilVectorized, module, *target);
+  }
+  defineMathFunctions(module, hasFusedMultiplyAdd(*target));
+  runPipeline(isGpu ? "default<O2>" : AfterVectorizing, module, *target);
+}
+
 std::string Backend::emit(llvm::Module &module, Output output, bool optimizes) const {
+  defineMathFunctions(module, hasFusedMultiplyAdd(*target));
   target->setOptLevel(optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
   target->setFastISel(!optimizes);
   SmallVector<char, 0> bytes;

@@ -42,7 +42,9 @@ void defineStartupData(llvm::Module &module, ArrayRef<Location> sites, const Sou
         value->getType(), /*isConstant=*/true, llvm::GlobalValue::ExternalLinkage, value, name));
   };
   DenseMap<const char *, llvm::Constant *> strings; // Many sites may share one long line.
-  auto getString = [&](std::string_view text) {
+  auto getString = [&](std::string_view text) -> llvm::Constant * {
+    if (!text.data())
+      return llvm::ConstantPointerNull::get(builder.getPtrTy());
     llvm::Constant *&string = strings[text.data()];
     if (!string)
       string = builder.CreateGlobalString(text, "text", /*AddressSpace=*/0, &module);

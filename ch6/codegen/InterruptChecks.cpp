@@ -3,37 +3,49 @@
 
 #include "ch2/ir/Builder.h"
 #include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/LoopTypes.h"
+#include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/passes/Passes.h"
+
+#include <cmath>
 
 namespace toy {
 
 constexpr OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
 
-static bool mayRunLong(Operation &op) {
-  constexpr int64_t FewTurns = 32;
-  if (!op.is(scf::For))
-    return op.is(scf::While);
-  return getTripCount(op).value_or(FewTurns + 1) > FewTurns ||
-         llvm::any_of(op.getBody(), [](Operation &inner) { return inner.is(scf::For); });
+/// How many operations run for `op`, or infinity if there is no telling.
+static double countSteps(Operation &op) {
+  if (op.is(func::Call) && !op.getString("callee").starts_with(calls::FailPrefix))
+    return INFINITY;
+  double steps = op.is(memref::Copy) ? countElements(getShapeOf(op.getOperand(0).getType())) : 1;
+  for (Region &region : op.getRegions())
+    for (Operation &inner : region.getBlock())
+      steps += countSteps(inner);
+  std::optional<int64_t> turns = op.is(scf::For) ? getTripCount(op) : std::nullopt;
+  return isSerialLoop(op) && !turns ? INFINITY
+                                    : steps * double(std::max<int64_t>(turns.value_or(1), 1));
+}
+
+static bool needsCheck(Operation &op, bool isInNest) {
+  constexpr double FewSteps = 2000;
+  if (isSerialLoop(op))
+    return (!isInNest || op.getAttrs().get(SourceLoopAttr)) && countSteps(op) > FewSteps;
+  // The body of a parallel loop has to stay one call.
+  bool isTask = op.getParentOp() && op.getParentOp()->is(scf::Parallel);
+  return op.is(scf::Parallel) || (op.is(func::Call) && !isTask && !getCallee(op).isDeclaration());
 }
 
 void insertInterruptChecks(Module &module) {
   Builder builder(module.getContext());
-  auto insertCheck = [&](Block &block, Location loc) {
-    builder.setInsertionPointToStart(block);
-    builder.setLoc(loc);
-    builder.create(CheckInterrupt);
-  };
   for (Function function : module.getFunctions()) {
-    if (function.isDeclaration())
-      continue;
     bool isNest = bool(function.getAttrs().get(NestAttr));
-    if (function.isPrivate() && !isNest)
-      insertCheck(function.getBody(), function.getLoc());
     function.walk([&](Operation &op) {
-      if (!mayRunLong(op) || (isNest && !op.getAttrs().get(SourceLoopAttr)))
+      if (!needsCheck(op, isNest))
         return;
-      insertCheck(op.getBody(), op.getLoc());
+      builder.setInsertionPoint(op);
+      if (isSerialLoop(op))
+        builder.setInsertionPointToStart(op.getBody());
+      builder.create(CheckInterrupt);
       // Now it can fail, which a nest may not.
       llvm::erase_if(function.getAttrs(), [](const auto &entry) { return entry.name == NestAttr; });
     });

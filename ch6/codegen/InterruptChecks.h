@@ -6,8 +6,8 @@
 
 namespace toy {
 
-/// Puts a test in each loop and function of loop-level IR. A nest's own loops get none: they end by
-/// themselves, and a test would keep them from being vectorised.
+/// Puts a test before each call of loop-level IR, and in each loop that may take long. A nest's own
+/// loops get none: they end by themselves, and a test would keep them from being vectorised.
 void insertInterruptChecks(Module &module);
 
 void addInterruptTranslation(TranslationRules &rules);

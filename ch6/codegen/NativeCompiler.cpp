@@ -8,7 +8,7 @@
 #include "ch6/codegen/HotFunctions.h"
 #include "ch6/codegen/InterruptChecks.h"
 #include "ch6/codegen/Translator.h"
-#include "common/runtime/Threads.h"
+#include "common/runtime/Limits.h"
 
 #include "llvm/IR/Verifier.h"
 

@@ -2,6 +2,7 @@
 // a sum, so LLVM rounds exactly as the interpreter does.
 #include "ch5/dialect/LoopOps.h"
 #include "ch6/codegen/Translator.h"
+#include "ch6/math/VectorMath.h"
 
 namespace toy {
 
@@ -19,6 +20,12 @@ static TranslationRule intrinsic(llvm::Intrinsic::ID id) {
   return [id](Translator &t, Operation &op) {
     return t.builder.CreateIntrinsic(id, t.convert(op.getResult().getType()),
                                      t.get(op.getOperands()));
+  };
+}
+
+static TranslationRule mathFunction(StringRef name) {
+  return [name](Translator &t, Operation &op) {
+    return callMathFunction(t.builder, name, t.get(op.getOperands()));
   };
 }
 
@@ -69,12 +76,13 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&math::AbsF] = intrinsic(llvm::Intrinsic::fabs);
   rules[&math::Sqrt] = intrinsic(llvm::Intrinsic::sqrt);
   rules[&math::Floor] = intrinsic(llvm::Intrinsic::floor);
-  rules[&math::Exp] = intrinsic(llvm::Intrinsic::exp);
-  rules[&math::Log] = intrinsic(llvm::Intrinsic::log);
-  rules[&math::Sin] = intrinsic(llvm::Intrinsic::sin);
-  rules[&math::Cos] = intrinsic(llvm::Intrinsic::cos);
-  rules[&math::Tanh] = intrinsic(llvm::Intrinsic::tanh);
-  rules[&math::PowF] = intrinsic(llvm::Intrinsic::pow);
+  rules[&arith::RemF] = mathFunction("fmod");
+  rules[&math::Exp] = mathFunction("exp");
+  rules[&math::Log] = mathFunction("log");
+  rules[&math::Sin] = mathFunction("sin");
+  rules[&math::Cos] = mathFunction("cos");
+  rules[&math::Tanh] = mathFunction("tanh");
+  rules[&math::PowF] = mathFunction("pow");
   // Unlike `fma`, this does not fall back to a slow library call on a machine without one.
   rules[&vector::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
   rules[&arith::CmpF] = translateComparison;

@@ -55,8 +55,8 @@ LogicalResult Repl::runCommand(StringRef text) {
 
 LogicalResult Repl::printHelp() const {
   raw_ostream &os = llvm::outs();
-  os << "Type a function, a struct, a statement or an expression. It goes on while a bracket is\n"
-        "open, and its last ';' is optional. An input that fails changes nothing.\n\n";
+  os << "Type a function, a struct, a statement or an expression. It goes on until it can be\n"
+        "complete, and its last ';' is optional. An input that fails changes nothing.\n\n";
   for (const Command &command : commands)
     os << "  :" << llvm::left_justify(command.name + " " + command.argument.str(), 13)
        << command.help << "\n";

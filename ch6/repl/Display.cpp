@@ -34,7 +34,9 @@ namespace {
 constexpr StringLiteral Gap = "...";
 
 std::string formatElement(double element) {
-  return std::isnan(element) ? "nan" : std::to_string(element);
+  std::string text;
+  runtime::appendElement(text, element);
+  return text;
 }
 
 /// The text of the elements that are shown, a row of the last axis at a time.

@@ -2,7 +2,9 @@
 #include "ch6/repl/InputReader.h"
 
 #include "ch1/Lexer.h"
+#include "ch1/Parser.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <cstdio>
@@ -25,21 +27,39 @@ std::optional<StringRef> InputReader::read() {
   int64_t firstLine = linesRead + 1;
   open.clear();
   do {
-    std::string line;
-    LineSource::Status status = lines.readLine(line, /*continues=*/!text.empty());
-    if (status == LineSource::Status::Cancelled)
+    std::string line = std::exchange(command, "");
+    LineSource::Status status =
+        line.empty() ? lines.readLine(line, /*continues=*/!text.empty()) : LineSource::Status::Line;
+    if (status == LineSource::Status::Cancelled) {
+      lines.remember(text);
       return "";
+    }
     if (status == LineSource::Status::End)
-      break; // If a bracket is still open, the parser will say so.
+      break; // If the input is not whole, the parser will say so.
+    if (!text.empty() && open.empty() && StringRef(line).ltrim().starts_with(':')) {
+      command = line;
+      break;
+    }
     ++linesRead;
     checkSourceSize(text += line, "an input");
-    // A file's name is not Toy.
-    if (!StringRef(text).ltrim().starts_with(":load"))
-      trackBrackets(line);
-  } while (!open.empty());
+    if (StringRef(text).ltrim().starts_with(":load"))
+      break; // A file's name is not Toy.
+    trackBrackets(line);
+  } while (!open.empty() || isCutShort(text));
+
   if (text.empty())
     return std::nullopt;
+  lines.remember(text);
   return sources.addText("<repl>", text, firstLine);
+}
+
+bool InputReader::isCutShort(StringRef text) const {
+  if (text = text.ltrim(); text.consume_front(":"))
+    text = text.drop_while(llvm::isAlnum);
+  Diagnostics ignored(sources);
+  Parser parser(text, ignored);
+  parser.parseInput();
+  return parser.hasRunOut();
 }
 
 void InputReader::trackBrackets(StringRef line) {

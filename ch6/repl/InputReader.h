@@ -1,4 +1,4 @@
-// Cuts a stream of lines into inputs. One goes on for as long as a bracket is open.
+// Cuts a stream of lines into inputs. One goes on for as long as it cannot be complete.
 #pragma once
 
 #include "ch1/Token.h"
@@ -12,6 +12,8 @@ public:
   enum class Status : uint8_t { Line, Cancelled, End };
   /// `continues` says that the line will not be the first of its input.
   virtual Status readLine(std::string &line, bool continues) = 0;
+  /// Hears of each whole input, and of one that was dropped.
+  virtual void remember(StringRef) {}
 };
 
 /// Standard input, when it is no terminal.
@@ -28,12 +30,14 @@ public:
   std::optional<StringRef> read();
 
 private:
+  bool isCutShort(StringRef text) const;
   void trackBrackets(StringRef line);
   void close(TokenKind opener);
 
   LineSource &lines;
   SourceManager &sources;
   std::vector<TokenKind> open;
+  std::string command; // One that came where the rest of an input was expected.
   int64_t linesRead = 0;
 };
 

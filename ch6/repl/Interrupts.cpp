@@ -17,12 +17,12 @@ static void handleInterrupt(int signal) {
     pthread_kill(replThread, signal);
 }
 
-InterruptCatcher::InterruptCatcher(Waits waits) {
+InterruptCatcher::InterruptCatcher() {
   replThread = pthread_self();
   runtime::toy_is_interrupted = false;
   struct sigaction action{};
   action.sa_handler = handleInterrupt;
-  action.sa_flags = waits == Waits::Resume ? SA_RESTART : 0;
+  action.sa_flags = SA_RESTART; // That resumes any call but the wait for a key.
   sigaction(SIGINT, &action, &previous);
 }
 

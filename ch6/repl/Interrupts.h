@@ -8,10 +8,7 @@ namespace toy {
 /// While it lives, Ctrl-C sets a flag, and does not end the process.
 class InterruptCatcher {
 public:
-  /// Ending a wait makes a system call of this thread fail, which is right only for the line
-  /// editor.
-  enum class Waits : bool { Resume, End };
-  explicit InterruptCatcher(Waits waits);
+  InterruptCatcher();
   InterruptCatcher(const InterruptCatcher &) = delete;
   InterruptCatcher &operator=(const InterruptCatcher &) = delete;
   ~InterruptCatcher();

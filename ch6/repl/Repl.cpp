@@ -4,6 +4,7 @@
 #include "ch6/repl/Display.h"
 #include "ch6/repl/Terminal.h"
 #include "common/Driver.h"
+#include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Process.h"
@@ -44,7 +45,7 @@ LogicalResult Repl::run(StringRef firstFile) {
 
 /// Whatever goes wrong in `work`, it is reported, and the REPL can go on.
 void Repl::attempt(function_ref<LogicalResult()> work) {
-  InterruptCatcher catcher(InterruptCatcher::Waits::Resume);
+  InterruptCatcher catcher;
   runtime::ScopedOutput output([&](std::string_view text) {
     if (isInterrupted())
       fail("interrupted");

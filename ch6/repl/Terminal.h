@@ -3,7 +3,9 @@
 
 #include "ch6/repl/InputReader.h"
 #include "ch6/repl/Interrupts.h"
+#include "ch6/repl/TerminalModes.h"
 
+#include <deque>
 #include <functional>
 
 struct editline;
@@ -21,20 +23,25 @@ public:
   ~Terminal() override;
 
   Status readLine(std::string &line, bool continues) override;
+  void remember(StringRef input) override;
 
 private:
   static Terminal &getOwner(editline *editor);
+  int readCharacter(wchar_t &character);
+  unsigned char paste();
   unsigned char complete();
-  void remember(const std::string &line);
 
   WordLister listWords;
   bool hasColor;
   std::string prompt;
   std::string historyPath; // Empty if there is no home directory.
+  /// A paste or a recalled definition gives several lines at once.
+  std::deque<std::string> unreadLines;
+  TerminalModes modes;
   editline *editor;
   struct history *pastLines;
   /// Ctrl-C must not end the session between two lines, either.
-  InterruptCatcher catcher{InterruptCatcher::Waits::Resume};
+  InterruptCatcher catcher;
 };
 
 } // namespace toy

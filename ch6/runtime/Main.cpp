@@ -1,11 +1,10 @@
 // The `main` of an executable. It does for the program what toyc does around the JIT.
 #include "ch6/runtime/Exports.h"
 #include "common/runtime/Error.h"
-#include "common/runtime/Print.h"
+#include "common/runtime/Limits.h"
+#include "common/runtime/RunOutput.h"
 
-#include <csignal>
 #include <cstdio>
-#include <system_error>
 
 using namespace toy;
 using namespace toy::runtime;
@@ -19,28 +18,21 @@ extern const int64_t toy_thread_count; // 0 means one for each core.
 }
 // NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
 
-static void checkOutput(bool isWritten) {
-  if (!isWritten)
-    fail("cannot write to standard output: " + std::generic_category().message(errno));
-}
-
-static int report(const SourcePosition &position, std::string_view message) {
-  std::fflush(stdout);
-  std::fputs(formatMessage(position, "error", message).c_str(), stderr);
-  return 1;
-}
-
 static int runProgram(const char *name) {
-  ScopedOutput output([](std::string_view text) {
-    checkOutput(std::fwrite(text.data(), 1, text.size(), stdout) == text.size());
-  });
+  RunOutput output;
+  auto report = [&](const SourcePosition &position, std::string_view message) {
+    output.abandon();
+    std::fputs(formatMessage(position, "error", message).c_str(), stderr);
+    return 1;
+  };
   try {
     toy_entry(nullptr, nullptr);
-    checkOutput(std::fflush(stdout) == 0);
+    output.finish();
     return 0;
   } catch (const SiteError &error) {
     const Site &site = toy_sites[error.site];
-    return report({site.file, site.lineText, site.line, site.column}, error.message);
+    std::string_view lineText = site.lineText ? site.lineText : std::string_view();
+    return report({site.file, lineText, site.line, site.column}, error.message);
   } catch (const ProgramError &error) {
     return report({.file = name}, error.what());
   } catch (const std::bad_alloc &) {
@@ -49,8 +41,6 @@ static int runProgram(const char *name) {
 }
 
 int main(int, char **argv) {
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
   setThreadCount(toy_thread_count > 0 ? toy_thread_count : countAvailableCores());
-  return runWithLargeStack([&] { return runProgram(argv[0]); });
+  return runProcess([&] { return runProgram(argv[0]); });
 }

@@ -1,4 +1,5 @@
 // Finds libdevice where clang looks for it, and links in the functions that the kernels need.
+#include "ch6/math/VectorMath.h"
 #include "ch7/codegen/Ptx.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -50,9 +51,9 @@ static std::unique_ptr<llvm::Module> loadLibdevice(llvm::LLVMContext &context, S
 void linkLibdevice(llvm::Module &module, StringRef cudaPath) {
   SmallVector<StringRef> needed;
   for (StringRef name : {"exp", "log", "sin", "cos", "tanh", "pow"})
-    if (llvm::Function *intrinsic = module.getFunction(("llvm." + name + ".f64").str())) {
-      intrinsic->replaceAllUsesWith(
-          module.getOrInsertFunction(("__nv_" + name).str(), intrinsic->getFunctionType())
+    if (llvm::Function *function = findMathFunction(module, name)) {
+      function->replaceAllUsesWith(
+          module.getOrInsertFunction(("__nv_" + name).str(), function->getFunctionType())
               .getCallee());
       needed.push_back(name);
     }

@@ -29,18 +29,20 @@ BufferCounts countPeakBuffers(Block &block) {
   return peak;
 }
 
-const char *explainMisfit(Operation &op) {
+std::string explainMisfit(Operation &op, size_t threadMemory) {
   // Of 4 KiB. One more may be added: a reduction's result, or the buffer for records.
   constexpr size_t MaxArguments = 4096 / sizeof(double) - 1;
   if (getOutlinedArguments(op).size() > MaxArguments)
     return "it uses more than the 511 values that a kernel can take";
 
-  constexpr size_t MaxThreadBytes = size_t(480) << 10; // Of 512 KiB; the rest is for spills.
+  size_t room = threadMemory - threadMemory / 16; // The rest is for spills.
   size_t bytes = 0;
   for (Region &region : op.getRegions())
     for (auto [size, buffers] : countPeakBuffers(region.getBlock()))
       bytes += size * buffers * sizeof(double);
-  return bytes > MaxThreadBytes ? "a thread would hold more than 480 KiB of tensors" : nullptr;
+  if (bytes <= room)
+    return "";
+  return "a thread would hold more than " + std::to_string(room >> 10) + " KiB of tensors";
 }
 
 } // namespace toy

@@ -11,7 +11,10 @@ namespace toy {
 using BufferCounts = std::map<int64_t, int64_t>;
 BufferCounts countPeakBuffers(Block &block);
 
-/// Why a nest or a launch loop cannot become a kernel. Null if it can.
-const char *explainMisfit(Operation &op);
+/// No GPU gives a thread more.
+constexpr size_t MaxThreadMemory = size_t(512) << 10;
+
+/// Why a nest or a launch loop cannot become a kernel, or nothing.
+std::string explainMisfit(Operation &op, size_t threadMemory);
 
 } // namespace toy

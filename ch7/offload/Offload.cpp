@@ -22,7 +22,8 @@ namespace {
 
 class Offloader {
 public:
-  Offloader(Module &module, int64_t threshold) : module(module), threshold(threshold) {}
+  Offloader(Module &module, int64_t threshold, size_t threadMemory)
+      : module(module), threshold(threshold), threadMemory(threadMemory) {}
 
   void visit(Block &block, LoopBuilder &host);
 
@@ -30,6 +31,7 @@ public:
 
 private:
   bool isWorthOffloading(Operation &op) const;
+  bool fitsOnDevice(Operation &op, LoopBuilder &host) const;
   void offloadCopy(Operation &copy, LoopBuilder &host);
   void offloadReduction(Operation &nest, LoopBuilder &host);
   void launch(Operation &op, LoopBuilder &host);
@@ -37,6 +39,7 @@ private:
 
   Module &module;
   int64_t threshold;
+  size_t threadMemory;
   SharedFunctions kernels;
 };
 
@@ -48,11 +51,11 @@ bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
                       [&](Value used) { return justWritten.contains(used); });
 }
 
-bool fitsOnDevice(Operation &op, LoopBuilder &host) {
-  const char *misfit = explainMisfit(op);
-  if (misfit)
+bool Offloader::fitsOnDevice(Operation &op, LoopBuilder &host) const {
+  std::string misfit = explainMisfit(op, threadMemory);
+  if (!misfit.empty())
     host.notifyDeclined("offload", op, misfit);
-  return !misfit;
+  return misfit.empty();
 }
 
 void Offloader::visit(Block &block, LoopBuilder &host) {
@@ -174,10 +177,10 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
 
 } // namespace
 
-void offload(Module &module, int64_t threshold) {
+void offload(Module &module, int64_t threshold, size_t threadMemory) {
   std::vector<Function> hostFunctions = module.getFunctions();
   llvm::erase_if(hostFunctions, [](Function function) { return function.isDeclaration(); });
-  Offloader offloader(module, threshold);
+  Offloader offloader(module, threshold, threadMemory);
   for (Function function : hostFunctions) {
     LoopBuilder host(function);
     offloader.visit(function.getBody(), host);

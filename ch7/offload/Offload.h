@@ -7,7 +7,7 @@ namespace toy {
 
 /// Turns every launch, and every nest of more than `threshold` points, into a kernel function, and
 /// the calls that pass its arguments and launch it. See DeviceLimits.h for the exceptions.
-void offload(Module &module, int64_t threshold);
+void offload(Module &module, int64_t threshold, size_t threadMemory);
 
 bool isKernel(Function function);
 

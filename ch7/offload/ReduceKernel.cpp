@@ -46,13 +46,20 @@ static Value buildFold(KernelBuilder &k, Operation &nest, Value result, Value fi
   std::optional<size_t> axis = getAxis(nest);
   if (axis)
     sizes[*axis] = 1;
-  auto buildStep = [&](ArrayRef<Value> arguments) {
-    Values indices = k.delinearize(axis ? result : arguments[0], sizes);
+  int64_t length = getLength(nest);
+  Value turns =
+      k.apply(arith::DivUI, {k.subtract(k.index(length + step - 1), first), k.index(step)});
+  // Some threads have one turn fewer, so even a lone turn needs its loop.
+  Range range = {k.index(0), turns, length / step + 2, /*isExact=*/false};
+  if (length % step == 0)
+    range = k.getRange(length / step);
+  return buildFold(k, nest, range, [&](ArrayRef<Value> turn) {
+    Value position = k.add(first, k.multiply(turn.front(), step));
+    Values indices = k.delinearize(axis ? result : position, sizes);
     if (axis)
-      indices[*axis] = arguments[0];
-    return Values{k.combine(nest, arguments[1], k.buildElement(nest.getBody(), indices))};
-  };
-  return k.buildFor(first, k.index(getLength(nest)), step, k.getIdentity(nest), buildStep).front();
+      indices[*axis] = position;
+    return k.buildElement(nest.getBody(), indices);
+  });
 }
 
 void buildReduceKernel(KernelBuilder &k, Operation &nest) {

@@ -16,6 +16,11 @@ constexpr Result ErrorStubLibrary = 34;
 constexpr Result ErrorNoDevice = 100;
 constexpr Result ErrorUnsupportedPtxVersion = 222;
 
+/// After one of these, every call fails until the process has been started again.
+constexpr Result SpoilingErrors[] = {226, 700, 702, 714, 715, 716, 717, 718, 719, 721, 810, 911};
+
+constexpr int AttributeMultiprocessorCount = 16;
+constexpr int AttributeMaxThreadsPerMultiprocessor = 39;
 constexpr int AttributeComputeCapabilityMajor = 75;
 constexpr int AttributeComputeCapabilityMinor = 76;
 constexpr int JitErrorLogBuffer = 5;
@@ -36,6 +41,7 @@ constexpr int JitErrorLogBufferSize = 6;
   X(cuModuleLoadDataEx, "", (Handle *, const void *, unsigned, int *, void **))                    \
   X(cuModuleUnload, "", (Handle))                                                                  \
   X(cuModuleGetFunction, "", (Handle *, Handle, const char *))                                     \
+  X(cuMemGetInfo, "_v2", (size_t *, size_t *))                                                     \
   X(cuMemAlloc, "_v2", (Pointer *, size_t))                                                        \
   X(cuMemFree, "_v2", (Pointer))                                                                   \
   X(cuMemcpyHtoD, "_v2", (Pointer, const void *, size_t))                                          \

@@ -39,6 +39,7 @@ public:
   /// The context takes its memory and its module with it.
   ~CudaDevice() override { api.cuDevicePrimaryCtxRelease(device); }
 
+  size_t getThreadMemory() const override { return threadMemory; }
   void load(DeviceModule &kernels) override;
   DevicePointer allocate(size_t bytes) override;
   void free(DevicePointer memory) override { check(api.cuMemFree(memory), "freeing memory"); }
@@ -59,6 +60,7 @@ private:
   cuda::Api api = openDriver();
   PtxOptions options;
   int device = 0;
+  size_t threadMemory = 0;
   cuda::Handle module = nullptr;
   llvm::StringMap<cuda::Handle> functions;
 };
@@ -71,8 +73,11 @@ void CudaDevice::check(cuda::Result result, StringRef activity, StringRef log) c
          "; stop other programs on the GPU, or use --target=cpu");
   const char *reason = nullptr;
   api.cuGetErrorString(result, &reason);
+  StringRef advice = llvm::is_contained(cuda::SpoilingErrors, result)
+                         ? "; this process cannot use the GPU again, so restart toyc"
+                         : "";
   fail(("CUDA failed while " + activity + ": " + (reason ? reason : "unknown error") + " (" +
-        Twine(result) + ")" + (log.empty() ? "" : "\n") + log.rtrim())
+        Twine(result) + ")" + advice + (log.empty() ? "" : "\n") + log.rtrim())
            .str());
 }
 
@@ -109,6 +114,15 @@ CudaDevice::CudaDevice(PtxOptions ptxOptions) : options(std::move(ptxOptions)) {
   cuda::Handle context = nullptr;
   check(api.cuDevicePrimaryCtxRetain(&context, device), "creating a context");
   check(api.cuCtxSetCurrent(context), "creating a context");
+
+  // The driver reserves a kernel's frame for every thread that could be resident, whatever the
+  // grid. That may take half of the free memory, which leaves the other half for tensors.
+  size_t freeBytes = 0;
+  size_t allBytes = 0;
+  check(api.cuMemGetInfo(&freeBytes, &allBytes), "asking about the GPU");
+  size_t residents = size_t(getAttribute(cuda::AttributeMultiprocessorCount)) *
+                     getAttribute(cuda::AttributeMaxThreadsPerMultiprocessor);
+  threadMemory = std::min(MaxThreadMemory, freeBytes / 2 / std::max<size_t>(residents, 1));
 }
 
 void CudaDevice::load(DeviceModule &kernels) {

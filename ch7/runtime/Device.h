@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch7/codegen/Ptx.h"
+#include "ch7/offload/DeviceLimits.h"
 
 namespace toy {
 
@@ -11,6 +12,9 @@ using DevicePointer = uint64_t;
 class Device {
 public:
   virtual ~Device() = default;
+
+  /// How many bytes one thread can have to itself.
+  virtual size_t getThreadMemory() const { return MaxThreadMemory; }
 
   /// Replaces any kernels loaded before.
   virtual void load(DeviceModule &module) = 0;

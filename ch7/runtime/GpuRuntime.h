@@ -23,6 +23,8 @@ public:
 
   explicit GpuRuntime(std::unique_ptr<Device> device) : device(std::move(device)) {}
 
+  const Device &getDevice() const { return *device; }
+
   /// Readies the device for one program, and forgets what any earlier one left behind.
   void load(DeviceModule &module);
 

@@ -4,6 +4,7 @@
 #include "ch6/Jit.h"
 #include "ch7/runtime/Device.h"
 #include "ch7/runtime/SimulatedBlock.h"
+#include "common/runtime/Limits.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -64,7 +65,7 @@ public:
 
   DevicePointer allocate(size_t bytes) override {
     try {
-      std::vector<double> memory(bytes / sizeof(double), NAN);
+      runtime::ElementVector memory(bytes / sizeof(double), NAN);
       auto address = std::bit_cast<DevicePointer>(memory.data());
       allocations[address] = std::move(memory);
       return address;
@@ -107,7 +108,7 @@ private:
            {"toy_sim_block", sim::getBlockId},
            {"toy_sim_barrier", sim::waitAtBarrier},
            {SharedMemoryName, sim::getSharedMemory()}}};
-  DenseMap<DevicePointer, std::vector<double>> allocations;
+  DenseMap<DevicePointer, runtime::ElementVector> allocations;
   bool isReversed = false;
 };
 

@@ -48,7 +48,11 @@ static void forEachOverload(const ast::File &file, TargetSeam &seam,
 
 static void checkOverloadsAgree(Frontend &frontend, const FunctionDecl &first,
                                 const FunctionDecl &second) {
-  auto agree = [](Kind a, Kind b) { return !a.isKnown() || !b.isKnown() || a.type == b.type; };
+  auto agree = [&](Kind a, Kind b) {
+    if (a.type == b.type)
+      std::ignore = frontend.requireSameFieldOrder(second.nameLoc, a, b);
+    return !a.isKnown() || !b.isKnown() || a.type == b.type;
+  };
   auto parametersAgree = [&](const ast::VarDecl &a, const ast::VarDecl &b) {
     return agree(frontend.getKind(a), frontend.getKind(b));
   };

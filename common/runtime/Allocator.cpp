@@ -2,13 +2,13 @@
 #include "common/runtime/Allocator.h"
 
 #include "common/runtime/Error.h"
+#include "common/runtime/Limits.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <new>
 #include <sys/mman.h>
-#include <unistd.h>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
@@ -49,6 +49,7 @@ Header *obtainLarge(size_t bytes, size_t stagger) {
 }
 
 void giveBack(Header *header) {
+  releaseMemory(header->bytes);
   if (header->mappedBytes)
     munmap(header->allocation, header->mappedBytes);
   else
@@ -106,13 +107,24 @@ private:
     size_t peak = std::max(peakBytes, needed);
     trimTo(peak + peak / 8 + Slack - needed);
 
-    Header *header = nullptr;
-    if (needed <= getPhysicalMemory())
-      header = bytes < HugePage ? obtainSmall(bytes)
-                                : obtainLarge(bytes, largeCount++ % 16 * 69 * CacheLine);
+    Header *header = tryToObtain(bytes);
+    if (!header) {
+      trimTo(0);
+      header = tryToObtain(bytes);
+    }
     if (!header)
       fail("out of memory: a tensor needs " + std::to_string(bytes) + " bytes, and " +
            std::to_string(liveBytes) + " are in use");
+    return header;
+  }
+
+  Header *tryToObtain(size_t bytes) {
+    if (!claimMemory(bytes))
+      return nullptr;
+    Header *header = bytes < HugePage ? obtainSmall(bytes)
+                                      : obtainLarge(bytes, largeCount++ % 16 * 69 * CacheLine);
+    if (!header)
+      releaseMemory(bytes);
     return header;
   }
 
@@ -159,11 +171,6 @@ void freeBuffersExcept(std::span<void *const> kept) {
     if (!keptSet.contains(header + 1))
       pool.free(header);
   pool.releaseSpares();
-}
-
-size_t getPhysicalMemory() {
-  static const size_t Bytes = size_t(sysconf(_SC_PHYS_PAGES)) * size_t(sysconf(_SC_PAGESIZE));
-  return Bytes;
 }
 
 } // namespace toy::runtime

@@ -19,6 +19,4 @@ size_t countLiveBuffers();
 /// run that fails leaves its buffers behind, and so does a variable that the REPL replaces.
 void freeBuffersExcept(std::span<void *const> kept);
 
-size_t getPhysicalMemory();
-
 } // namespace toy::runtime

@@ -44,7 +44,8 @@ std::string formatMessage(const SourcePosition &position, std::string_view sever
   if (hasLine)
     text += ":" + std::to_string(position.line) + ":" + std::to_string(position.column);
   text.append(": ").append(severity).append(": ").append(message).append("\n");
-  return hasLine ? text + formatExcerpt(position.lineText, position.column - 1) : text;
+  bool hasExcerpt = hasLine && position.lineText.data();
+  return hasExcerpt ? text + formatExcerpt(position.lineText, position.column - 1) : text;
 }
 
 std::string formatShape(std::span<const int64_t> shape) {

@@ -21,7 +21,7 @@ public:
 /// A place in the source, with all that is needed to show it.
 struct SourcePosition {
   std::string_view file;
-  std::string_view lineText;
+  std::string_view lineText; // Its data is null if the file is not at hand.
   int64_t line = 0;
   int64_t column = 0; // In bytes, from 1.
 };

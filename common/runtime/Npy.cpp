@@ -4,6 +4,7 @@
 #include "common/runtime/Error.h"
 #include "common/runtime/Files.h"
 #include "common/runtime/NpyHeader.h"
+#include "common/runtime/Print.h"
 
 #include <algorithm>
 #include <bit>
@@ -13,6 +14,7 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <limits>
 #include <numeric>
 
 namespace toy::runtime {
@@ -31,6 +33,14 @@ static double decodeHalf(uint64_t bits) {
   return bits >> 15 ? -magnitude : magnitude;
 }
 
+template <typename Integer> static double convertExactly(Integer integer, uint64_t magnitude) {
+  constexpr int Digits = std::numeric_limits<double>::digits;
+  if (int(std::bit_width(magnitude)) - std::countr_zero(magnitude) > Digits)
+    fail("it holds the integer " + std::to_string(integer) +
+         ", which an f64 cannot hold exactly; if rounding will do, save it with astype(float)");
+  return double(integer);
+}
+
 static double decodeElement(const char *bytes, const NpyHeader &header) {
   size_t size = header.itemSize;
   uint64_t bits = 0;
@@ -38,10 +48,12 @@ static double decodeElement(const char *bytes, const NpyHeader &header) {
     bits = bits << 8 | static_cast<unsigned char>(bytes[header.isBigEndian ? i : size - 1 - i]);
 
   size_t unusedBits = (64 - 8 * size) % 64;
-  if (header.kind == 'i')
-    return double(int64_t(bits << unusedBits) >> unusedBits);
+  if (header.kind == 'i') {
+    int64_t integer = int64_t(bits << unusedBits) >> unusedBits;
+    return convertExactly(integer, integer < 0 ? -uint64_t(integer) : integer);
+  }
   if (header.kind == 'u')
-    return double(bits);
+    return convertExactly(bits, bits);
   if (header.kind == 'b')
     return bits != 0;
   if (size == 2)
@@ -105,6 +117,7 @@ void loadNpy(const std::string &path, double *elements, std::span<const int64_t>
 void saveNpy(const std::string &path, const double *elements, std::span<const int64_t> shape) {
   std::string_view data(reinterpret_cast<const char *>(elements),
                         countElements(shape) * sizeof(double));
+  flushPrints(); // They may be on their way to the same place.
   writeWholeFile(path, {formatNpyHeader(shape), data});
 }
 

@@ -7,6 +7,9 @@
 #include <array>
 #include <bit>
 #include <charconv>
+#include <functional>
+#include <set>
+#include <utility>
 
 namespace toy::runtime {
 
@@ -44,58 +47,128 @@ static std::string readDictionary(std::istream &file) {
   return readBytes(file, length);
 }
 
-/// The rest of the dictionary, from the value of `key` on.
-static std::string_view findValue(std::string_view dictionary, const std::string &key) {
-  size_t position = dictionary.find("'" + key + "'");
-  if (position != std::string_view::npos)
-    position = dictionary.find_first_not_of(": ", position + key.size() + 2);
-  if (position == std::string_view::npos)
-    failDamaged();
-  return dictionary.substr(position);
-}
+namespace {
+/// Reads the few kinds of Python literal that a header has.
+class LiteralReader {
+public:
+  explicit LiteralReader(std::string_view text) : rest(text) {}
 
-static void parseElementType(std::string_view text, NpyHeader &header) {
-  if (text.starts_with('['))
-    fail("it holds records, and Toy reads only real numbers");
-  std::string_view code = text.substr(1, text.find('\'', 1) - 1);
-  if (code.size() < 2 || code.size() > 16)
-    failDamaged();
-  constexpr std::array<std::string_view, 12> Readable = {"f2", "f4", "f8", "i1", "i2", "i4",
-                                                         "i8", "u1", "u2", "u4", "u8", "b1"};
-  if (code[1] == 'c')
-    fail("it holds complex numbers, and Toy reads only real ones");
-  if (std::ranges::find(Readable, code.substr(1)) == Readable.end())
-    fail("its element type is '" + std::string(code) +
-         "', and Toy reads f2, f4, f8, integers and bool");
-  header.isBigEndian = code[0] == '>';
-  header.kind = code[1];
-  header.itemSize = code[2] - '0';
-}
-
-static std::vector<int64_t> parseShape(std::string_view text) {
-  if (!text.starts_with('('))
-    failDamaged();
-  std::vector<int64_t> shape;
-  for (size_t position = 1;;) {
-    position = text.find_first_not_of(", L", position); // Python 2 wrote sizes as `3L`.
-    if (position == std::string_view::npos)
-      failDamaged();
-    if (text[position] == ')')
-      return shape;
-    auto [end, error] =
-        std::from_chars(text.data() + position, text.data() + text.size(), shape.emplace_back());
-    if (error != std::errc() || shape.back() < 0)
-      failDamaged();
-    position = end - text.data();
+  bool consume(std::string_view token) {
+    skipSpace();
+    bool isThere = rest.starts_with(token);
+    rest.remove_prefix(isThere ? token.size() : 0);
+    return isThere;
   }
+  void expect(std::string_view token) {
+    if (!consume(token))
+      failDamaged();
+  }
+
+  /// The last item may have a comma after it too.
+  void readItemsUntil(std::string_view closer, const std::function<void()> &readItem) {
+    while (!consume(closer)) {
+      readItem();
+      if (!consume(","))
+        return expect(closer);
+    }
+  }
+
+  std::string_view readString() {
+    consume("u"); // Python 2 wrote u'text'.
+    bool hasDoubleQuotes = consume("\"");
+    if (!hasDoubleQuotes)
+      expect("'");
+    size_t length = rest.find(hasDoubleQuotes ? '"' : '\'');
+    if (length == std::string_view::npos)
+      failDamaged();
+    return std::exchange(rest, rest.substr(length + 1)).substr(0, length);
+  }
+
+  int64_t readSize() {
+    skipSpace();
+    int64_t size = 0;
+    auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), size);
+    if (error != std::errc() || size < 0)
+      failDamaged();
+    rest.remove_prefix(end - rest.data());
+    consume("L"); // Python 2 wrote 3L.
+    return size;
+  }
+
+  bool readTruth() {
+    if (consume("True"))
+      return true;
+    expect("False");
+    return false;
+  }
+
+private:
+  void skipSpace() {
+    while (!rest.empty() && (std::isspace(uint8_t(rest.front())) || rest.front() == '#'))
+      rest.remove_prefix(rest.front() == '#' ? std::min(rest.find('\n'), rest.size()) : 1);
+  }
+
+  std::string_view rest;
+};
+} // namespace
+
+/// Each type that Toy reads, as a letter and a size, and then NumPy's other names for it.
+constexpr std::array<std::string_view, 12> ElementTypes = {
+    " f2 e float16 half ",
+    " f4 f float32 single ",
+    " f8 d float64 double float float_ ",
+    " i1 b int8 byte ",
+    " i2 h int16 short ",
+    " i4 i int32 intc ",
+    " i8 l q p n int64 int int_ long longlong intp ",
+    " u1 B uint8 ubyte ",
+    " u2 H uint16 ushort ",
+    " u4 I uint32 uintc ",
+    " u8 L Q P N uint64 uint ulong ulonglong uintp ",
+    " b1 ? bool bool_ bool8 "};
+
+static void readElementType(LiteralReader &reader, NpyHeader &header) {
+  if (reader.consume("["))
+    fail("it holds records, and Toy reads only real numbers");
+  std::string code(reader.readString());
+  if (code.empty() || code.size() > 16 || code.find(' ') != std::string::npos)
+    failDamaged();
+  std::string name = code.substr(code.find_first_of("<>=|") == 0 ? 1 : 0);
+  header.isBigEndian = code[0] == '>';
+  for (std::string_view names : ElementTypes)
+    if (names.find(" " + name + " ") != std::string_view::npos) {
+      header.kind = names[1];
+      header.itemSize = names[2] - '0';
+      return;
+    }
+  if (name.starts_with('c') || name == "D" || name == "F")
+    fail("it holds complex numbers, and Toy reads only real ones");
+  fail("its element type is '" + code + "', and Toy reads f2, f4, f8, integers and bool");
 }
 
 NpyHeader readNpyHeader(std::istream &file) {
   std::string dictionary = readDictionary(file);
+  LiteralReader reader(dictionary);
   NpyHeader header;
-  parseElementType(findValue(dictionary, "descr"), header);
-  header.isFortranOrder = findValue(dictionary, "fortran_order").starts_with("True");
-  header.shape = parseShape(findValue(dictionary, "shape"));
+  std::set<std::string_view> keys;
+  reader.expect("{");
+  reader.readItemsUntil("}", [&] {
+    std::string_view key = *keys.insert(reader.readString()).first;
+    reader.expect(":");
+    if (key == "descr") {
+      readElementType(reader, header);
+    } else if (key == "fortran_order") {
+      header.isFortranOrder = reader.readTruth();
+    } else if (key == "shape") {
+      header.shape.clear();
+      reader.expect("(");
+      reader.readItemsUntil(")", [&] { header.shape.push_back(reader.readSize()); });
+    } else {
+      failDamaged();
+    }
+  });
+  if (keys.size() != 3)
+    failDamaged();
   if (std::ranges::find(header.shape, 0) != header.shape.end())
     fail("its array is empty, with shape " + formatShape(header.shape));
   return header;

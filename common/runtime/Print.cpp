@@ -10,19 +10,37 @@
 
 namespace toy::runtime {
 
-static OutputSink currentSink;
+static const ScopedOutput *currentSink = nullptr;
 static std::mutex sinkMutex;
 static thread_local std::string pending;
 
-ScopedOutput::ScopedOutput(OutputSink sink)
-    : previous(std::exchange(currentSink, std::move(sink))) {}
+ScopedOutput::ScopedOutput(std::function<void(std::string_view)> write, std::function<void()> flush)
+    : write(std::move(write)), flush(std::move(flush)), previous(std::exchange(currentSink, this)) {
+}
 
-ScopedOutput::~ScopedOutput() { currentSink = std::move(previous); }
+ScopedOutput::~ScopedOutput() { currentSink = previous; }
 
 static void writePending() {
   std::string text = std::exchange(pending, {});
   std::scoped_lock lock(sinkMutex);
-  currentSink(text);
+  currentSink->write(text);
+}
+
+void flushPrints() {
+  if (currentSink)
+    currentSink->flush();
+}
+
+void appendElement(std::string &text, double element) {
+  if (std::isnan(element)) {
+    text += "nan";
+    return;
+  }
+  // The double nearest to 5e-7 is just below it, and so the largest that rounds to zeros.
+  bool isTiny = element != 0 && std::abs(element) <= 5e-7;
+  std::chars_format format = isTiny ? std::chars_format::scientific : std::chars_format::fixed;
+  std::array<char, 320> digits; // The largest double has 309 digits before the point.
+  text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), element, format, 6).ptr);
 }
 
 static void printElement(double element) {
@@ -30,13 +48,8 @@ static void printElement(double element) {
   constexpr size_t MaxPending = 1 << 20;
   if (pending.size() > MaxPending)
     writePending();
-  if (std::isnan(element)) {
-    pending += "nan ";
-    return;
-  }
-  std::array<char, 320> digits; // The largest double has 309 digits before the point.
-  char *end = std::to_chars(digits.begin(), digits.end(), element, std::chars_format::fixed, 6).ptr;
-  pending.append(digits.data(), end).push_back(' ');
+  appendElement(pending, element);
+  pending += ' ';
 }
 
 /// Returns the element after the last one printed.

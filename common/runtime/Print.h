@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace toy::runtime {
@@ -12,19 +13,26 @@ void printText(std::string_view text);
 void printTensor(const double *elements, std::span<const int64_t> shape);
 /// Ends the line if it is open, and writes the statement's output in one piece.
 void endPrint();
+/// Passes on any lines that the sink has held back.
+void flushPrints();
 
-using OutputSink = std::function<void(std::string_view)>;
+/// Six decimals, or an exponent if those would show a number that is not 0 as zeros.
+void appendElement(std::string &text, double element);
 
-/// While it lives, what programs print goes to `sink`.
+/// While it lives, what programs print goes to `write`.
 class ScopedOutput {
 public:
-  explicit ScopedOutput(OutputSink sink);
+  explicit ScopedOutput(
+      std::function<void(std::string_view)> write, std::function<void()> flush = [] {});
   ScopedOutput(const ScopedOutput &) = delete;
   ScopedOutput &operator=(const ScopedOutput &) = delete;
   ~ScopedOutput();
 
+  const std::function<void(std::string_view)> write;
+  const std::function<void()> flush;
+
 private:
-  OutputSink previous;
+  const ScopedOutput *previous;
 };
 
 } // namespace toy::runtime

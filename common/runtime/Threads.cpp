@@ -2,15 +2,12 @@
 // The tasks themselves are fixed by the compiler, so results never depend on who ran what.
 #include "common/runtime/Threads.h"
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <pthread.h>
-#include <sched.h>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -130,13 +127,6 @@ std::unique_ptr<ThreadPool> pool; // Started by the first loop that needs it.
 
 } // namespace
 
-unsigned countAvailableCores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) != 0)
-    return 1;
-  return std::clamp<unsigned>(CPU_COUNT(&allowed), 1, MaxThreads);
-}
-
 void setThreadCount(unsigned count) {
   if (std::exchange(wantedThreads, count) != count)
     pool.reset();
@@ -151,31 +141,6 @@ void parallelFor(Task task, void *context, int64_t count) {
   if (!pool)
     pool = std::make_unique<ThreadPool>(wantedThreads);
   pool->run(task, context, count);
-}
-
-int runWithLargeStack(const std::function<int()> &body) {
-  struct Call {
-    const std::function<int()> &body;
-    int result;
-  } call{body, 0};
-  auto start = [](void *argument) -> void * {
-    auto *call = static_cast<Call *>(argument);
-    call->result = call->body();
-    return nullptr;
-  };
-
-  // Only the pages that are touched cost memory.
-  constexpr size_t StackSize = size_t(1) << 30;
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, StackSize);
-  pthread_t thread;
-  bool started = pthread_create(&thread, &attributes, start, &call) == 0;
-  pthread_attr_destroy(&attributes);
-  if (!started)
-    return body();
-  pthread_join(thread, nullptr);
-  return call.result;
 }
 
 } // namespace toy::runtime

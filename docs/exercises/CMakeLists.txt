@@ -1,5 +1,4 @@
 # An exercise is one more layer on a chapter's library. None is part of an ordinary build.
-add_compile_options(-O0)
 add_custom_target(exercise-solutions)
 
 # Makes toyc-NAME from the learner's file, and toyc-NAME-solution from a patched copy of it.
@@ -7,6 +6,7 @@ function(add_exercise name chapter)
   set(folder ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   add_executable(toyc-${name} EXCLUDE_FROM_ALL ${folder}/Exercise.cpp)
   target_link_libraries(toyc-${name} PRIVATE toy-${chapter})
+  target_precompile_headers(toyc-${name} REUSE_FROM toy-common)
   if(NOT TOY_TESTS OR TOY_SANITIZE)
     return()
   endif()
@@ -17,6 +17,7 @@ function(add_exercise name chapter)
   add_dependencies(exercise-solutions ${name}-solution-source)
   add_executable(toyc-${name}-solution EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   target_link_libraries(toyc-${name}-solution PRIVATE toy-${chapter})
+  target_precompile_headers(toyc-${name}-solution REUSE_FROM toy-common)
 
   # The test builds both programs, and two builds must not run in one folder at once.
   add_test(NAME exercises/${name}

@@ -52,6 +52,10 @@ Result cuDeviceGet(int *device, int ordinal) {
 Result cuDeviceGetAttribute(int *value, int attribute, int) {
   int major = isScenario("future-gpu") ? 25 : 9;
   *value = attribute == AttributeComputeCapabilityMajor ? major : 0;
+  if (attribute == AttributeMultiprocessorCount)
+    *value = 128;
+  if (attribute == AttributeMaxThreadsPerMultiprocessor)
+    *value = 1536;
   return Success;
 }
 
@@ -92,6 +96,11 @@ Result cuModuleUnload(Handle) { return log("unload"); }
 
 Result cuModuleGetFunction(Handle *function, Handle module, const char *) {
   *function = module;
+  return Success;
+}
+
+Result cuMemGetInfo_v2(size_t *free, size_t *total) {
+  *free = *total = size_t(isScenario("small-gpu") ? 24 : 240) << 30;
   return Success;
 }
 

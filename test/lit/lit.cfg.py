@@ -53,6 +53,8 @@ features = {
     "numpy": importlib.util.find_spec("numpy"),
     "cuda.h": (cuda / "include/cuda.h").exists(),
     "libdevice": (cuda / "nvvm/libdevice/libdevice.10.bc").exists(),
+    "namespaces": os.system("unshare --mount --pid --fork true 2>/dev/null") == 0,
+    "two-cores": len(os.sched_getaffinity(0)) > 1,
     "sanitizers": lit_config.params.get("sanitize"),
 }
 config.available_features.update(name for name, found in features.items() if found)

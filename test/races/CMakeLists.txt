@@ -5,7 +5,7 @@ if(TOY_SANITIZE OR NOT TOY_HAVE_TSAN)
 endif()
 
 set(watched ch2/ir/StorageUniquer.cpp common/runtime/Allocator.cpp common/runtime/Error.cpp
-            common/runtime/Print.cpp common/runtime/Threads.cpp)
+            common/runtime/Limits.cpp common/runtime/Print.cpp common/runtime/Threads.cpp)
 list(TRANSFORM watched PREPEND ${PROJECT_SOURCE_DIR}/)
 add_executable(toy-races Races.cpp ${watched})
 target_include_directories(toy-races SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -1,5 +1,6 @@
 // The matrix product on machines other than this one, run by the loop interpreter.
 #include "ch5/dialect/LoopOps.h"
+#include "common/runtime/Print.h"
 #include "test/unit/Catch.h"
 #include "test/unit/Compiler.h"
 
@@ -31,8 +32,8 @@ TEST_CASE("The matrix tile follows the machine's vectors and registers") {
 
   compiler.runThrough("outline");
   std::string output;
-  llvm::raw_string_ostream os(output);
-  CHECK(succeeded(compiler.interpret(compiler.module, os)));
+  runtime::ScopedOutput capture([&](std::string_view text) { output += text; });
+  CHECK(succeeded(compiler.interpret(compiler.module)));
   CHECK(output == "0.000000 \n");
 }
 

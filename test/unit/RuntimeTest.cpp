@@ -2,6 +2,7 @@
 #include "common/runtime/Allocator.h"
 #include "common/runtime/Error.h"
 #include "common/runtime/Files.h"
+#include "common/runtime/Limits.h"
 #include "common/runtime/Threads.h"
 #include "test/unit/Allocations.h"
 #include "test/unit/Catch.h"

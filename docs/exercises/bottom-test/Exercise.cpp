@@ -72,7 +72,6 @@ private:
       return diagnostics.error({}, "the translation is not valid LLVM IR");
 
     program.objects.push_back(backend.emit(code, Backend::Output::Object, /*optimizes=*/false));
-    runtime::ScopedOutput output = printProgramOutputTo(os);
     return Jit(exports).run(program, diagnostics, times);
   }
 

@@ -1,5 +1,6 @@
 add_library(toy-fuzz-pipelines STATIC BoundedRun.cpp Pipelines.cpp)
 target_link_libraries(toy-fuzz-pipelines PUBLIC toy-ch7)
+target_precompile_headers(toy-fuzz-pipelines REUSE_FROM toy-common)
 add_library(toy-fuzz-mutator OBJECT Mutator.cpp)
 target_link_libraries(toy-fuzz-mutator PRIVATE toy-common)
 add_library(toy-fuzz-replay OBJECT Replay.cpp)

@@ -1,5 +1,5 @@
 // Stands in for libFuzzer in any other build: runs a target once on each file that is named.
-#include "common/runtime/Threads.h"
+#include "common/runtime/Process.h"
 #include "test/fuzz/readers/Target.h"
 
 #include <fstream>
@@ -9,7 +9,7 @@
 #include <vector>
 
 int main(int argc, char **argv) {
-  return toy::runtime::runWithLargeStack([&] {
+  return toy::runtime::runProcess([&] {
     for (const char *path : std::span(argv, argc).subspan(1)) {
       std::cerr << path << "\n";
       std::ifstream file(path, std::ios::binary);

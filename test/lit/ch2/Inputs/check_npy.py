@@ -26,6 +26,8 @@ def check_round_trips() -> None:
     for kind, byte_order, (shape, order, version) in itertools.product(types, "<>", layouts):
         data = bytes(byte & 1 for byte in noise) if kind == "b1" else noise
         array = np.resize(np.frombuffer(data, byte_order + kind), shape).astype(byte_order + kind)
+        if kind in ["i8", "u8"]:
+            array = np.array(array // 2048 * 2048, byte_order + kind)  # An f64 has 53 digits.
         with open(f"in{len(arrays)}.npy", "wb") as file:
             stored = np.asfortranarray(array) if order == "F" else array
             np.lib.format.write_array(file, stored, (version, 0))  # type: ignore
@@ -33,6 +35,30 @@ def check_round_trips() -> None:
     assert not run("".join(f'save("out{i}.npy", load("in{i}.npy"));' for i in range(len(arrays))))
     for i, array in enumerate(arrays):
         assert np.array_equal(np.load(f"out{i}.npy"), array.astype("f8"), equal_nan=True), array
+
+
+def check_headers() -> None:
+    """Whatever NumPy makes of a header, so must we."""
+    plain = "{'descr': '<f8', 'fortran_order': True, 'shape': (2, 3), }"
+    names = "f8 <d >d =f8 d e f b B h H i I l L q Q ? |b1 float64 double int32 uint8 bool".split()
+    headers = [plain.replace("<f8", name) for name in names]
+    headers += [plain.replace(" ", space) for space in ["", "\t", "\n", " # False\n"]]
+    headers += [plain.replace("'", '"'), "{'shape':(2,3),'fortran_order' :True,'descr':u'f8'}"]
+    for i, header in enumerate(headers):
+        prefix = b"\x93NUMPY\1\0" + len(header).to_bytes(2, "little") + header.encode()
+        data = np.arange(6).astype(eval(header)["descr"]).tobytes()
+        Path(f"in{i}.npy").write_bytes(prefix + data)
+    assert not run("".join(f'save("out{i}.npy", load("in{i}.npy"));' for i in range(len(headers))))
+    for i, header in enumerate(headers):
+        assert np.array_equal(np.load(f"out{i}.npy"), np.load(f"in{i}.npy")), header
+
+
+def check_large_integers() -> None:
+    np.save("large.npy", np.array([2**53, -(2**63), 2**62 + 2**10]))
+    assert not run('load("large.npy");')
+    for inexact in [2**53 + 1, -(2**53) - 1, 2**63 - 1, 2**64 - 1]:
+        np.save("large.npy", np.array([inexact]))
+        assert f"{inexact}, which an f64 cannot hold exactly" in run('load("large.npy");')
 
 
 def check_refusals() -> None:
@@ -46,6 +72,7 @@ def check_refusals() -> None:
         "it has .npy format 9": good[:6] + b"\11" + good[7:],
         "it is cut short inside its header": good[:20],
         "its header is damaged": good.replace(b"shape", b"sharp"),
+        "header is damaged": good.replace(b"False", b"0    "),
         "its data does not fill its shape <2>": good[:-1],
         "it holds complex numbers": good.replace(b"<f8", b"<c8"),
         "its element type is '<U8'": good.replace(b"<f8", b"<U8"),
@@ -62,3 +89,5 @@ def check_refusals() -> None:
 with np.errstate(invalid="ignore"):
     check_round_trips()
 check_refusals()
+check_headers()
+check_large_integers()

@@ -153,7 +153,8 @@ class PageTest(unittest.TestCase):
           save("second.npy", b * a + 2);
           print(a, b);
         }"""
-        self.explore(source, "toyc")
+        # With a small cache, the first would share its loop with `random` instead.
+        self.explore(source, "toyc", "--disable-pass=fuse-rows")
         self.click("b ^* a")
         for stage, product in [("Loops", "mulf"), ("Assembly", "mulpd"), ("PTX", "mul.rn.f64")]:
             self.assertIn(product, self.get_lit(stage))
