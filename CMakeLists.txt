@@ -34,13 +34,26 @@ if(TOY_SANITIZE)
   add_link_options(-fsanitize=${TOY_SANITIZE})
 endif()
 
-# Chapter N is the library toy-chN, on top of the chapter before, and the program toyc-chN.
+# Chapter N is the library toy-chN, on top of the chapter before. With its tools, which are the
+# library toy-chN-tools, it makes the program toyc-chN. Any further arguments are files to leave out.
 function(add_chapter name previous)
-  add_library(toy-${name} STATIC ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  file(GLOB tools CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tools/*.cpp)
+  list(REMOVE_ITEM sources main.cpp ${tools} ${ARGN})
+
+  add_library(toy-${name} STATIC ${sources})
   target_link_libraries(toy-${name} PUBLIC toy-${previous})
-  add_executable(toyc-${name} main.cpp)
-  target_link_libraries(toyc-${name} PRIVATE toy-${name})
   target_precompile_headers(toy-${name} REUSE_FROM toy-common)
+  if(tools)
+    add_library(toy-${name}-tools STATIC ${tools})
+    target_link_libraries(toy-${name}-tools PUBLIC toy-${previous}-tools toy-${name})
+    target_precompile_headers(toy-${name}-tools REUSE_FROM toy-common)
+  else()
+    add_library(toy-${name}-tools INTERFACE)
+    target_link_libraries(toy-${name}-tools INTERFACE toy-${previous}-tools toy-${name})
+  endif()
+  add_executable(toyc-${name} main.cpp)
+  target_link_libraries(toyc-${name} PRIVATE toy-${name}-tools)
   target_precompile_headers(toyc-${name} REUSE_FROM toy-common)
 endfunction()
 

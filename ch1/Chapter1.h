@@ -10,11 +10,8 @@ class Chapter1 : public Driver {
 public:
   Chapter1();
 
-protected:
   /// Nothing, if there were syntax errors.
   std::optional<ast::File> parse();
-
-  LogicalResult addStages(explore::Page &page) override;
 };
 
 } // namespace toy

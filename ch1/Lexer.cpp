@@ -1,13 +1,16 @@
 // One function for each kind of token. The first character decides which.
 #include "ch1/Lexer.h"
 
+#include "ch1/Hints.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
 
 #include <cstdlib>
 
 namespace toy {
+
+constexpr StringLiteral NoBreakSpace = "\u00A0";
 
 static bool isNameCharacter(char c) { return llvm::isAlnum(c) || c == '_'; }
 static bool startsWithDigit(StringRef text) { return !text.empty() && llvm::isDigit(text[0]); }
@@ -37,6 +40,9 @@ bool Lexer::skipSpaceAndComments() {
   bool hasLineEnded = false;
   while (true) {
     rest = rest.ltrim(" \t");
+    // An editor puts these on every line, and one change to the file mends them all.
+    if (hasMetBadSpace && (rest.consume_front(NoBreakSpace) || rest.consume_front("\r")))
+      continue;
     if (rest.starts_with("#"))
       rest = rest.drop_until(isLineBreak);
     if (!rest.consume_front("\n") && !rest.consume_front("\r\n"))
@@ -116,15 +122,13 @@ Token Lexer::lexString() {
 }
 
 Token Lexer::lexPunctuation() {
-  if (rest.starts_with("//"))
-    return takeError(rest.take_until(isLineBreak).size(),
-                     "is not Toy; a comment starts with '#', and floor(a / b) rounds down");
-  if (rest.starts_with("/*"))
-    return takeError(rest.split("*/").first.size() + 2, "is not Toy; a comment starts with '#'");
-  if (rest.starts_with("**"))
-    return takeError(2, "is not an operator; use pow(a, b)");
-  if (rest.starts_with("++"))
-    return takeError(2, "is not an operator; use 'x += 1'");
+  StringRef two = rest.take_front(2);
+  if (two == "//")
+    return takeError(rest.take_until(isLineBreak).size(), findAdvice(two));
+  if (two == "/*")
+    return takeError(rest.split("*/").first.size() + 2, findAdvice(two));
+  if (two == "**" || two == "++")
+    return takeError(2, findAdvice(two));
   for (const Spelling &spelling : getSpellings())
     if (rest.starts_with(spelling.text))
       return take(spelling.kind, spelling.text.size());
@@ -136,23 +140,10 @@ Token Lexer::lexStrayCharacter() {
   StringRef character = rest.take_front(llvm::getNumBytesForUTF8(rest[0]));
   if (!llvm::isLegalUTF8Sequence(character.bytes_begin(), character.bytes_end()))
     return takeError(1, "is not UTF-8; save the file as UTF-8");
-  const char *problem =
-      llvm::StringSwitch<const char *>(character)
-          .Case("^", "is not an operator; use pow(a, b)")
-          .Cases({"&", "|"}, "is not an operator; use '&&' or '||'")
-          .Case("?", "is not an operator; use 'if', or where(c, a, b)")
-          .Case(StringLiteral::withInnerNUL("\0"),
-                "is a NUL; if the file is UTF-16, save it as UTF-8")
-          .Case("'", "cannot start a string; use '\"'")
-          .Case("\r", "is a carriage return on its own; save the file with LF or CRLF line ends")
-          .Cases({"\u2212", "\u2013", "\u2014"}, "is a typographic minus or dash; use '-'")
-          .Cases({"\u201C", "\u201D", "\u2018", "\u2019"}, "is a typographic quote; use '\"'")
-          .Cases({"\u00D7", "\u00F7", "\u2264", "\u2265", "\u2260"},
-                 "is a typographic operator; use '*', '/', '<=', '>=' or '!='")
-          .Cases({"\u00A0", "\u202F"}, "is a no-break space; use a plain space")
-          .Cases({"\u200B", "\uFEFF"}, "is an invisible character; delete it")
-          .Default("is a character that can stand only in a comment or a string");
-  return takeError(character.size(), problem);
+  hasMetBadSpace |= character == "\r" || character == NoBreakSpace;
+  const char *advice = findAdvice(character);
+  return takeError(character.size(),
+                   advice ? advice : "is a character that can stand only in a comment or a string");
 }
 
 std::string describeProblem(const Token &token) {

@@ -26,6 +26,7 @@ private:
   Token takeError(size_t length, const char *problem);
 
   StringRef rest;
+  bool hasMetBadSpace = false;
 };
 
 /// The message for an Error token.

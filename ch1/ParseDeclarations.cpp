@@ -16,12 +16,9 @@ bool Parser::isAtDeclaration() const {
 }
 
 void Parser::parseDeclaration(ast::File &file) {
-  // What follows a function that lost a brace is the rest of that function, not a new mistake.
-  if (areBracesInDoubt && !isAtDeclaration())
-    return skipToDeclaration();
-  areBracesInDoubt = false;
+  lacksBrace.reset();
   misalignedBrace = {};
-  statementStart = current;
+  declarationStart = statementStart = current;
   try {
     if (at(Struct))
       file.structs.push_back(std::make_shared<ast::StructDecl>(parseStruct()));
@@ -52,7 +49,7 @@ ast::FunctionDecl Parser::parseFunction() {
       function.parameters.push_back(parseParameter());
     while (consume(Comma));
     if (!consume(RightParen))
-      failExpecting("',' or ')'");
+      failMissing("',' or ')'");
   });
   function.body = parseBlock();
   return function;

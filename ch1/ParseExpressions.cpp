@@ -91,7 +91,7 @@ ast::ExprPtr Parser::parseIndexOrLaunch(ast::ExprPtr base) {
     addChild(*index, parseSubscript());
   while (consume(Comma));
   if (!consume(RightBracket))
-    failExpecting("',' or ']'");
+    failMissing("',' or ']'");
 
   const auto *kernel = dyn_cast<ast::VariableExpr>(&index->getBase());
   if (!kernel || !at(LeftParen))
@@ -192,7 +192,7 @@ void Parser::parseElements(ast::Expr &parent, TokenKind closer) {
     addChild(parent, parseExpression());
   while (consume(Comma));
   if (!consume(closer))
-    failExpecting("',' or '" + getSpelling(closer) + "'");
+    failMissing("',' or '" + getSpelling(closer) + "'");
 }
 
 } // namespace toy

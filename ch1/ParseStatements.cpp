@@ -66,7 +66,7 @@ SmallVector<int64_t, 4> Parser::parseShape() {
   expect(Less);
   while (!at(Greater) && !at(GreaterEqual)) {
     if (!shape.empty() && !consume(Comma))
-      failExpecting("',' or '>'");
+      failMissing("',' or '>'");
     if (!at(Number))
       failExpecting("a number for the dimension");
     double size = getNumberValue(current);

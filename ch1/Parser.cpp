@@ -8,7 +8,8 @@ using enum TokenKind;
 Parser::Parser(StringRef source, Diagnostics &diagnostics)
     : source(source), lexer(source), diagnostics(diagnostics), current(lexer.lex()),
       next(lexer.lex()) {
-  previous.text = source.take_front(0);
+  beforePrevious.text = previous.text = source.take_front(0);
+  declarationStart = current;
 }
 
 // file = { function | struct }
@@ -34,6 +35,8 @@ Parser::Input Parser::parseInput() {
       else
         parseStatementInto(input.statements);
     }
+  } catch (SyntaxError) {
+    return {};
   } catch (GiveUp) {
     return {};
   }
@@ -46,8 +49,8 @@ Token Parser::advance() {
   checkLength(openBrackets > 0 ? tokenCount : dataTokenCount);
   openBraces += int(at(LeftBrace)) - int(at(RightBrace));
   openBrackets += int(at(LeftParen) || at(LeftBracket)) - int(at(RightParen) || at(RightBracket));
-  previous = std::exchange(current, std::exchange(next, lexer.lex()));
-  isAfterStrayBrace &= !current.startsLine;
+  beforePrevious =
+      std::exchange(previous, std::exchange(current, std::exchange(next, lexer.lex())));
   return previous;
 }
 
@@ -60,7 +63,7 @@ bool Parser::consume(TokenKind kind) {
 
 Token Parser::expect(TokenKind kind) {
   if (!at(kind))
-    failExpecting("'" + getSpelling(kind) + "'");
+    failMissing("'" + getSpelling(kind) + "'");
   return advance();
 }
 
@@ -72,7 +75,7 @@ Token Parser::expectName(StringRef role) {
 
 void Parser::expectWord(StringRef word) {
   if (!current.isWord(word))
-    failExpecting("'" + word + "'");
+    failMissing("'" + word + "'");
   advance();
 }
 
@@ -82,7 +85,7 @@ void Parser::expectSemicolon() {
   // A forgotten `;` at the end of a line spoils nothing after it, so there is nothing to skip.
   bool isStatementNext = current.startsLine && (at(Name) || current.isReserved());
   if (!isStatementNext)
-    failExpecting("';'");
+    failMissing("';'");
   diagnostics.error(previous.getEndLoc(), "expected ';' at the end of the statement");
 }
 

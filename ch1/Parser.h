@@ -73,20 +73,17 @@ private:
   struct SyntaxError {};
   struct GiveUp {};
   [[noreturn]] void failAt(Location loc, const Twine &message);
-  [[noreturn]] void failExpecting(const Twine &wanted);
+  [[noreturn]] void failExpecting(const Twine &wanted, Location loc = {});
+  [[noreturn]] void failMissing(const Twine &punctuation);
   void parseOrSkipStatement(function_ref<void()> parse);
   void parseOrSkipHeader(function_ref<void()> parse);
   void skipToDeclaration();
   void skipStatement(int braces, int brackets);
   bool isAtDestructor() const;
-  bool hasBalancedBraces();
+  bool isBraceMissing();
   Location parseUntilClosingBrace(const Token &open, function_ref<void()> parseItem);
   void checkDepth(unsigned extra);
   void checkLength(size_t dataTokens);
-
-  // Habits.cpp
-  void blameForeignWord();
-  std::string guessHabit() const;
 
   /// Counts a level of the tree for as long as it lives.
   class Nesting {
@@ -104,7 +101,7 @@ private:
   StringRef source;
   Lexer lexer;
   Diagnostics &diagnostics;
-  Token previous, current, next;
+  Token beforePrevious, previous, current, next;
   bool isLastSemicolonOptional = false;
 
   Token statementStart; // The first token of the innermost statement or declaration.
@@ -113,13 +110,12 @@ private:
   size_t dataTokenCount = 0; // Of those, the ones in literals of plain numbers, which cost little.
   unsigned depth = 0;
   int openBraces = 0;
-  int openBrackets = 0;           // Round and square ones.
-  bool isInHeader = false;        // Between a word such as `if` and its block.
-  bool areBracesInDoubt = false;  // An error in this declaration may have upset their count.
-  bool isAfterStrayBrace = false; // On this line.
+  int openBrackets = 0;    // Round and square ones.
+  bool isInHeader = false; // Between a word such as `if` and its block.
+
+  Token declarationStart;
   Location misalignedBrace;       // A `{` whose `}` was indented less, so may not be its own.
-  bool hasSeenBadSpace = false;   // A lone CR or a no-break space.
-  std::optional<bool> areBracesBalanced; // In the whole source. Counted only after a mistake.
+  std::optional<bool> lacksBrace; // Of this declaration. Worked out only after a mistake.
 };
 
 } // namespace toy

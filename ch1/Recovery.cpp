@@ -1,4 +1,6 @@
 // Reports syntax errors, and finds a place to go on from, so that each mistake gives one error.
+// That place is the next statement, or, where the braces do not match, the next declaration.
+#include "ch1/Hints.h"
 #include "ch1/Parser.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -8,37 +10,35 @@ namespace toy {
 using enum TokenKind;
 
 void Parser::failAt(Location loc, const Twine &message) {
-  // A stray brace ends a statement or a header too soon, and the rest of its line makes no sense.
-  if (!isAfterStrayBrace)
-    diagnostics.error(loc, message);
-  isAfterStrayBrace |= at(LeftBrace) || at(RightBrace);
-  // The last token of a line may be a mistyped `}`.
-  areBracesInDoubt |= isAfterStrayBrace || (next.startsLine && !at(Semicolon));
+  diagnostics.error(loc, message);
   if (diagnostics.getErrorCount() > Diagnostics::MaxShown)
     throw GiveUp();
   throw SyntaxError();
 }
 
-void Parser::failExpecting(const Twine &wanted) {
-  // A name that runs into a stray character, as each letter of UTF-16 does, is not the cause.
+void Parser::failExpecting(const Twine &wanted, Location loc) {
+  // A name that runs into a stray character is not the cause.
   if (at(Name) && next.kind == Error && current.getEndLoc() == next.getLoc())
     advance();
-  if (at(Error)) {
-    areBracesInDoubt |= current.text.find_first_of("{}") != StringRef::npos;
-    // An editor puts these on every line, and one change to the file mends them all.
-    if (llvm::is_contained({"\r", "\u00A0"}, current.text) && std::exchange(hasSeenBadSpace, true))
-      throw SyntaxError();
+  if (at(Error))
     failAt(current.getLoc(), describeProblem(current));
-  }
-  blameForeignWord();
-  isCutShort |= at(EndOfFile) && diagnostics.getErrorCount() == 0 && guessHabit().empty();
-  // Punctuation that is missing from the end of a line belongs there, not on the next line.
-  std::string what = wanted.str();
-  bool belongsEarlier = at(EndOfFile) || (current.startsLine && what.starts_with('\''));
-  areBracesInDoubt |=
-      at(EndOfFile) || at(Else) || isAtDeclaration() || what == "'{'" || what.ends_with("'}'");
-  failAt(belongsEarlier ? previous.getEndLoc() : current.getLoc(),
-         "expected " + what + ", found " + describe(current) + guessHabit());
+  // A word such as `elif` is only a name, so the parser is past it before it meets any trouble.
+  if (const char *advice = statementStart.kind == Name ? findAdvice(statementStart.text) : nullptr)
+    failAt(statementStart.getLoc(), "'" + statementStart.text + "' " + advice);
+
+  bool isOutside =
+      openBraces <= 0 && !isLastSemicolonOptional && current.getLoc() == statementStart.getLoc();
+  std::string hint =
+      findHint({statementStart, beforePrevious, previous, current, next, isInHeader, isOutside});
+  isCutShort |= at(EndOfFile) && diagnostics.getErrorCount() == 0 && hint.empty();
+  if (!loc.isValid())
+    loc = at(EndOfFile) ? previous.getEndLoc() : current.getLoc();
+  failAt(loc, "expected " + wanted + ", found " + describe(current) + hint);
+}
+
+/// Punctuation that is missing from the end of a line belongs there, not on the next line.
+void Parser::failMissing(const Twine &punctuation) {
+  failExpecting(punctuation, current.startsLine ? previous.getEndLoc() : Location());
 }
 
 void Parser::checkDepth(unsigned extra) {
@@ -74,11 +74,11 @@ void Parser::parseOrSkipStatement(function_ref<void()> parse) {
   try {
     parse();
   } catch (SyntaxError) {
-    areBracesInDoubt |= at(LeftBrace);
+    if (at(EndOfFile) || isBraceMissing())
+      throw;
     if (current.getLoc() == statementStart.getLoc() && !at(LeftBrace) && !swallowsLine(current))
       advance();
     skipStatement(braces, brackets);
-    areBracesInDoubt |= openBraces != braces || (at(RightBrace) && !current.startsLine);
   }
 }
 
@@ -108,12 +108,12 @@ void Parser::parseOrSkipHeader(function_ref<void()> parse) {
   try {
     parse();
     if (!at(LeftBrace))
-      failExpecting("'{'");
+      failMissing("'{'");
   } catch (SyntaxError) {
     for (; !at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine; advance())
       if (at(Semicolon) && (openBrackets <= brackets || next.startsLine))
         break;
-    if (!at(LeftBrace))
+    if (!at(LeftBrace) || isBraceMissing())
       throw;
   }
 }
@@ -137,15 +137,29 @@ bool Parser::isAtDestructor() const {
   return next.kind == Tilde || ahead.lex().kind == Tilde || ahead.lex().kind == Tilde;
 }
 
-bool Parser::hasBalancedBraces() {
-  if (!areBracesBalanced) {
-    int64_t open = 0;
-    Lexer whole(source);
-    for (Token token = whole.lex(); token.kind != EndOfFile; token = whole.lex())
-      open += int(token.kind == LeftBrace) - int(token.kind == RightBrace);
-    areBracesBalanced = open == 0;
-  }
-  return *areBracesBalanced;
+/// Whether the braces in `text` pair off, before the first token that `isEnd` picks.
+static bool areBalanced(StringRef text, function_ref<bool(const Token &)> isEnd) {
+  int64_t open = 0;
+  Lexer lexer(text);
+  for (Token token = lexer.lex(); token.kind != EndOfFile && !isEnd(token); token = lexer.lex())
+    open += int(token.kind == LeftBrace) - int(token.kind == RightBrace);
+  return open == 0;
+}
+
+/// The declaration is taken to end where another starts a line, and is indented no further. That
+/// one may really stand inside it, so the whole source has to be out of balance too.
+bool Parser::isBraceMissing() {
+  auto isNext = [&](const Token &token) {
+    bool opens = token.kind == Def || token.kind == Struct || token.isWord("host") ||
+                 token.isWord("device") || token.isWord("kernel");
+    return opens && token.startsLine &&
+           getIndentation(source, token) <= getIndentation(source, declarationStart);
+  };
+  if (!lacksBrace)
+    lacksBrace =
+        !areBalanced(source.substr(declarationStart.text.begin() - source.begin()), isNext) &&
+        !areBalanced(source, [](const Token &) { return false; });
+  return *lacksBrace;
 }
 
 /// Parses the items of a block or a struct. Returns the place of the `}`.
@@ -157,7 +171,7 @@ Location Parser::parseUntilClosingBrace(const Token &open, function_ref<void()> 
       continue;
     }
     // Either this is meant to be inside, or a `}` has been lost.
-    if (getIndentation(source, current) <= getIndentation(source, open) && !hasBalancedBraces())
+    if (getIndentation(source, current) <= getIndentation(source, open) && isBraceMissing())
       break;
     parseOrSkipStatement([&] {
       failAt(current.getLoc(), isStruct ? "a struct holds only fields and a destructor ('def ~')"
@@ -171,15 +185,12 @@ Location Parser::parseUntilClosingBrace(const Token &open, function_ref<void()> 
       misalignedBrace = open.getLoc();
     return advance().getLoc();
   }
-  // Every block around this one is unclosed too, but it is all one mistake.
-  if (!std::exchange(areBracesInDoubt, true)) {
-    Location loc = at(EndOfFile) ? previous.getEndLoc() : current.getLoc();
-    Diagnostic &error = diagnostics.error(loc, "expected '}', found " + describe(current));
-    error.note(open.getLoc(), "this '{' is never closed");
-    if (misalignedBrace.isValid())
-      error.note(misalignedBrace, "going by the indentation, this '{' is the one without a '}'");
-  }
-  return current.getLoc();
+  Location loc = at(EndOfFile) ? previous.getEndLoc() : current.getLoc();
+  Diagnostic &error = diagnostics.error(loc, "expected '}', found " + describe(current));
+  error.note(open.getLoc(), "this '{' is never closed");
+  if (misalignedBrace.isValid())
+    error.note(misalignedBrace, "going by the indentation, this '{' is the one without a '}'");
+  throw SyntaxError();
 }
 
 } // namespace toy

@@ -1,4 +1,7 @@
-// toyc-ch1.
+// toyc-ch1: the compiler, with the tools that watch it.
 #include "ch1/Chapter1.h"
+#include "ch1/tools/Tools1.h"
 
-int main(int argc, char **argv) { return toy::Chapter1().main(argc, argv); }
+int main(int argc, char **argv) {
+  return toy::runWithTools<toy::Chapter1, toy::Tools1>(argc, argv);
+}

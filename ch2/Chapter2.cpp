@@ -8,7 +8,6 @@
 #include "ch2/frontend/IRGen.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/ir/Verifier.h"
-#include "ch2/text/Dot.h"
 #include "ch2/text/Printer.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -18,9 +17,7 @@ namespace toy {
 Chapter2::Chapter2() {
   chapter = 2;
   defaultAction = "interp";
-  dialect.addOps(ops::getAll());
-  addTensorHandlers(handlers);
-  addControlHandlers(handlers);
+  addOps(ops::getAll());
 
   commandLine.addChoice("-x", inputKind, {"toy", "mlir"},
                         "The language of the input; a .mlir suffix implies mlir");
@@ -30,24 +27,31 @@ Chapter2::Chapter2() {
                       "Count what the compiler made, on standard error");
   addModuleAction("mlir", "The IR, in MLIR's syntax",
                   [this](Module &module, raw_ostream &os) { return emitToyIR(module, os); });
-  auto emitDot = [this](Module &module, raw_ostream &os) {
-    if (failed(runToyPasses(module)))
-      return failure();
-    printDot(module, os);
-    return success();
-  };
-  addModuleAction("dot", "Each function's data flow, for Graphviz", emitDot);
   addModuleAction("interp", "Run the program on the interpreter",
                   [this](Module &module, raw_ostream &) {
                     return success(succeeded(runPasses(module)) && succeeded(interpret(module)));
                   });
 }
 
-void Chapter2::addModuleAction(StringRef name, StringRef help, ModuleAction action) {
-  addAction(name, help, [this, action = std::move(action)](raw_ostream &os) {
+void Chapter2::addOps(ArrayRef<const OpDefinition *> definitions) {
+  for (const OpDefinition *definition : definitions) {
+    dialect.ops[definition->name] = definition;
+    if (!definition->builtin.empty())
+      language.builtins[definition->builtin] = definition;
+    if (Handler handler = makeHandler(*definition))
+      handlers[definition] = std::move(handler);
+  }
+}
+
+void Chapter2::addModuleAction(StringRef name, StringRef help, ModuleAction added) {
+  addAction(name, help, onModule(std::move(added)));
+}
+
+Driver::Action Chapter2::onModule(ModuleAction body) {
+  return [this, body = std::move(body)](raw_ostream &os) {
     Module module(context);
-    return failed(loadModule(module)) ? failure() : action(module, os);
-  });
+    return failed(loadModule(module)) ? failure() : body(module, os);
+  };
 }
 
 bool Chapter2::isInputIR() const {
@@ -62,10 +66,9 @@ int Chapter2::run() {
 
 LogicalResult Chapter2::loadModule(Module &module) {
   if (isInputIR())
-    // The page of --explore shows the IR's own text, so that is where its errors belong.
     return times.measure("read", [&] {
       return readModule(source, dialect, module, diagnostics,
-                        pagePath.empty() ? &sources : nullptr);
+                        followsLocations ? &sources : nullptr);
     });
 
   std::optional<ast::File> file = parse();
@@ -94,7 +97,9 @@ Function Chapter2::getMain(Module &module) {
 
 LogicalResult Chapter2::interpret(Module &module) {
   Function main = getMain(module);
-  return times.measure("run", [&] { return Interpreter(module, handlers).run(main, diagnostics); });
+  Effects effects;
+  return times.measure(
+      "run", [&] { return Interpreter(module, handlers, effects).run(main, diagnostics); });
 }
 
 void Chapter2::printReports() {

@@ -12,34 +12,25 @@ class Chapter2 : public Chapter1 {
 public:
   Chapter2();
 
-  const Handlers &getHandlers() const { return handlers; }
+  /// Gives operations to the reader, to the front end and to the interpreter.
+  void addOps(ArrayRef<const OpDefinition *> definitions);
 
-protected:
   /// Adds an action that starts from the IR of the input.
   using ModuleAction = std::function<LogicalResult(Module &, raw_ostream &)>;
-  void addModuleAction(StringRef name, StringRef help, ModuleAction action);
+  void addModuleAction(StringRef name, StringRef help, ModuleAction added);
+  Action onModule(ModuleAction body);
 
-  /// What -emit=mlir does.
-  virtual LogicalResult emitToyIR(Module &module, raw_ostream &os);
+  bool isInputIR() const;
+  /// Reads the input, whether it is source or IR.
+  LogicalResult loadModule(Module &module);
+
   /// Runs all of this chapter's passes. Chapter 2 has none.
   virtual LogicalResult runPasses(Module &) { return success(); }
   /// Only those that leave the IR in the Toy dialect.
   virtual LogicalResult runToyPasses(Module &) { return success(); }
-  virtual LogicalResult interpret(Module &module);
-
-  LogicalResult addStages(explore::Page &page) override;
-  /// The stages of --explore that start from the IR of the input.
-  virtual LogicalResult addModuleStages(Module &module, explore::Page &page);
-
-  /// Throws if the program has no `main` to run.
-  static Function getMain(Module &module);
 
   /// For the printer: null unless --mlir-print-debuginfo is given.
   const SourceManager *getPrintedLocations() const { return printsLocations ? &sources : nullptr; }
-
-  int run() override;
-  void printReports() override;
-  virtual void printStatistics(raw_ostream &os);
 
   Context context;
   // The tables that later chapters add to.
@@ -47,10 +38,21 @@ protected:
   Dialect dialect;
   Handlers handlers;
 
-private:
-  bool isInputIR() const;
-  LogicalResult loadModule(Module &module);
+  /// Whether errors in IR that is read are reported where its `loc(...)` point.
+  bool followsLocations = true;
 
+protected:
+  /// What -emit=mlir does.
+  virtual LogicalResult emitToyIR(Module &module, raw_ostream &os);
+  virtual LogicalResult interpret(Module &module);
+  /// Throws if the program has no `main` to run.
+  static Function getMain(Module &module);
+
+  int run() override;
+  void printReports() override;
+  virtual void printStatistics(raw_ostream &os);
+
+private:
   std::string inputKind;
   bool printsLocations = false;
   bool showsStatistics = false;

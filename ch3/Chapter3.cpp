@@ -11,8 +11,7 @@ Chapter3::Chapter3() {
   chapter = 3;
   language.structs = &structs;
   addStructTypes(dialect);
-  dialect.addOps(ops::getStructOps());
-  addStructHandlers(handlers);
+  addOps({&ops::StructConstant, &ops::StructMake, &ops::StructAccess, &ops::StructInsert});
 }
 
 } // namespace toy

@@ -91,8 +91,8 @@ void Structs::define(Frontend &frontend, Entry &entry) {
     frontend.diagnostics.error(decl.loc, "struct '" + decl.name + "' already has another body");
 }
 
-Kind Structs::getDeclaredKind(const ast::VarDecl &variable) {
-  auto found = entries.find(variable.structName);
+Kind Structs::getDeclaredKind(StringRef structName) {
+  auto found = entries.find(structName);
   if (found == entries.end() || !found->second.type)
     return {};
   return {found->second.type, found->second.decl};

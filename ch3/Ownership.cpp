@@ -86,10 +86,9 @@ private:
 
 } // namespace
 
-void Structs::checkOwnership(Frontend &frontend) {
+void Structs::checkOwnership(Frontend &frontend, const Stmt &body) {
   OwnershipChecker checker(frontend);
-  for (const FunctionDecl *function : getAllFunctions(frontend.file))
-    walk(*function->body, [&](const Stmt &stmt) { checker.check(stmt); });
+  walk(body, [&](const Stmt &stmt) { checker.check(stmt); });
 }
 
 } // namespace toy

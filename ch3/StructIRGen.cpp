@@ -22,7 +22,8 @@ static Attribute getConstantValue(Context &context, const ast::Expr &expr) {
 Value Structs::emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) {
   gen.builder.setLoc(literal.loc);
   if (Attribute value = getConstantValue(gen.frontend.context, literal))
-    return gen.builder.createValue(ops::StructConstant, {}, kind.type, {{"value", value}});
+    return gen.builder.createValue(ops::StructConstant, {}, kind.type,
+                                   {{attr::FieldValues, value}});
 
   Values fields;
   for (auto [i, field] : llvm::enumerate(literal.children))
@@ -40,7 +41,7 @@ Value Structs::emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field)
 Value Structs::emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) {
   Attribute index = gen.builder.getIntegerAttr(int64_t(getFieldIndex(gen.frontend, field)));
   return gen.builder.createValue(ops::StructInsert, {base, value}, base.getType(),
-                                 {{"index", index}});
+                                 {{attr::Field, index}});
 }
 
 /// These are ordinary calls, so no later chapter needs to know about destructors. And since only

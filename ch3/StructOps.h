@@ -1,26 +1,28 @@
 // The operations on structs. Like tensors, structs are values: none of these changes its operand.
 #pragma once
 
-#include "ch2/interp/Interpreter.h"
+#include "ch2/dialect/Ops.h"
 #include "ch2/ir/Builder.h"
 #include "ch3/StructTypes.h"
 
 namespace toy::ops {
 
-/// {value}: an array of dense elements and of such arrays.
-extern const OpDefinition StructConstant;
-/// (fields...)
-extern const OpDefinition StructMake;
-/// (struct) {index}
-extern const OpDefinition StructAccess;
-/// (struct, field) {index}
-extern const OpDefinition StructInsert;
-
-ArrayRef<const OpDefinition *> getStructOps();
+extern const OpDefinition StructConstant, StructMake, StructAccess, StructInsert;
 
 } // namespace toy::ops
 
 namespace toy {
+
+/// toy.struct_access has only the first.
+struct FieldOp {
+  enum : uint8_t { Struct, NewField };
+};
+
+namespace attr {
+constexpr AttrName<IntegerAttr> Field = "index";
+/// Of a toy.struct_constant: an array of dense elements and of such arrays.
+constexpr AttrName<ArrayAttr> FieldValues = "value";
+} // namespace attr
 
 /// Whether a struct's fields are past the limit of 10,000, counting the fields of fields.
 bool holdTooManyTensors(ArrayRef<Type> fieldTypes);
@@ -32,7 +34,5 @@ Type getTypeOfConstant(Context &context, Attribute value);
 
 /// A toy.constant or a toy.struct_constant.
 Value materializeConstant(Builder &builder, Attribute value);
-
-void addStructHandlers(Handlers &handlers);
 
 } // namespace toy

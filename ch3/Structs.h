@@ -13,7 +13,7 @@ class Structs final : public StructSeam {
 public:
   // DeclareStructs.cpp
   void declareStructs(Frontend &frontend) override;
-  Kind getDeclaredKind(const ast::VarDecl &variable) override;
+  Kind getDeclaredKind(StringRef structName) override;
   void checkStructName(Frontend &frontend, const ast::VarDecl &variable) override;
 
   // StructKinds.cpp
@@ -24,7 +24,7 @@ public:
   std::string findMisplacedField(Frontend &frontend, Kind first, Kind second) override;
 
   // Ownership.cpp
-  void checkOwnership(Frontend &frontend) override;
+  void checkOwnership(Frontend &frontend, const ast::Stmt &body) override;
 
   // StructIRGen.cpp
   Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) override;

@@ -1,4 +1,4 @@
-// Start here. Chapter 5 appends its passes to chapter 4's, which take five decisions:
+// Start here. Chapter 5 follows chapter 4's passes with its own, which take five decisions:
 //
 //   lower        what is each element?        Toy dialect -> nests on tensors
 //   fuse         which tensors exist at all?
@@ -10,7 +10,7 @@
 #include "ch5/Chapter5.h"
 
 #include "ch2/text/Printer.h"
-#include "ch5/inspect/Inspect.h"
+#include "ch4/passes/Passes.h"
 #include "ch5/interp/LoopHandlers.h"
 #include "ch5/passes/Passes.h"
 
@@ -25,27 +25,6 @@ Chapter5::Chapter5() {
   addArithmeticHandlers(handlers);
   addMemoryHandlers(handlers);
   addLoopControlHandlers(handlers);
-  addNestHandlers(handlers);
-  describeLoopPasses(inspector);
-
-  std::vector<Pass> loopPasses = {
-      {"lower", Pass::Required, [this](Module &module) { lowerToNests(module, loweringRules); }},
-      {"fuse", Pass::Optimization, onEachFunction(fuse)},
-      {"reuse-inputs", Pass::Optimization, onEachFunction(reuseInputs)},
-      {"own-buffers", Pass::Required, ownBuffers},
-      {"promote-to-stack", Pass::Optimization, onEachFunction(promoteToStack)},
-      {"parallelize", Pass::Optimization, onEachFunction(parallelize)},
-      {"fuse-rows", Pass::Optimization,
-       onEachFunction([this](Function function) { fuseRows(function, machine); })},
-      {"tile", Pass::Optimization,
-       onEachFunction([this](Function function) { tileTransposes(function, machine); })},
-      {"jam-rows", Pass::Optimization, onEachFunction(jamRows)},
-      {"pack-products", Pass::Optimization,
-       onEachFunction([this](Function function) { packProducts(function, machine); })},
-      {"schedule", Pass::Required, onEachFunction(schedule)},
-      {"outline", Pass::Required, outlineNests},
-  };
-  llvm::append_range(passes, loopPasses);
 
   auto emitLoops = [this](Module &module, raw_ostream &os) {
     if (failed(runPasses(module)))
@@ -55,6 +34,28 @@ Chapter5::Chapter5() {
   };
   addModuleAction("loops", "Loops and buffers, in MLIR's own dialects", emitLoops);
   addModuleAction("mlir-affine", "The same as loops", emitLoops);
+}
+
+Pipeline Chapter5::getPipeline() {
+  return {
+      createSpecializePass(diagnostics, specializedCount),
+      createRemoveEarlyReturnsPass(),
+      createInlinePass(inlinedCount),
+      createCanonicalizePass(),
+      createCSEPass(),
+      createLowerPass(loweringRules),
+      createFusePass(),
+      createReuseInputsPass(),
+      createOwnBuffersPass(),
+      createPromoteToStackPass(),
+      createParallelizePass(),
+      createFuseRowsPass(machine),
+      createTilePass(machine),
+      createJamRowsPass(),
+      createPackProductsPass(machine),
+      createSchedulePass(),
+      createOutlinePass(),
+  };
 }
 
 LogicalResult Chapter5::interpret(Module &module) {

@@ -11,14 +11,13 @@ class Chapter5 : public Chapter4 {
 public:
   Chapter5();
 
-  const LoweringRules &getLoweringRules() const { return loweringRules; }
-
-protected:
-  LogicalResult interpret(Module &module) override;
-  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
+  Pipeline getPipeline() override;
 
   LoweringRules loweringRules;
   Machine machine;
+
+protected:
+  LogicalResult interpret(Module &module) override;
 };
 
 } // namespace toy

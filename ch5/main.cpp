@@ -1,4 +1,7 @@
-// toyc-ch5.
+// toyc-ch5: the compiler, with the tools that watch it.
 #include "ch5/Chapter5.h"
+#include "ch5/tools/Tools5.h"
 
-int main(int argc, char **argv) { return toy::Chapter5().main(argc, argv); }
+int main(int argc, char **argv) {
+  return toy::runWithTools<toy::Chapter5, toy::Tools5>(argc, argv);
+}

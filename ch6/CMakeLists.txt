@@ -1,35 +1,4 @@
-add_chapter(ch6 ch5
-  Chapter6.cpp
-  Explore.cpp
-  Jit.cpp
-  Linker.cpp
-  codegen/Backend.cpp
-  codegen/DebugInfo.cpp
-  codegen/EntryPoint.cpp
-  codegen/HotFunctions.cpp
-  codegen/InterruptChecks.cpp
-  codegen/Listings.cpp
-  codegen/NativeCompiler.cpp
-  codegen/TranslateArithmetic.cpp
-  codegen/TranslateControl.cpp
-  codegen/TranslateMemory.cpp
-  codegen/Translator.cpp
-  inspect/VectorRemarks.cpp
-  math/Formulas.cpp
-  math/VectorMath.cpp
-  repl/Commands.cpp
-  repl/Display.cpp
-  repl/Evaluator.cpp
-  repl/History.cpp
-  repl/InputReader.cpp
-  repl/Interrupts.cpp
-  repl/Reach.cpp
-  repl/Repl.cpp
-  repl/Session.cpp
-  repl/StatementFunction.cpp
-  repl/Terminal.cpp
-  repl/TerminalModes.cpp
-)
+add_chapter(ch6 ch5 runtime/Exports.cpp runtime/Main.cpp)
 
 add_library(toy-exports STATIC runtime/Exports.cpp)
 target_link_libraries(toy-exports PUBLIC toy-runtime)

@@ -1,15 +1,15 @@
 // Start here. Chapter 6 takes over where chapter 5's passes end:
 //
-//   loops -> Translator -> LLVM IR -> Backend -> object code --+--> Jit
+//   loops -> Translator -> LLVM IR -> Backend -> object code --+--> Jit -> Entry
 //                                                              +--> link -> executable
 //
-// The REPL sends each input down the whole pipeline, from the parser to the Jit.
+// The REPL sends each input down the whole pipeline, from the parser to an Entry.
 #include "ch6/Chapter6.h"
 
 #include "ch2/text/Printer.h"
-#include "ch6/inspect/Inspect.h"
+#include "ch4/specialize/Specializer.h"
+#include "ch6/codegen/InterruptChecks.h"
 #include "ch6/repl/Repl.h"
-#include "common/runtime/Allocator.h"
 #include "common/runtime/Limits.h"
 #include "common/runtime/Threads.h"
 
@@ -24,10 +24,6 @@ Chapter6::Chapter6() {
                         "Threads for parallel loops; by default, one for each core");
   commandLine.addFlag("-g", hasDebugInfo, "Let a debugger see the lines of the source");
   commandLine.addFlag("--repl", wantsRepl, "Start the REPL, even on a pipe; FILE is loaded first");
-  inspector.remarkerFactories.emplace_back([this](Remarks &remarks) {
-    return passManager.options.optimizes ? createVectorRemarker(remarks, actionName) : nullptr;
-  });
-
   ModuleAction printLoops = afterPasses([this](NativeCompiler &, Module &module, raw_ostream &os) {
     print(module, os, getPrintedLocations());
     return success();
@@ -50,7 +46,7 @@ Chapter6::Chapter6() {
   addModuleAction("exe", "An executable for this machine; needs -o",
                   afterPasses(linkInto(LinkOutput::Executable)));
   addModuleAction("jit", "Compile to native code and run it",
-                  afterPasses(std::bind_front(&Chapter6::runNatively, this)));
+                  [this](Module &module, raw_ostream &) { return runMain(module); });
 
   addShowCommand("ir", "Show the optimised Toy IR", std::bind_front(&Chapter6::emitToyIR, this));
   addShowCommand("loops", "Show the loops and buffers", printLoops);
@@ -62,6 +58,11 @@ void Chapter6::addShowCommand(StringRef name, StringRef help, ModuleAction actio
   showCommands.push_back({name.str(), help.str(), std::move(action)});
 }
 
+bool Chapter6::startsRepl() const {
+  bool hasNothingToDo = inputPath.empty() && outputPath.empty() && actionName.empty();
+  return wantsRepl || (hasNothingToDo && llvm::sys::Process::StandardInIsUserInput());
+}
+
 int Chapter6::run() {
   // Whoever just runs a program wants it fast, and whoever debugs one wants all of its lines.
   passManager.options.optimizes |=
@@ -70,9 +71,7 @@ int Chapter6::run() {
   machine.threads = threadCount > 0 ? threadCount : runtime::countAvailableCores();
   runtime::setThreadCount(machine.threads);
 
-  bool hasNothingToDo =
-      inputPath.empty() && outputPath.empty() && pagePath.empty() && actionName.empty();
-  if (wantsRepl || (hasNothingToDo && llvm::sys::Process::StandardInIsUserInput()))
+  if (startsRepl())
     return startRepl();
   if (actionName == "obj" && outputPath.empty() && llvm::outs().is_displayed())
     return commandLine.refuse("-emit=obj would write to the terminal; give -o FILE");
@@ -92,13 +91,24 @@ Chapter6::ModuleAction Chapter6::afterPasses(NativeAction action) {
   };
 }
 
-LogicalResult Chapter6::runNatively(NativeCompiler &compiler, Module &module, raw_ostream &) {
-  NativeCompiler::Program program = compiler.compile(module, getMain(module));
-  LogicalResult result = Jit(exports, hasDebugInfo).run(program, diagnostics, times);
-  if (failed(result))
-    runtime::freeBuffersExcept({});
-  assert(runtime::countLiveBuffers() == 0 && "the compiled program leaks");
-  return result;
+std::optional<Entry> Chapter6::compile(Module &module, StringRef function,
+                                       ArrayRef<Type> argumentTypes) {
+  makeRoot(module.lookup(function), argumentTypes);
+  if (failed(runPasses(module)))
+    return std::nullopt;
+  if (interactiveMode)
+    insertInterruptChecks(module);
+  Function lowered = module.lookup(function);
+  NativeCompiler::Program program =
+      NativeCompiler(sources, times, getNativeOptions()).compile(module, lowered);
+  return times.measure("link", [&] {
+    return Entry(lowered, std::move(program), jit ? *jit : jit.emplace(exports, hasDebugInfo));
+  });
+}
+
+LogicalResult Chapter6::runMain(Module &module) {
+  std::optional<Entry> entry = compile(module, getMain(module).getName().str(), {});
+  return success(entry && times.measure("run", [&] { return entry->call({}, diagnostics); }));
 }
 
 Chapter6::NativeAction Chapter6::linkInto(LinkOutput output) {
@@ -125,8 +135,6 @@ int Chapter6::writeExecutable() {
 int Chapter6::startRepl() {
   if (!actionName.empty() || !outputPath.empty())
     return commandLine.refuse("--repl takes neither -emit nor -o");
-  if (!pagePath.empty())
-    return commandLine.refuse("--explore needs a whole program, not --repl");
   // Going through the earlier chapters' run() lets them check their options.
   interactiveMode = [this] {
     Toolchain toolchain{.chapter = chapter,
@@ -134,9 +142,7 @@ int Chapter6::startRepl() {
                         .diagnostics = diagnostics,
                         .times = times,
                         .language = language,
-                        .runPasses = std::bind_front(&Chapter6::runPasses, this),
-                        .nativeOptions = getNativeOptions(),
-                        .exports = exports,
+                        .compile = std::bind_front(&Chapter6::compile, this),
                         .showCommands = showCommands};
     return Repl(toolchain).run(inputPath == "-" ? "" : inputPath);
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch5/Chapter5.h"
+#include "ch6/Entry.h"
 #include "ch6/Jit.h"
 #include "ch6/Linker.h"
 #include "ch6/repl/Toolchain.h"
@@ -12,9 +13,17 @@ class Chapter6 : public Chapter5 {
 public:
   Chapter6();
 
+  /// The one way from a module in the Toy dialect to code that runs. It uses the module up, and
+  /// gives nothing after an error.
+  virtual std::optional<Entry> compile(Module &module, StringRef function,
+                                       ArrayRef<Type> argumentTypes);
+
+  bool startsRepl() const;
+
+  bool wantsRepl = false;
+
 protected:
   int run() override;
-  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
 
   /// Adds `:name EXPR` to the REPL. The action starts from the Toy IR, as that of an -emit does.
   void addShowCommand(StringRef name, StringRef help, ModuleAction action);
@@ -27,7 +36,7 @@ private:
   using NativeAction = std::function<LogicalResult(NativeCompiler &, Module &, raw_ostream &)>;
   ModuleAction afterPasses(NativeAction action);
   NativeAction linkInto(LinkOutput output);
-  LogicalResult runNatively(NativeCompiler &compiler, Module &module, raw_ostream &);
+  LogicalResult runMain(Module &module);
   NativeCompiler::Options getNativeOptions() const;
 
   int startRepl();
@@ -36,7 +45,7 @@ private:
   std::vector<ShowCommand> showCommands;
   int64_t threadCount = 0; // 0 means one for each core.
   bool hasDebugInfo = false;
-  bool wantsRepl = false;
+  std::optional<Jit> jit; // Started when it is first needed.
 };
 
 } // namespace toy

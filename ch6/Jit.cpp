@@ -2,7 +2,7 @@
 // the run-time library, and the C library of this process.
 #include "ch6/Jit.h"
 
-#include "ch6/codegen/EntryPoint.h"
+#include "ch6/runtime/Exports.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/Debugging/DebuggerSupport.h"
@@ -12,11 +12,6 @@ namespace toy {
 
 namespace orc = llvm::orc;
 
-struct Jit::Session {
-  std::unique_ptr<orc::LLJIT> jit;
-  orc::ResourceTrackerSP loaded;
-};
-
 static void check(llvm::Error error) {
   if (error)
     fail("the JIT failed: " + llvm::toString(std::move(error)));
@@ -24,7 +19,7 @@ static void check(llvm::Error error) {
 
 template <typename T> static T check(llvm::Expected<T> result) {
   check(result.takeError());
-  return std::move(*result);
+  return std::forward<T>(*result);
 }
 
 std::vector<Export> getRuntimeExports() {
@@ -41,45 +36,37 @@ std::vector<Export> getRuntimeExports() {
 #undef EXPORT
 }
 
-Jit::Jit(ArrayRef<Export> exports, bool tellsDebugger) : session(std::make_unique<Session>()) {
-  session->jit = check(orc::LLJITBuilder().create());
+Jit::Jit(ArrayRef<Export> exports, bool tellsDebugger) {
+  jit = check(orc::LLJITBuilder().create());
   if (tellsDebugger)
-    check(orc::enableDebuggerSupport(*session->jit));
+    check(orc::enableDebuggerSupport(*jit));
   orc::SymbolMap symbols;
   for (const Export &entry : exports)
-    symbols[session->jit->mangleAndIntern(entry.name)] = {orc::ExecutorAddr::fromPtr(entry.address),
-                                                          llvm::JITSymbolFlags::Exported};
-  check(session->jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
+    symbols[jit->mangleAndIntern(entry.name)] = {orc::ExecutorAddr::fromPtr(entry.address),
+                                                 llvm::JITSymbolFlags::Exported};
+  check(jit->getMainJITDylib().define(orc::absoluteSymbols(std::move(symbols))));
 }
 
 Jit::~Jit() = default;
 
-void Jit::load(ArrayRef<std::string> objects) {
-  if (session->loaded)
-    check(session->loaded->remove());
-  session->jit->getExecutionSession().getSymbolStringPool()->clearDeadEntries();
-  session->loaded = session->jit->getMainJITDylib().createResourceTracker();
+Jit::Library Jit::link(ArrayRef<std::string> objects) {
+  orc::ExecutionSession &session = jit->getExecutionSession();
+  Library library;
+  library.dylib = {&check(jit->createJITDylib("library " + std::to_string(++libraryCount))),
+                   [&session](orc::JITDylib *dylib) {
+                     llvm::cantFail(session.removeJITDylib(*dylib));
+                     session.getSymbolStringPool()->clearDeadEntries();
+                   }};
+  library.dylib->addToLinkOrder(jit->getMainJITDylib());
   for (const std::string &object : objects)
-    check(
-        session->jit->addObjectFile(session->loaded, llvm::MemoryBuffer::getMemBufferCopy(object)));
+    check(jit->addObjectFile(*library.dylib, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  return library;
 }
 
-void *Jit::lookup(StringRef name) { return check(session->jit->lookup(name)).toPtr<void *>(); }
-
-LogicalResult Jit::run(const NativeCompiler::Program &program, Diagnostics &diagnostics,
-                       PhaseTimes &times, const runtime::Slot *arguments, runtime::Slot *results) {
-  auto *entry = times.measure("link", [&] {
-    load(program.objects);
-    return reinterpret_cast<runtime::EntryPoint *>(lookup(EntryPointName));
-  });
-  try {
-    times.measure("run", [&] { entry(arguments, results); });
-    return success();
-  } catch (const runtime::SiteError &error) {
-    return diagnostics.error(program.sites[error.site], error.message);
-  } catch (const Diagnostic &error) { // From an export that knows a better place than its site.
-    return diagnostics.error(error.loc, error.message);
-  }
+void *Jit::Library::lookup(StringRef name) const {
+  return check(dylib->getExecutionSession().lookup({dylib.get()}, name))
+      .getAddress()
+      .toPtr<void *>();
 }
 
 } // namespace toy

@@ -1,9 +1,16 @@
-// Links object code into this process with LLVM's ORC JIT, and runs it.
+// Links object code into this process with LLVM's ORC JIT.
 #pragma once
 
-#include "ch6/codegen/NativeCompiler.h"
-#include "ch6/runtime/Exports.h"
-#include "common/Diagnostics.h"
+#include "common/LLVM.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace llvm::orc {
+class JITDylib;
+class LLJIT;
+} // namespace llvm::orc
 
 namespace toy {
 
@@ -24,18 +31,22 @@ public:
   explicit Jit(ArrayRef<Export> exports, bool tellsDebugger = false);
   ~Jit();
 
-  /// Frees whatever was loaded before.
-  void load(ArrayRef<std::string> objects);
-  void *lookup(StringRef name);
+  /// Objects that are linked together, apart from all others. They are unloaded with the last copy
+  /// of this, which must not outlive the JIT.
+  class Library {
+  public:
+    void *lookup(StringRef name) const;
 
-  /// Loads `program`, and calls its entry point. A run-time error is reported at its site.
-  LogicalResult run(const NativeCompiler::Program &program, Diagnostics &diagnostics,
-                    PhaseTimes &times, const runtime::Slot *arguments = nullptr,
-                    runtime::Slot *results = nullptr);
+  private:
+    friend class Jit;
+    std::shared_ptr<llvm::orc::JITDylib> dylib;
+  };
+
+  Library link(ArrayRef<std::string> objects);
 
 private:
-  struct Session;
-  std::unique_ptr<Session> session;
+  std::unique_ptr<llvm::orc::LLJIT> jit;
+  size_t libraryCount = 0;
 };
 
 } // namespace toy

@@ -8,34 +8,21 @@
 //                                                  +--> Simulator
 #include "ch7/Chapter7.h"
 
-#include "ch7/inspect/Inspect.h"
+#include "ch4/passes/Passes.h"
+#include "ch4/specialize/Specializer.h"
+#include "ch5/passes/Passes.h"
 #include "ch7/offload/Offload.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
-
-#include "llvm/Support/SaveAndRestore.h"
 
 namespace toy {
 
 Chapter7::Chapter7() {
   chapter = 7;
   language.targets = &targets;
-  language.builtins["thread"] = {&ops::Thread};
-  dialect.addOps({&ops::Launch, &ops::Thread});
-  addKernelShapeModels(shapeModels);
+  addOps({&ops::Launch, &ops::Thread});
   addGridLowering(loweringRules);
-  addKernelHandlers(handlers);
-  describeTargetPasses(inspector, offloadThreshold);
   llvm::append_range(exports, getGpuExports());
-
-  insertPassBefore("specialize", {"split-sides", Pass::Required,
-                                  [this](Module &module) { splitSides(module, diagnostics); }});
-  insertPassBefore("remove-early-returns",
-                   {"check-device-code", Pass::Required,
-                    [this](Module &module) { checkDeviceCode(module, diagnostics); }});
-  insertPassBefore("lower", {"inline-kernels", Pass::Required, inlineKernels});
-  insertPassBefore("parallelize",
-                   {"parallelize-launches", Pass::Required, onEachFunction(parallelizeLaunches)});
 
   commandLine.addChoice("--target", target, {"cpu", "gpu", "gpu-sim"},
                         "Where kernels and large tensor operations run; by default, cpu");
@@ -50,21 +37,72 @@ Chapter7::Chapter7() {
   addShowCommand("ptx", "Show the kernels as PTX", std::bind_front(&Chapter7::printPtx, this));
 }
 
-void Chapter7::useGpuPasses() {
-  if (findPass("offload") != passes.end())
-    return;
-  // A thread has no room to copy a large slice, so fusion is a must. And the run-time library
-  // tracks a buffer from its allocation to its free, which one on the stack does not have.
-  findPass("fuse")->role = Pass::Required;
-  passes.erase(findPass("promote-to-stack"));
-  *findPass("parallelize-launches") = {"offload", Pass::Required, [this](Module &module) {
-                                         GpuRuntime *runtime = openGpu();
-                                         offload(module, offloadThreshold,
-                                                 runtime ? runtime->getDevice().getThreadMemory()
-                                                         : MaxThreadMemory);
-                                       }};
-  insertPassBefore("parallelize", {"compile-kernels", Pass::Required,
-                                   std::bind_front(&Chapter7::loadKernels, this)});
+Pipeline Chapter7::getCpuPipeline() {
+  return {
+      createSplitSidesPass(diagnostics),
+      createSpecializePass(diagnostics, specializedCount),
+      createCheckDeviceCodePass(diagnostics),
+      createRemoveEarlyReturnsPass(),
+      createInlinePass(inlinedCount),
+      createCanonicalizePass(),
+      createCSEPass(),
+      createInlineKernelsPass(),
+      createLowerPass(loweringRules),
+      createFusePass(),
+      createReuseInputsPass(),
+      createOwnBuffersPass(),
+      createPromoteToStackPass(),
+      createParallelizeLaunchesPass(),
+      createParallelizePass(),
+      createFuseRowsPass(machine),
+      createTilePass(machine),
+      createJamRowsPass(),
+      createPackProductsPass(machine),
+      createSchedulePass(),
+      createOutlinePass(),
+  };
+}
+
+static Pass makeRequired(Pass pass) {
+  pass.role = Pass::Required;
+  return pass;
+}
+
+/// A thread has no room to copy a large slice, so fusion is a must. And no buffer goes on the
+/// stack: the run-time library tracks each from its allocation to its free.
+Pipeline Chapter7::getGpuPipeline() {
+  return {
+      createSplitSidesPass(diagnostics),
+      createSpecializePass(diagnostics, specializedCount),
+      createCheckDeviceCodePass(diagnostics),
+      createRemoveEarlyReturnsPass(),
+      createInlinePass(inlinedCount),
+      createCanonicalizePass(),
+      createCSEPass(),
+      createInlineKernelsPass(),
+      createLowerPass(loweringRules),
+      makeRequired(createFusePass()),
+      createReuseInputsPass(),
+      createOwnBuffersPass(),
+      createOffloadPass(offloadThreshold, threadMemory),
+      createCompileKernelsPass(),
+      createParallelizePass(),
+      createFuseRowsPass(machine),
+      createTilePass(machine),
+      createJamRowsPass(),
+      createPackProductsPass(machine),
+      createSchedulePass(),
+      createOutlinePass(),
+  };
+}
+
+Pass Chapter7::createCompileKernelsPass() {
+  return {"compile-kernels", Pass::Required,
+          "Takes the kernels out of the module, as LLVM IR for the device",
+          [this](Module &module) {
+            kernels.emplace(extractKernels(module, givesKernelsLineTables ? &sources : nullptr));
+          },
+          Pass::Converts};
 }
 
 int Chapter7::run() {
@@ -73,35 +111,39 @@ int Chapter7::run() {
                               "'; try sm_75 or sm_90");
   if (target != "cpu" && llvm::is_contained({"interp", "obj", "exe"}, actionName))
     return commandLine.refuse("-emit=" + actionName + " works only with --target=cpu");
-  if (target != "cpu" || actionName == "ptx")
-    useGpuPasses();
   return Chapter6::run();
 }
 
-/// Null for a dump, which needs no device.
-GpuRuntime *Chapter7::openGpu() {
-  if (target == "cpu" || (actionName.empty() ? !pagePath.empty() : actionName != "jit"))
-    return nullptr;
+void Chapter7::openGpu() {
   if (!gpu)
     gpu.emplace(target == "gpu" ? openCudaDevice(ptxOptions) : createSimulator());
+  threadMemory = gpu->getDevice().getThreadMemory();
   setRuntimeOfGpuExports(&*gpu);
-  return &*gpu;
 }
 
-void Chapter7::loadKernels(Module &module) {
-  DeviceModule kernels = extractKernels(module);
-  if (GpuRuntime *runtime = openGpu())
-    runtime->load(kernels);
+std::optional<Entry> Chapter7::compile(Module &module, StringRef function,
+                                       ArrayRef<Type> argumentTypes) {
+  if (!usesGpu())
+    return Chapter6::compile(module, function, argumentTypes);
+  try {
+    openGpu();
+  } catch (const ProgramError &) {
+    // A mistake in the program is better news than that there is no device.
+    makeRoot(module.lookup(function), argumentTypes);
+    if (failed(runToyPasses(module)))
+      return std::nullopt;
+    throw;
+  }
+  std::optional<Entry> entry = Chapter6::compile(module, function, argumentTypes);
+  if (entry && gpu && kernels)
+    times.measure("load-kernels", [&] { gpu->load(*kernels); });
+  return entry;
 }
 
 LogicalResult Chapter7::printPtx(Module &module, raw_ostream &os) {
-  llvm::SaveAndRestore pipeline(passes); // A REPL goes on with its own target afterwards.
-  useGpuPasses();
-  passes.erase(findPass("compile-kernels"), passes.end());
-  if (failed(runPasses(module)))
+  if (failed(passManager.run(usesGpu() ? getPipeline() : getGpuPipeline(), module)) || !kernels)
     return failure();
-  DeviceModule kernels = extractKernels(module);
-  os << times.measure("ptx", [&] { return emitPtx(kernels, ptxOptions); });
+  os << times.measure("ptx", [&] { return emitPtx(*kernels, ptxOptions); });
   return success();
 }
 

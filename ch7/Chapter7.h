@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ch6/Chapter6.h"
+#include "ch7/codegen/Ptx.h"
+#include "ch7/offload/DeviceLimits.h"
 #include "ch7/runtime/GpuRuntime.h"
 #include "ch7/targets/Targets.h"
 
@@ -11,21 +13,32 @@ class Chapter7 : public Chapter6 {
 public:
   Chapter7();
 
+  bool usesGpu() const { return target != "cpu" || actionName == "ptx"; }
+  Pipeline getPipeline() override { return usesGpu() ? getGpuPipeline() : getCpuPipeline(); }
+  Pipeline getCpuPipeline();
+  Pipeline getGpuPipeline();
+
+  std::optional<Entry> compile(Module &module, StringRef function,
+                               ArrayRef<Type> argumentTypes) override;
+
+  PtxOptions ptxOptions;
+  /// What the GPU's pipeline last took out of a module.
+  std::optional<DeviceModule> kernels;
+  bool givesKernelsLineTables = false;
+
 protected:
   int run() override;
-  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
   void printStatistics(raw_ostream &os) override;
 
 private:
-  void useGpuPasses();
-  GpuRuntime *openGpu();
-  void loadKernels(Module &module);
+  Pass createCompileKernelsPass();
+  void openGpu();
   LogicalResult printPtx(Module &module, raw_ostream &os);
 
   Targets targets;
   std::string target = "cpu";
   int64_t offloadThreshold = 32'768;
-  PtxOptions ptxOptions;
+  size_t threadMemory = MaxThreadMemory;
   std::optional<GpuRuntime> gpu;
 };
 

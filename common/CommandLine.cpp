@@ -1,7 +1,7 @@
 // CommandLine, on CLI11.
 #include "common/CommandLine.h"
 
-#include "common/LaterChapters.h"
+#include "common/Diagnostics.h"
 
 #include <CLI/CLI.hpp>
 
@@ -97,6 +97,9 @@ std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Hel
       return refuse("one input file is the most, and '" + extra + "' is a second");
     return refuse(describeUnknownOption(extra.split('=').first));
   }
+  for (const Check &check : checks)
+    if (std::optional<int> status = check())
+      return status;
   return std::nullopt;
 }
 

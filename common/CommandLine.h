@@ -3,6 +3,7 @@
 
 #include "common/LLVM.h"
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -26,6 +27,11 @@ public:
   void addChoice(StringRef name, std::string &value, ArrayRef<std::string> choices, StringRef help);
   void addNumber(StringRef name, int64_t &value, int64_t min, int64_t max, StringRef help);
 
+  /// Runs once the values are in, after the checks that were added before it. An exit status
+  /// means that there is nothing more to do.
+  using Check = std::function<std::optional<int>()>;
+  void addCheck(Check check) { checks.push_back(std::move(check)); }
+
   struct Help {
     std::string program;
     std::string summary;
@@ -42,6 +48,7 @@ public:
 private:
   struct Implementation;
   std::unique_ptr<Implementation> implementation;
+  std::vector<Check> checks;
 };
 
 } // namespace toy

@@ -1,6 +1,7 @@
 // Collects errors and their notes, and prints them in source order.
 #pragma once
 
+#include "common/LLVM.h"
 #include "common/Source.h"
 
 #include <deque>
@@ -46,5 +47,13 @@ std::string countOf(size_t count, StringRef noun);
 
 /// "; did you mean 'x'?" if one of `names` is a likely respelling of `name`, or else nothing.
 std::string suggestName(StringRef name, ArrayRef<StringRef> names);
+
+// Tells someone who asks an early chapter for a later one's feature where to find it.
+
+/// "chapter 3 adds structs; use toyc-ch3 or later".
+std::string describeLaterFeature(const Twine &feature, unsigned chapter);
+
+/// Why "--opt" or "--emit=ptx" is not accepted.
+std::string describeUnknownOption(StringRef option);
 
 } // namespace toy

@@ -1,8 +1,7 @@
 // The steps that every toyc-chN shares, from argv to the exit status.
 #include "common/Driver.h"
 
-#include "common/LaterChapters.h"
-#include "common/explore/Page.h"
+#include "common/Diagnostics.h"
 #include "common/runtime/Files.h"
 #include "common/runtime/RunOutput.h"
 
@@ -19,13 +18,12 @@ Driver::Driver() {
   commandLine.addPositional("FILE", inputPath, "The program; '-' or none reads standard input");
   commandLine.addText("--emit", "KIND", actionName, "What to produce: one of the kinds below");
   commandLine.addText("-o", "FILE", outputPath, "Write to FILE, not to standard output");
-  commandLine.addText("--explore", "PAGE", pagePath,
-                      "Write an HTML page that shows every stage, and run nothing");
   commandLine.addFlag("--time", showsTimes, "List the time of each phase on standard error");
+  commandLine.addCheck([this] { return chooseAction(); });
 }
 
-void Driver::addAction(StringRef name, StringRef help, Action action) {
-  actions.push_back({name.str(), help.str(), std::move(action)});
+void Driver::addAction(StringRef name, StringRef help, Action added) {
+  actions.push_back({name.str(), help.str(), std::move(added)});
 }
 
 CommandLine::Help Driver::getHelp(StringRef program) const {
@@ -62,37 +60,28 @@ int Driver::main(int argc, char **argv) {
   });
 }
 
-static bool isSameFile(const std::string &first, const std::string &second) {
-  return !second.empty() && second != "-" && runtime::isSameFile(first, second);
+std::optional<int> Driver::protectInput(StringRef option, const std::string &path) const {
+  std::string input = inputPath.empty() || inputPath == "-" ? "/dev/stdin" : inputPath;
+  if (path.empty() || path == "-" || !runtime::isSameFile(input, path))
+    return std::nullopt;
+  return commandLine.refuse(option + " would overwrite the input, '" + input + "'");
 }
 
-int Driver::run() {
+std::optional<int> Driver::chooseAction() {
   const std::string &name = actionName.empty() ? defaultAction : actionName;
   auto entry = llvm::find_if(actions, [&](const NamedAction &entry) { return entry.name == name; });
   if (entry == actions.end())
     return commandLine.refuse(describeUnknownOption("--emit=" + name));
-  std::string input = inputPath.empty() || inputPath == "-" ? "/dev/stdin" : inputPath;
-  if (isSameFile(input, outputPath))
-    return commandLine.refuse("-o would overwrite the input, '" + input + "'");
-  if (isSameFile(input, pagePath))
-    return commandLine.refuse("--explore would overwrite the input, '" + input + "'");
-  // In `toyc --explore program.toy`, the page's name has been forgotten.
-  if (pagePath.ends_with(".toy") || pagePath.ends_with(".mlir"))
-    return commandLine.refuse("--explore takes the page to write, and '" + pagePath +
-                              "' is named like a program; try --explore=page.html");
-  if (!pagePath.empty() && !outputPath.empty() && actionName.empty())
-    return commandLine.refuse("with --explore, -o needs an -emit");
-  if (!pagePath.empty() && (pagePath == outputPath || isSameFile(pagePath, outputPath)))
-    return commandLine.refuse("--explore and -o name the same file");
+  action = entry->action;
+  return protectInput("-o", outputPath);
+}
 
+int Driver::run() {
   LogicalResult result = catchErrors(diagnostics, [&] {
     if (interactiveMode)
       return interactiveMode();
     source = sources.addFile(inputPath.empty() ? "-" : inputPath);
-    if (!pagePath.empty())
-      if (LogicalResult explored = writePage(); failed(explored) || actionName.empty())
-        return explored;
-    return runAction(entry->action);
+    return runAction();
   });
   diagnostics.flush(llvm::errs());
   printReports();
@@ -100,7 +89,7 @@ int Driver::run() {
 }
 
 /// An action either runs the program, whose output goes out as it comes, or writes a dump.
-LogicalResult Driver::runAction(const Action &action) {
+LogicalResult Driver::runAction() {
   std::string path = outputPath == "-" ? "" : outputPath;
   if (!path.empty())
     runtime::checkWritable(path); // Now, and not after the program has run for an hour.
@@ -126,19 +115,6 @@ LogicalResult Driver::runAction(const Action &action) {
   return result;
 }
 
-/// A program with an error gets its page too.
-LogicalResult Driver::writePage() {
-  explore::Page page(source);
-  LogicalResult result = catchErrors(diagnostics, [&] { return addStages(page); });
-  std::string html =
-      times.measure("page", [&] { return explore::renderHtml(page, chapter, diagnostics); });
-  if (pagePath == "-")
-    llvm::outs() << html;
-  else
-    runtime::writeWholeFile(pagePath, {html});
-  return result;
-}
-
 void Driver::printReports() {
   if (showsTimes)
     times.print(llvm::errs());
@@ -152,6 +128,8 @@ LogicalResult catchErrors(Diagnostics &diagnostics, function_ref<LogicalResult()
   bool hasFailed = true;
   try {
     hasFailed = failed(work());
+  } catch (const LocatedError &error) {
+    diagnostics.error(error.loc, error.what());
   } catch (const ProgramError &error) {
     diagnostics.error({}, error.what());
   } catch (const std::bad_alloc &) {

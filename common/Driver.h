@@ -10,10 +10,6 @@
 
 namespace toy {
 
-namespace explore {
-struct Page;
-}
-
 class Driver {
 public:
   Driver(const Driver &) = delete;
@@ -23,37 +19,37 @@ public:
   /// Returns the exit status.
   int main(int argc, char **argv);
 
-protected:
-  Driver();
-
   /// An action compiles `source`, and runs it or writes a dump to the stream.
   using Action = std::function<LogicalResult(raw_ostream &)>;
-  void addAction(StringRef name, StringRef help, Action action);
+  void addAction(StringRef name, StringRef help, Action added);
 
-  /// Runs once the options are read. Returns the exit status.
-  virtual int run();
-
-  /// Adds this chapter's stages to the page of --explore, until one fails. See each Explore.cpp.
-  virtual LogicalResult addStages(explore::Page &page) = 0;
-
-  /// Prints what options such as --time ask for, on standard error.
-  virtual void printReports();
+  /// Refuses the call if `option`, by writing to `path`, would overwrite the program.
+  std::optional<int> protectInput(StringRef option, const std::string &path) const;
 
   CommandLine commandLine;
   unsigned chapter = 0;
   std::string defaultAction;
+  /// The one that -emit names, once the options are read.
+  Action action;
   /// If it is set, it runs in place of any action, and reads its own input.
   std::function<LogicalResult()> interactiveMode;
 
   std::string inputPath;
   std::string outputPath;
-  std::string pagePath;
   std::string actionName; // Empty if there was no -emit.
 
   SourceManager sources;
   Diagnostics diagnostics{sources};
   PhaseTimes times;
   StringRef source;
+
+protected:
+  Driver();
+
+  /// Runs once the options are read. Returns the exit status.
+  virtual int run();
+  /// Prints what options such as --time ask for, on standard error.
+  virtual void printReports();
 
 private:
   struct NamedAction {
@@ -63,8 +59,8 @@ private:
   };
 
   CommandLine::Help getHelp(StringRef program) const;
-  LogicalResult runAction(const Action &action);
-  LogicalResult writePage();
+  std::optional<int> chooseAction();
+  LogicalResult runAction();
 
   std::vector<NamedAction> actions;
   bool showsTimes = false;

@@ -1,5 +1,5 @@
 // The chapter in which each option first appears.
-#include "common/LaterChapters.h"
+#include "common/Diagnostics.h"
 
 #include "llvm/ADT/StringSwitch.h"
 

@@ -59,7 +59,13 @@ StringRef SourceManager::addFile(StringRef path) {
   checkSourceSize(text, "'" + name + "'");
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
     fail("'" + name + "' is saved as UTF-16; save it as UTF-8");
-  return addText(name, text);
+  StringRef source = addText(name, text);
+  // Without its mark, UTF-16 shows in the NUL that goes with each ASCII character.
+  if (size_t nul = source.take_front(2).find('\0');
+      nul != StringRef::npos && source.substr(nul + 2).starts_with('\0'))
+    throw LocatedError(Location::getFromPointer(source.begin() + nul),
+                       "byte 0x00 is a NUL; if the file is UTF-16, save it as UTF-8");
+  return source;
 }
 
 StringRef SourceManager::addText(StringRef name, StringRef text, int64_t firstLine) {

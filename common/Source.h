@@ -20,6 +20,11 @@ size_t getTokenLimit();
 std::string describeTokenLimit();
 
 /// Owns the text of every input, so that tokens, names and locations can point into it.
+struct LocatedError : ProgramError {
+  LocatedError(Location loc, const std::string &message) : ProgramError(message), loc(loc) {}
+  Location loc;
+};
+
 class SourceManager {
 public:
   /// Reads a file, or standard input for "-". Throws ProgramError.

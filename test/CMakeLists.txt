@@ -1,4 +1,5 @@
 add_subdirectory(unit)
+add_subdirectory(bare)
 add_subdirectory(cuda)
 add_subdirectory(docs)
 add_subdirectory(fuzz)

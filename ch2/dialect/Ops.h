@@ -1,74 +1,115 @@
-// The Toy dialect: one operation for each thing that a Toy program can do.
+// The Toy dialect: one operation for each thing that a Toy program can do. Each is one row, in the
+// file named below, with its type rule and its meaning. Only those that other code names are here.
 #pragma once
 
 #include "ch2/ir/Builder.h"
+#include "ch2/ir/Verifier.h"
 
-namespace toy::ops {
-
-/// {value}
-extern const OpDefinition Constant;
-/// Gives its operand, but never as a static value.
-extern const OpDefinition Cast;
-
-/// Element by element, with broadcasting.
-extern const OpDefinition Add, Sub, Mul, Div, Mod, Neg, Lt, Le, Gt, Ge, Eq, Ne;
-extern const OpDefinition Abs, Sqrt, Exp, Log, Sin, Cos, Tanh, Floor, Pow, Maximum, Minimum, Where;
-/// From one element to the scalar 1 or 0.
-extern const OpDefinition Not, Truth;
-
-/// (x) or (x, axis)
-extern const OpDefinition Sum, Mean, Max, Min;
-extern const OpDefinition MatMul, Transpose, Stack;
-/// (x), to the shape in its result type. A scalar fills that shape.
-extern const OpDefinition Reshape;
-/// (x, dimensions...)
-extern const OpDefinition ReshapeTo;
-/// (x, axis)
-extern const OpDefinition Dim;
-/// (dimensions...), (end) or (begin, end), and (seed, dimensions...)
-extern const OpDefinition Zeros, Ones, Range, Random;
-
-/// (x, subscripts...) and (x, value, subscripts...), which gives a changed x. See Subscripts.h.
-extern const OpDefinition Slice, Update;
-
-/// Checks are operations of their own, with an effect. So the arithmetic around them stays pure,
-/// and their errors keep their order. Each gives the scalar that it checked.
-/// (x, index) {axis}, which counts a negative index from the end, and (x, start, length) {axis}.
-extern const OpDefinition CheckIndex, CheckWindow;
-extern const OpDefinition CheckBound, CheckSeed;
-
-/// (tensors...) {text}: the text before each tensor, and then the text after the last.
-extern const OpDefinition Print;
-/// (dimensions...) {path} and (x) {path}
-extern const OpDefinition Load, Save;
-
-/// Control flow is structured. A variable that a region assigns becomes a result, and, in a loop,
-/// a block argument too.
-///   results = if (condition) { yield } else { yield }
-///   results = for (lower, upper, initial...) { ^(i, carried...) yield }
-///   results = while (initial...) { ^(carried...) condition } do { ^(carried...) yield }
-extern const OpDefinition If, For, While, Yield, Condition;
-/// A return may end a region of an `if`, as well as a function.
-extern const OpDefinition GenericCall, Return;
-
-/// Every operation above.
-ArrayRef<const OpDefinition *> getAll();
-
-} // namespace toy::ops
+#include <array>
 
 namespace toy {
 
+/// Making one puts it on the dialect's list, and so gives it to the reader, to the front end and to
+/// the interpreter.
+struct ToyOp : OpDefinition {
+  explicit ToyOp(const OpDefinition &row);
+  ToyOp(const ToyOp &) = delete; // The list has its address.
+};
+
+namespace ops {
+
+ArrayRef<const OpDefinition *> getAll();
+
+// ElementwiseOps.cpp. These broadcast, but for the last two, which take one element.
+extern const ToyOp Add, Sub, Mul, Div, Mod, Neg, Lt, Le, Gt, Ge, Eq, Ne;
+extern const ToyOp Abs, Floor, Pow, Maximum, Minimum, Where;
+extern const ToyOp Not, Truth;
+
+// TensorOps.cpp
+extern const ToyOp Constant, Zeros, Ones, Range, Random;
+extern const ToyOp Cast, Reshape, ReshapeTo, Transpose, Stack, Dim;
+extern const ToyOp Sum, Mean, Max, Min, MatMul;
+
+// SubscriptOps.cpp, with Subscripts.h
+extern const ToyOp Slice, Update, CheckIndex, CheckWindow;
+
+// EffectOps.cpp
+extern const ToyOp CheckBound, CheckSeed, Print, Load, Save;
+
+// ControlOps.cpp
+extern const ToyOp If, For, While, Yield, Condition, GenericCall, Return;
+
+} // namespace ops
+
+// The operands by name, where they differ in their roles. A name in the plural is the first of a
+// list that runs to the end.
+struct BinaryOp {
+  enum : uint8_t { Lhs, Rhs };
+};
+struct WhereOp {
+  enum : uint8_t { Condition, IfTrue, IfFalse };
+};
+/// Also toy.dim. A reduction with no axis takes all the elements.
+struct ReductionOp {
+  enum : uint8_t { Tensor, Axis };
+};
+struct ReshapeOp {
+  enum : uint8_t { Tensor, Dimensions };
+};
+struct RandomOp {
+  enum : uint8_t { Seed, Dimensions };
+};
+struct SliceOp {
+  enum : uint8_t { Tensor, Bounds };
+};
+struct UpdateOp {
+  enum : uint8_t { Tensor, NewPart, Bounds };
+};
+/// toy.check_window has the length too.
+struct CheckIndexOp {
+  enum : uint8_t { Tensor, Index, Length };
+};
+struct ForOp {
+  enum : uint8_t { Lower, Upper, Inits };
+};
+
+namespace attr {
+constexpr AttrName<DenseElementsAttr> Elements = "value";
+constexpr AttrName<IntegerAttr> Axis = "axis";
+constexpr AttrName<StringAttr> Path = "path";
+/// Of a toy.print: the text before each tensor, and then the text after the last.
+constexpr AttrName<ArrayAttr> Texts = "text";
+} // namespace attr
+
+/// Text that chapter 5's operations share.
+extern const OpSyntax CastSyntax; // %0 : T to U
+extern const OpSyntax CallSyntax; // @f(%0) : (T) -> U
+
 Value createConstant(Builder &builder, DenseElementsAttr value);
 Value createScalar(Builder &builder, double value);
+/// Gives the result the type that the operation's rule says, if the operands have their shapes.
+Value createInferred(Builder &builder, const OpDefinition &definition, ArrayRef<Value> operands,
+                     AttributeList attributes = {});
 
 /// Null unless `value` comes from a toy.constant.
 DenseElementsAttr getConstant(Value value);
 std::optional<double> getScalarConstant(Value value);
-
 /// The shape of a value of ranked tensor type.
 ArrayRef<int64_t> getShape(Value value);
-
 /// The text that a toy.print writes before operand `i`, or, for the last `i`, at its end.
 StringRef getPrintText(Operation &print, unsigned i);
+
+/// These pass NaN on, and take 0 to be above -0.
+double maximum(double a, double b);
+double minimum(double a, double b);
+
+/// The constants of `random`, which hashes a seed and a position with SplitMix64.
+struct RandomRound {
+  uint64_t multiplier;
+  unsigned shift;
+};
+
+constexpr auto RandomRounds = std::to_array<RandomRound>(
+    {{0x9E3779B97F4A7C15, 30}, {0xBF58476D1CE4E5B9, 27}, {0x94D049BB133111EB, 31}});
 
 } // namespace toy

@@ -1,33 +1,67 @@
-// How toy.slice and toy.update hold what stood between the brackets. Their `subscripts` attribute
-// has one letter for each axis, which says how many of the operands belong to it.
+// How toy.slice and toy.update hold what stood between the brackets.
 #pragma once
 
-#include "ch2/ir/Operation.h"
+#include "ch2/dialect/TypeQuery.h"
 
 namespace toy {
 
-enum class SubscriptKind : char {
-  Index = 'i',   // x[i]
-  Window = 'w',  // x[e : e + n]; the operands are e and n.
-  All = 'a',     // x[:]
-  From = 'f',    // x[a:]
-  Until = 'u',   // x[:b]
-  Between = 'b', // x[a:b]
-};
-
-SubscriptKind getSliceKind(bool hasLower, bool hasUpper);
-
 struct Subscript {
-  /// Whether `lower` is known only at run time, and comes from a check.
-  bool isDynamic() const { return kind == SubscriptKind::Index || kind == SubscriptKind::Window; }
+  enum Kind : uint8_t {
+    Index,  // x[i]
+    Window, // x[e : e + n]; the operands are e and n.
+    Slice,  // x[a:b], where either may be missing.
+  };
+  bool operator==(const Subscript &) const = default;
 
-  SubscriptKind kind;
-  std::optional<unsigned> lower; // These are operand numbers.
+  Kind kind = Slice;
+  // These count from the operation's first bound. The lower one of an index or a window is known
+  // only at run time, and comes from a check.
+  std::optional<unsigned> lower;
   std::optional<unsigned> upper;
 };
 
-SmallVector<Subscript> getSubscripts(Operation &op);
+struct SubscriptsAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "SubscriptsAttr";
+  using Key = ArrayRef<Subscript>;
+  SubscriptsAttrStorage(Arena &arena, Key key) : subscripts(copyInto(arena, key)) {}
+  static llvm::hash_code hash(Key key);
+  bool matches(Key key) const { return subscripts == key; }
+  void print(raw_ostream &os) const override;
 
-void verifySubscripts(Operation &op);
+  ArrayRef<Subscript> subscripts;
+};
+
+class SubscriptsAttr : public ConcreteHandle<Attribute, SubscriptsAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  static SubscriptsAttr get(Context &context, ArrayRef<Subscript> subscripts) {
+    return SubscriptsAttr(context.getUniquer().get<Storage>(subscripts));
+  }
+  ArrayRef<Subscript> getValue() const { return self().subscripts; }
+};
+
+namespace attr {
+constexpr AttrName<SubscriptsAttr> Subscripts = "subscripts";
+} // namespace attr
+
+/// Gathers the two, for an operation that is being built.
+struct SubscriptList {
+  /// A missing bound is null.
+  void add(Subscript::Kind kind, Value lower, Value upper = {});
+
+  SmallVector<Subscript, 2> subscripts;
+  Values bounds;
+};
+
+/// The part of one axis that a subscript picks.
+struct AxisRange {
+  int64_t start = 0;
+  int64_t size = 1;
+  bool isDropped = false;               // An index drops its axis, and a slice keeps it.
+  std::optional<unsigned> startOperand; // Set if the start is known only at run time.
+};
+
+/// One range for every axis of the tensor of a toy.slice or a toy.update.
+SmallVector<AxisRange> getRanges(const TypeQuery &query);
 
 } // namespace toy

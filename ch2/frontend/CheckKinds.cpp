@@ -13,9 +13,9 @@ public:
       : frontend(frontend), diagnostics(frontend.diagnostics), structs(frontend.language.structs) {}
 
   void check(const FunctionDecl &function);
+  void check(const Stmt &stmt);
 
 private:
-  void check(const Stmt &stmt);
   void checkDeclaration(const VarDecl &variable);
   void checkAssignment(const AssignStmt &assignment);
   void checkReturn(const ReturnStmt &exit);
@@ -29,7 +29,7 @@ private:
   }
   void checkTensor(const Expr &expr) { checkIs(expr, frontend.getTensorKind()); }
   void checkCall(const CallExpr &call);
-  void checkBuiltinCall(const CallExpr &call, const Builtin &builtin);
+  void checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin);
   bool checkArgumentCount(const CallExpr &call, Arity arity);
 
   Frontend &frontend;
@@ -170,7 +170,7 @@ bool Checker::checkArgumentCount(const CallExpr &call, Arity arity) {
 }
 
 void Checker::checkCall(const CallExpr &call) {
-  if (const Builtin *builtin = frontend.bindings.builtins.lookup(&call))
+  if (const OpDefinition *builtin = frontend.bindings.builtins.lookup(&call))
     return checkBuiltinCall(call, *builtin);
   for (const ExprPtr &size : call.getGrid())
     checkTensor(*size);
@@ -181,15 +181,15 @@ void Checker::checkCall(const CallExpr &call) {
       checkIs(*argument, fits ? frontend.getKind(callee->parameters[i]) : Kind());
 }
 
-void Checker::checkBuiltinCall(const CallExpr &call, const Builtin &builtin) {
-  Arity arity = builtin.op->operands;
-  if (builtin.takesPath)
+void Checker::checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin) {
+  Arity arity = builtin.operands;
+  if (builtin.traits & TakesPath)
     arity = {arity.min + 1, llvm::SaturatingAdd(arity.max, 1U)};
   if (!checkArgumentCount(call, arity))
     return;
 
   ArrayRef<ExprPtr> arguments = call.getArguments();
-  if (builtin.takesPath) {
+  if (builtin.traits & TakesPath) {
     const auto *path = dyn_cast<StringExpr>(arguments.consume_front().get());
     if (!path || StringRef(path->value).contains('\0')) {
       diagnostics.error(call.children.front()->loc,
@@ -198,7 +198,7 @@ void Checker::checkBuiltinCall(const CallExpr &call, const Builtin &builtin) {
     }
   }
   for (const ExprPtr &argument : arguments)
-    if (builtin.op != &ops::Print || !isa<StringExpr>(*argument))
+    if (&builtin != &ops::Print || !isa<StringExpr>(*argument))
       checkTensor(*argument);
 }
 
@@ -222,8 +222,10 @@ LogicalResult Frontend::requireSameFieldOrder(Location loc, Kind first, Kind sec
   return problem.empty() ? success() : diagnostics.error(loc, problem);
 }
 
-void checkKinds(Frontend &frontend) {
+void checkKinds(Frontend &frontend, const Stmt *statement) {
   Checker checker(frontend);
+  if (statement)
+    return walk(*statement, [&](const Stmt &stmt) { checker.check(stmt); });
   for (const FunctionDecl *function : getAllFunctions(frontend.file))
     checker.check(*function);
 }

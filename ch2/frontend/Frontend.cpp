@@ -2,7 +2,7 @@
 #include "ch2/frontend/Frontend.h"
 
 #include "ch2/frontend/Seams.h"
-#include "common/LaterChapters.h"
+#include "common/Diagnostics.h"
 
 namespace toy {
 
@@ -12,16 +12,13 @@ LogicalResult Frontend::check() {
   if (language.structs)
     language.structs->declareStructs(*this);
   resolveNames(*this);
-  // Any result may hang on the missing function, and an unknown kind causes no errors.
-  if (bindings.awaitsFunction)
-    for (const auto &function : file.functions)
-      resultKinds[function.get()] = Kind();
   checkKinds(*this);
   if (language.targets)
     language.targets->checkFunctions(*this);
   // Ownership is a question about well-formed code.
   if (language.structs && succeeded(diagnostics.getResult()))
-    language.structs->checkOwnership(*this);
+    for (const ast::FunctionDecl *function : ast::getAllFunctions(file))
+      language.structs->checkOwnership(*this, *function->body);
   return diagnostics.getResult();
 }
 
@@ -51,11 +48,15 @@ struct FeatureUses {
       keepFirst(targets, function.loc);
     for (const ast::VarDecl &parameter : function.parameters)
       visit(parameter);
-    ast::walk(*function.body, [&](const ast::Stmt &stmt) {
+    visit(*function.body);
+  }
+
+  void visit(const ast::Stmt &body) {
+    ast::walk(body, [&](const ast::Stmt &stmt) {
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         visit(declaration->variable);
     });
-    ast::walkExpressions(*function.body, [&](const ast::Expr &expr) { visit(expr); });
+    ast::walkExpressions(body, [&](const ast::Expr &expr) { visit(expr); });
   }
 
   Location structs;
@@ -64,8 +65,10 @@ struct FeatureUses {
 
 } // namespace
 
-LogicalResult refuseLaterFeatures(Frontend &frontend) {
+LogicalResult refuseLaterFeatures(Frontend &frontend, const ast::Stmt *statement) {
   FeatureUses uses;
+  if (statement)
+    uses.visit(*statement);
   for (const auto &decl : frontend.file.structs)
     FeatureUses::keepFirst(uses.structs, decl->loc);
   for (const ast::FunctionDecl *function : ast::getAllFunctions(frontend.file))

@@ -5,11 +5,12 @@
 #pragma once
 
 #include "ch1/AST.h"
-#include "ch2/frontend/Builtins.h"
+#include "ch2/dialect/Ops.h"
 #include "ch2/ir/Function.h"
 #include "common/Diagnostics.h"
 
 #include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringMap.h"
 
 namespace toy {
 
@@ -18,7 +19,7 @@ class TargetSeam;
 
 /// What later chapters add to the language. A null seam means that the feature is refused.
 struct Language {
-  Builtins builtins = getCoreBuiltins();
+  llvm::StringMap<const OpDefinition *> builtins;
   StructSeam *structs = nullptr;
   TargetSeam *targets = nullptr;
 };
@@ -30,11 +31,9 @@ struct Bindings {
   DenseMap<const ast::VariableExpr *, const ast::VarDecl *> variables;
   /// A call is in one of these two, unless it is in error.
   DenseMap<const ast::CallExpr *, const ast::FunctionDecl *> callees;
-  DenseMap<const ast::CallExpr *, const Builtin *> builtins;
+  DenseMap<const ast::CallExpr *, const OpDefinition *> builtins;
   /// For an `if` or a loop: the variables from outside it that it assigns.
   DenseMap<const ast::Stmt *, Variables> assigned;
-  /// A definition in the REPL calls a function that is still to come.
-  bool awaitsFunction = false;
 };
 
 /// All that is known of a value before shapes are: a tensor, nothing, or a struct of some layout.
@@ -54,16 +53,10 @@ struct Kind {
 /// "a tensor", "nothing", "struct 'Point'".
 std::string describe(Kind kind);
 
-/// How a file that chapter 6's REPL puts together differs from a program.
-struct ReplInput {
-  /// The public function that holds a statement. Its outermost variables outlive it, and may be
-  /// declared again.
-  const ast::FunctionDecl *statement = nullptr;
-  /// Nothing is going to run, so a call may name a function that is not defined yet.
-  bool onlyDefines = false;
-  /// All the names in the session, for hints. The file holds only what the input reaches.
-  std::vector<StringRef> variableNames;
-  std::vector<StringRef> functionNames;
+/// What could have been meant where a name is unknown.
+struct NamesInSight {
+  std::vector<StringRef> variables;
+  std::vector<StringRef> functions;
 };
 
 /// One file on its way through the front end.
@@ -72,6 +65,7 @@ public:
   Frontend(const ast::File &file, const Language &language, Context &context,
            Diagnostics &diagnostics)
       : file(file), language(language), context(context), diagnostics(diagnostics) {}
+  virtual ~Frontend() = default;
 
   /// Resolves and checks the file. IR can be generated only if this succeeds.
   LogicalResult check();
@@ -81,9 +75,10 @@ public:
 
   /// The same for two kinds of one type, which may still disagree on the places of their fields.
   LogicalResult requireSameFieldOrder(Location loc, Kind first, Kind second);
-  bool isReplStatement(const ast::FunctionDecl &function) const {
-    return &function == repl.statement;
-  }
+  // UnknownNames.cpp
+  virtual void reportUnknownVariable(const ast::VariableExpr &use, bool isAssigned,
+                                     NamesInSight names);
+  virtual void reportUnknownFunction(const ast::CallExpr &call, NamesInSight names);
 
   // Kinds.cpp. These report nothing.
   Kind getKind(const ast::Expr &expr);
@@ -97,20 +92,26 @@ public:
   Context &context;
   Diagnostics &diagnostics;
   Bindings bindings;
-  ReplInput repl;
+
+protected:
+  // The kinds that have been worked out.
+  DenseMap<const ast::VarDecl *, Kind> variableKinds;
+  DenseMap<const ast::FunctionDecl *, Kind> resultKinds;
 
 private:
   Kind getCallKind(const ast::CallExpr &call);
   std::optional<Kind> findResultKind(const ast::FunctionDecl &function);
 
-  DenseMap<const ast::VarDecl *, Kind> variableKinds;
-  DenseMap<const ast::FunctionDecl *, Kind> resultKinds;
   DenseSet<const ast::FunctionDecl *> searched;
 };
 
-/// Fails if the file uses a later chapter's feature.
-LogicalResult refuseLaterFeatures(Frontend &frontend);
-void resolveNames(Frontend &frontend);
-void checkKinds(Frontend &frontend);
+// The steps of Frontend::check. Each can also take a statement that stands in no function.
+
+/// Fails if a later chapter's feature is used.
+LogicalResult refuseLaterFeatures(Frontend &frontend, const ast::Stmt *statement = nullptr);
+/// The statement can see these variables.
+void resolveNames(Frontend &frontend, const ast::Stmt *statement = nullptr,
+                  ArrayRef<const ast::VarDecl *> variables = {});
+void checkKinds(Frontend &frontend, const ast::Stmt *statement = nullptr);
 
 } // namespace toy

@@ -12,19 +12,22 @@ class IRGen {
 public:
   using Variables = ArrayRef<const ast::VarDecl *>;
 
-  /// A statement of the REPL returns its value, if it has one, and then the variables in `changed`.
-  IRGen(Frontend &frontend, Module &module, Variables changed = {})
-      : frontend(frontend), builder(frontend.context), module(module), changed(changed) {}
+  IRGen(Frontend &frontend, Module &module)
+      : frontend(frontend), builder(frontend.context), module(module) {}
 
   /// Fails only if a file that `load` must take a shape from cannot be read.
   LogicalResult emitFile();
 
-  // What the seams use.
+  // What later chapters use.
+  void emit(const ast::Stmt &stmt);
   /// Null for a call that returns nothing.
   Value emit(const ast::Expr &expr);
   /// Like emit, but a `{...}` becomes a struct of this kind.
   Value emitAs(const ast::Expr &expr, Kind kind);
   Value emitCall(const ast::FunctionDecl &callee, ArrayRef<Value> arguments);
+  Value createNumber(Location loc, double number);
+  Values read(Variables variables) const;
+  void bind(Variables variables, ArrayRef<Value> newValues);
   Function getFunction(const ast::FunctionDecl &decl) const { return functions.lookup(&decl); }
 
   Frontend &frontend;
@@ -34,9 +37,7 @@ private:
   // IRGenStatements.cpp
   void declareFunction(const ast::FunctionDecl &decl);
   void emitBody(const ast::FunctionDecl &decl);
-  void emitReplStatement(const ast::FunctionDecl &decl);
   void emitBlock(const ast::BlockStmt &block);
-  void emit(const ast::Stmt &stmt);
   void emitDeclaration(const ast::VarDecl &variable);
   void emitReturn(const ast::ReturnStmt &exit);
   void emitIf(const ast::IfStmt &branch);
@@ -47,18 +48,15 @@ private:
   bool hasReturned() const;
   Variables getAssigned(const ast::Stmt &stmt) const;
   SmallVector<Type> getTypesOf(Variables variables);
-  Values read(Variables variables) const;
-  void bind(Variables variables, ArrayRef<Value> newValues);
 
   // IRGenExpressions.cpp
   Value create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
                AttributeList attributes = {});
-  Value createNumber(Location loc, double number);
   Values emitAll(ArrayRef<ast::ExprPtr> exprs);
   Value emitBinary(const ast::BinaryExpr &binary);
   Value emitShortCircuit(const ast::BinaryExpr &binary);
   Value emitCall(const ast::CallExpr &call);
-  Value emitBuiltin(const ast::CallExpr &call, const Builtin &builtin);
+  Value emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin);
   void emitPrint(const ast::CallExpr &call);
   Values emitShapeOfFile(const ast::StringExpr &path);
 
@@ -67,17 +65,15 @@ private:
   struct Step {
     const ast::Expr *expr;
     Value base;
-    std::string subscripts;
-    Values operands;
+    SubscriptList list;
   };
   SmallVector<Step, 2> emitPath(const ast::Expr &expr);
-  SubscriptKind emitSubscript(const ast::Expr &subscript, Step &step);
+  void emitSubscript(const ast::Expr &subscript, Step &step);
   Value emitRead(const Step &step);
   Value emitWrite(const Step &step, Value value);
   void emitAssignment(const ast::AssignStmt &assignment);
 
   Module &module;
-  Variables changed;
   DenseMap<const ast::FunctionDecl *, Function> functions;
   DenseMap<const ast::VarDecl *, Value> values;
   std::vector<const ast::VarDecl *> structLocals; // Those in scope, in order of declaration.

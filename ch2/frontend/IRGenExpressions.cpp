@@ -41,9 +41,8 @@ Value IRGen::create(Location loc, const OpDefinition &definition, ArrayRef<Value
   }
   Value result = builder.createValue(definition, operands, frontend.getTensorKind().type,
                                      std::move(attributes));
-  auto isCandidate = [&](Value operand) { return mayBeStatic.contains(operand); };
-  if (&definition == &ops::Dim ||
-      ((definition.traits & KeepsStatic) && llvm::all_of(operands, isCandidate)))
+  if (givesStatic(*result.getDefiningOp(),
+                  [&](Value operand) { return mayBeStatic.contains(operand); }))
     mayBeStatic.insert(result);
   return result;
 }
@@ -116,7 +115,7 @@ Value IRGen::emitShortCircuit(const ast::BinaryExpr &binary) {
 }
 
 Value IRGen::emitCall(const ast::CallExpr &call) {
-  if (const Builtin *builtin = frontend.bindings.builtins.lookup(&call))
+  if (const OpDefinition *builtin = frontend.bindings.builtins.lookup(&call))
     return emitBuiltin(call, *builtin);
   if (call.isLaunch())
     return frontend.language.targets->emitLaunch(*this, call);
@@ -128,25 +127,25 @@ Value IRGen::emitCall(const ast::CallExpr &call) {
 Value IRGen::emitCall(const ast::FunctionDecl &callee, ArrayRef<Value> arguments) {
   Function function = getFunction(callee);
   Operation &call = builder.create(ops::GenericCall, arguments, function.getType().getResults(),
-                                   {{"callee", builder.getStringAttr(function.getName())}});
+                                   {{attr::Callee, builder.getStringAttr(function.getName())}});
   return call.getNumResults() > 0 ? call.getResult() : Value();
 }
 
-Value IRGen::emitBuiltin(const ast::CallExpr &call, const Builtin &builtin) {
+Value IRGen::emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin) {
   ArrayRef<ast::ExprPtr> arguments = call.getArguments();
-  if (builtin.op == &ops::Print) {
+  if (&builtin == &ops::Print) {
     emitPrint(call);
     return {};
   }
-  if (builtin.takesPath) {
+  if (builtin.traits & TakesPath) {
     const auto &path = cast<ast::StringExpr>(*arguments.consume_front());
     Values operands = arguments.empty() ? emitShapeOfFile(path) : emitAll(arguments);
-    return create(call.loc, *builtin.op, operands, {{"path", builder.getStringAttr(path.value)}});
+    return create(call.loc, builtin, operands, {{attr::Path, builder.getStringAttr(path.value)}});
   }
   Values operands = emitAll(arguments);
-  if (builtin.op == &ops::Random)
+  if (&builtin == &ops::Random)
     operands.front() = create(arguments.front()->loc, ops::CheckSeed, operands.front());
-  return create(call.loc, *builtin.op, operands);
+  return create(call.loc, builtin, operands);
 }
 
 void IRGen::emitPrint(const ast::CallExpr &call) {
@@ -165,7 +164,7 @@ void IRGen::emitPrint(const ast::CallExpr &call) {
     text.push_back(builder.getStringAttr(piece));
   AttributeList attributes;
   if (operands.empty() || operands.size() < call.children.size())
-    attributes.set("text", ArrayAttr::get(frontend.context, text));
+    attributes.set(attr::Texts, ArrayAttr::get(frontend.context, text));
   create(call.loc, ops::Print, operands, attributes);
 }
 

@@ -33,27 +33,21 @@ static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
   return start && start->elements.front() < 0 ? nullptr : &sum->getRight();
 }
 
-SubscriptKind IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
-  AttributeList axis = {{"axis", builder.getIntegerAttr(int64_t(step.subscripts.size()))}};
+void IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
+  SubscriptList &list = step.list;
+  AttributeList axis = {{attr::Axis, builder.getIntegerAttr(int64_t(list.subscripts.size()))}};
   const auto *slice = dyn_cast<ast::SliceExpr>(&subscript);
-  if (!slice) {
-    step.operands.push_back(
-        create(subscript.loc, ops::CheckIndex, {step.base, emit(subscript)}, axis));
-    return SubscriptKind::Index;
-  }
+  if (!slice)
+    return list.add(Subscript::Index,
+                    create(subscript.loc, ops::CheckIndex, {step.base, emit(subscript)}, axis));
 
   Value lower = slice->hasLower ? emit(*slice->getLower()) : Value();
-  if (const ast::Expr *lengthExpr = getWindowLength(*slice)) {
-    Value length = emit(*lengthExpr);
-    step.operands.push_back(create(slice->loc, ops::CheckWindow, {step.base, lower, length}, axis));
-    step.operands.push_back(length);
-    return SubscriptKind::Window;
-  }
-  if (slice->hasLower)
-    step.operands.push_back(lower);
-  if (slice->hasUpper)
-    step.operands.push_back(emit(*slice->getUpper()));
-  return getSliceKind(slice->hasLower, slice->hasUpper);
+  const ast::Expr *lengthExpr = getWindowLength(*slice);
+  if (!lengthExpr)
+    return list.add(Subscript::Slice, lower, slice->hasUpper ? emit(*slice->getUpper()) : Value());
+  Value length = emit(*lengthExpr);
+  list.add(Subscript::Window,
+           create(slice->loc, ops::CheckWindow, {step.base, lower, length}, axis), length);
 }
 
 /// Emits everything up to the last step of `expr`, but does not read the place itself.
@@ -64,31 +58,29 @@ SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
     path = emitPath(base);
 
   // `a[i][j]` is `a[i, j]`, which saves copying a row.
-  bool continuesIndices =
-      isa<ast::IndexExpr>(expr) && isa<ast::IndexExpr>(base) &&
-      path.back().subscripts.find_first_not_of(char(SubscriptKind::Index)) == std::string::npos;
+  bool continuesIndices = isa<ast::IndexExpr>(expr) && isa<ast::IndexExpr>(base) &&
+                          llvm::all_of(path.back().list.subscripts,
+                                       [](Subscript s) { return s.kind == Subscript::Index; });
   if (!continuesIndices)
     path.push_back({&expr, path.empty() ? emit(base) : emitRead(path.back())});
   if (const auto *index = dyn_cast<ast::IndexExpr>(&expr))
-    for (const ast::ExprPtr &subscript : index->getSubscripts()) {
-      SubscriptKind kind = emitSubscript(*subscript, path.back());
-      path.back().subscripts += char(kind);
-    }
+    for (const ast::ExprPtr &subscript : index->getSubscripts())
+      emitSubscript(*subscript, path.back());
   return path;
 }
 
 Value IRGen::emitRead(const Step &step) {
   if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
     return frontend.language.structs->emitGetField(*this, step.base, *field);
-  return create(step.expr->loc, ops::Slice, concatenate(step.base, step.operands),
-                {{"subscripts", builder.getStringAttr(step.subscripts)}});
+  return create(step.expr->loc, ops::Slice, concatenate(step.base, step.list.bounds),
+                {{attr::Subscripts, SubscriptsAttr::get(frontend.context, step.list.subscripts)}});
 }
 
 Value IRGen::emitWrite(const Step &step, Value value) {
   if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
     return frontend.language.structs->emitSetField(*this, step.base, *field, value);
-  return create(builder.getLoc(), ops::Update, concatenate({step.base, value}, step.operands),
-                {{"subscripts", builder.getStringAttr(step.subscripts)}});
+  return create(builder.getLoc(), ops::Update, concatenate({step.base, value}, step.list.bounds),
+                {{attr::Subscripts, SubscriptsAttr::get(frontend.context, step.list.subscripts)}});
 }
 
 void IRGen::emitAssignment(const ast::AssignStmt &assignment) {

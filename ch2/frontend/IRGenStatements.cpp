@@ -29,7 +29,7 @@ void IRGen::declareFunction(const ast::FunctionDecl &decl) {
 
   std::string name = (decl.isDestructor ? "~" : "") + decl.name.str();
   Function function = Function::create(frontend.context, decl.nameLoc, name, type);
-  function.setPrivate(name != "main" && !frontend.isReplStatement(decl));
+  function.setPrivate(name != "main");
   module.push_back(function);
   functions[&decl] = function;
 }
@@ -41,29 +41,10 @@ void IRGen::emitBody(const ast::FunctionDecl &decl) {
     values[&parameter] = argument;
     mayBeStatic.insert(argument);
   }
-  if (frontend.isReplStatement(decl))
-    return emitReplStatement(decl);
   emitBlock(*decl.body);
   builder.setLoc(decl.body->endLoc);
   if (!hasReturned())
     builder.create(ops::Return);
-}
-
-/// Its variables live on in the session, so none is destroyed.
-void IRGen::emitReplStatement(const ast::FunctionDecl &decl) {
-  Values results;
-  for (const ast::StmtPtr &stmt : decl.body->statements) {
-    if (const auto *plain = dyn_cast<ast::ExprStmt>(stmt.get()); !plain)
-      emit(*stmt);
-    else if (Value value = emit(*plain->expr))
-      results.push_back(value);
-  }
-  structLocals.clear();
-  results.append(read(changed));
-  builder.setLoc(decl.body->endLoc);
-  builder.create(ops::Return, results);
-  Function function = getFunction(decl);
-  function.setType(function.getType().getInputs(), getTypes(results));
 }
 
 bool IRGen::hasReturned() const {

@@ -26,19 +26,19 @@ Kind Frontend::getKind(const ast::Expr &expr) {
 }
 
 Kind Frontend::getCallKind(const ast::CallExpr &call) {
-  if (const Builtin *builtin = bindings.builtins.lookup(&call))
-    return builtin->op->results.isExactly(0) ? getNothingKind() : getTensorKind();
+  if (const OpDefinition *builtin = bindings.builtins.lookup(&call))
+    return builtin->results.isExactly(0) ? getNothingKind() : getTensorKind();
   const ast::FunctionDecl *callee = bindings.callees.lookup(&call);
   return callee ? getResultKind(*callee) : Kind();
 }
 
 Kind Frontend::getKind(const ast::VarDecl &variable) {
-  if (!variable.structName.empty())
-    return language.structs->getDeclaredKind(variable);
-  if (!variable.initializer || !variable.shape.empty())
-    return getTensorKind();
   if (auto known = variableKinds.find(&variable); known != variableKinds.end())
     return known->second;
+  if (!variable.structName.empty())
+    return language.structs->getDeclaredKind(variable.structName);
+  if (!variable.initializer || !variable.shape.empty())
+    return getTensorKind();
 
   Kind kind = getKind(*variable.initializer);
   if (kind.isNothing())

@@ -1,6 +1,5 @@
 // Binds each variable and call to its declaration, and lists what each `if` and loop assigns.
 #include "ch2/frontend/Seams.h"
-#include "common/LaterChapters.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -12,11 +11,11 @@ using namespace ast;
 class Resolver {
 public:
   explicit Resolver(Frontend &frontend)
-      : frontend(frontend), bindings(frontend.bindings), diagnostics(frontend.diagnostics),
-        repl(frontend.repl) {}
+      : frontend(frontend), bindings(frontend.bindings), diagnostics(frontend.diagnostics) {}
 
   void declare(const FunctionDecl &decl);
   void resolve(const FunctionDecl &decl);
+  void resolveAlone(const Stmt &stmt, ArrayRef<const VarDecl *> variables);
 
 private:
   struct Scope {
@@ -30,19 +29,11 @@ private:
   void resolveVariable(const VariableExpr &use, bool isAssigned);
   void resolveCall(const CallExpr &call);
   void recordAssignment(const AssignStmt &assignment);
-  void reportUnknownVariable(const VariableExpr &use, bool isAssigned);
-  void reportUnknownFunction(const CallExpr &call);
-
-  /// Searching for a likely name is slow, and pointless once errors are no longer shown.
-  bool wantsSuggestions() const { return diagnostics.getErrorCount() < Diagnostics::MaxShown; }
-  bool isWayOutOfRepl(StringRef name) const {
-    return frontend.isReplStatement(*function) && (name == "exit" || name == "quit");
-  }
+  NamesInSight getNamesInSight() const;
 
   Frontend &frontend;
   Bindings &bindings;
   Diagnostics &diagnostics;
-  const ReplInput &repl;
   llvm::StringMap<SmallVector<const FunctionDecl *, 1>> functions;
   const FunctionDecl *function = nullptr;
   std::vector<Scope> scopes;
@@ -66,8 +57,7 @@ void Resolver::declare(const FunctionDecl &decl) {
 
 void Resolver::declare(const VarDecl &variable) {
   auto [entry, isNew] = scopes.back().variables.try_emplace(variable.name, &variable);
-  bool mayReplace = scopes.size() == 1 && frontend.isReplStatement(*function);
-  if (!isNew && !mayReplace)
+  if (!isNew)
     diagnostics.error(variable.loc, "'" + variable.name + "' is already declared in this block")
         .note(entry->second->loc, "previous declaration is here");
   entry->second = &variable;
@@ -77,6 +67,14 @@ void Resolver::resolve(const FunctionDecl &decl) {
   function = &decl;
   reportedNames.clear();
   resolveBlock(*decl.body, nullptr, decl.parameters);
+}
+
+void Resolver::resolveAlone(const Stmt &stmt, ArrayRef<const VarDecl *> variables) {
+  scopes.emplace_back();
+  for (const VarDecl *variable : variables)
+    declare(*variable);
+  scopes.emplace_back(); // So that it may declare one of those names again.
+  resolve(stmt);
 }
 
 void Resolver::resolveBlock(const BlockStmt &block, const Stmt *owner,
@@ -115,7 +113,7 @@ void Resolver::resolve(const Stmt &stmt) {
     resolveBlock(*whileLoop->body, &stmt);
   } else if (isa<ReturnStmt>(stmt)) {
     auto isLoop = [](const Scope &scope) { return scope.owner && !isa<IfStmt>(scope.owner); };
-    if (frontend.isReplStatement(*function))
+    if (!function)
       diagnostics.error(stmt.loc, "'return' can stand only inside a function");
     else if (llvm::any_of(scopes, isLoop))
       diagnostics.error(stmt.loc, "'return' cannot stand inside a loop");
@@ -129,7 +127,7 @@ void Resolver::resolveVariable(const VariableExpr &use, bool isAssigned) {
       return;
     }
   if (reportedNames.insert(use.name).second)
-    reportUnknownVariable(use, isAssigned);
+    frontend.reportUnknownVariable(use, isAssigned, getNamesInSight());
 }
 
 /// Every `if` and loop between the assignment and the declaration has to carry the new value out.
@@ -154,72 +152,35 @@ void Resolver::resolveCall(const CallExpr &call) {
   const Language &language = frontend.language;
   if (auto named = functions.find(call.callee); named != functions.end()) {
     bindings.callees[&call] =
-        language.targets
-            ? language.targets->chooseOverload(frontend, *function, call, named->second)
-            : named->second.front();
+        language.targets ? language.targets->chooseOverload(frontend, function, call, named->second)
+                         : named->second.front();
   } else if (auto builtin = language.builtins.find(call.callee);
              builtin != language.builtins.end() && !call.isLaunch()) {
-    bindings.builtins[&call] = &builtin->second;
-  } else if (repl.onlyDefines && !language.builtins.contains(call.callee)) {
-    bindings.awaitsFunction = true;
+    bindings.builtins[&call] = builtin->second;
   } else if (reportedNames.insert((call.callee + "()").str()).second) {
-    reportUnknownFunction(call);
+    frontend.reportUnknownFunction(call, getNamesInSight());
   }
 }
 
-void Resolver::reportUnknownVariable(const VariableExpr &use, bool isAssigned) {
-  std::vector<StringRef> names = {"return"};
-  if (wantsSuggestions())
-    for (const Scope &scope : scopes)
-      llvm::append_range(names, scope.variables.keys());
-  if (frontend.isReplStatement(*function))
-    llvm::append_range(names, repl.variableNames);
-  std::string hint = suggestName(use.name, names);
-  if (llvm::is_contained(repl.variableNames, use.name))
-    hint = "; a function does not see the REPL's variables, so pass it as an argument";
-  else if (isAssigned)
-    hint += hint.empty() ? "; declare it with 'var'" : " If it is new, declare it with 'var'";
-  else if (use.name == "break" || use.name == "continue")
-    hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
-  else if (isWayOutOfRepl(use.name))
-    hint = "; to leave, type ':quit' or Ctrl-D";
-  else if (llvm::is_contained({"true", "false", "True", "False"}, use.name))
-    hint = "; a truth value is 1 or 0";
-  else if (functions.contains(use.name) || llvm::is_contained(repl.functionNames, use.name))
-    hint = "; there is a function of that name, and a call needs '(...)'";
-  diagnostics.error(use.loc, "unknown variable '" + use.name + "'" + hint);
-}
-
-void Resolver::reportUnknownFunction(const CallExpr &call) {
-  std::vector<StringRef> names;
-  if (wantsSuggestions() && !call.isLaunch()) {
-    llvm::append_range(names, functions.keys());
-    llvm::append_range(names, repl.functionNames);
-    llvm::append_range(names, frontend.language.builtins.keys());
-  }
-  std::string hint = suggestName(call.callee, names);
-  if (call.callee == "thread" && !frontend.language.targets)
-    hint = "; " + describeLaterFeature("it", 7);
-  else if (llvm::any_of(scopes, [&](auto &scope) { return scope.variables.contains(call.callee); }))
-    hint = "; there is a variable of that name, and an index needs '[...]'";
-  else if (isWayOutOfRepl(call.callee))
-    hint = "; to leave, type ':quit' or Ctrl-D";
-  else if (call.callee == "len")
-    hint = "; the length of an axis is dim(x, axis)";
-  else if (call.callee == "dot")
-    hint = "; a product is a @ b";
-  else if (llvm::any_of(frontend.file.structs, [&](auto &s) { return s->name == call.callee; }))
-    hint = "; a struct is made with '{...}', or by a function that returns one";
-  diagnostics.error(call.loc, Twine(call.isLaunch() ? "unknown kernel '" : "unknown function '") +
-                                  call.callee + "'" + hint);
+/// Searching for a likely name is slow, and pointless once errors are no longer shown.
+NamesInSight Resolver::getNamesInSight() const {
+  NamesInSight names;
+  if (diagnostics.getErrorCount() >= Diagnostics::MaxShown)
+    return names;
+  for (const Scope &scope : scopes)
+    llvm::append_range(names.variables, scope.variables.keys());
+  llvm::append_range(names.functions, functions.keys());
+  return names;
 }
 
 } // namespace
 
-void resolveNames(Frontend &frontend) {
+void resolveNames(Frontend &frontend, const Stmt *statement, ArrayRef<const VarDecl *> variables) {
   Resolver resolver(frontend);
   for (const auto &function : frontend.file.functions)
     resolver.declare(*function);
+  if (statement)
+    return resolver.resolveAlone(*statement, variables);
   for (const FunctionDecl *function : getAllFunctions(frontend.file))
     resolver.resolve(*function);
 }

@@ -16,7 +16,7 @@ public:
   virtual void declareStructs(Frontend &frontend) = 0;
 
   // The kinds of `Point p`, `{a, b}` and `p.x`. They are unknown where a check below would fail.
-  virtual Kind getDeclaredKind(const ast::VarDecl &variable) = 0;
+  virtual Kind getDeclaredKind(StringRef structName) = 0;
   virtual Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) = 0;
   virtual Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) = 0;
 
@@ -26,7 +26,7 @@ public:
   virtual void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) = 0;
   /// Why two structs of one layout do not mix after all, or nothing.
   virtual std::string findMisplacedField(Frontend &frontend, Kind first, Kind second) = 0;
-  virtual void checkOwnership(Frontend &frontend) = 0;
+  virtual void checkOwnership(Frontend &frontend, const ast::Stmt &body) = 0;
 
   virtual Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) = 0;
   virtual Value emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) = 0;
@@ -42,13 +42,16 @@ public:
 
   /// Whether two functions may share a name.
   virtual bool canOverload(const ast::FunctionDecl &first, const ast::FunctionDecl &second) = 0;
-  /// Which of the functions of its name a call means. Null after an error.
+  /// Which of the functions of its name a call means. Null after an error. A call that stands
+  /// in no function has no caller.
   virtual const ast::FunctionDecl *chooseOverload(Frontend &frontend,
-                                                  const ast::FunctionDecl &caller,
+                                                  const ast::FunctionDecl *caller,
                                                   const ast::CallExpr &call,
                                                   ArrayRef<const ast::FunctionDecl *> named) = 0;
   /// Runs once the kinds are known.
   virtual void checkFunctions(Frontend &frontend) = 0;
+  virtual void checkBody(Frontend &frontend, const ast::Stmt &body,
+                         const ast::FunctionDecl *function) = 0;
 
   /// Runs once every function is declared, and before any call is emitted.
   virtual void markTargets(IRGen &gen) = 0;

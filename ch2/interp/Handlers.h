@@ -1,21 +1,38 @@
-// How the interpreter runs each operation of the Toy dialect, and what later handlers share.
+// Turns an operation's row into the handler that the interpreter calls.
 #pragma once
 
+#include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Interpreter.h"
 
 namespace toy {
 
-class ShapeQuery;
+/// An operation whose type rule has passed, so its operands are known to fit.
+struct Evaluation {
+  Execution &operands;
+  const TypeQuery &query;
+  ArrayRef<int64_t> shape; // Of the result.
 
-void addTensorHandlers(Handlers &handlers);
-void addControlHandlers(Handlers &handlers);
+  Operation &getOp() const { return operands.getOp(); }
+
+  RuntimeValue generate(function_ref<double(int64_t)> getElement) const {
+    RuntimeValue result = makeTensor(shape);
+    for (auto [i, element] : llvm::enumerate(getMutableElements(result)))
+      element = getElement(int64_t(i));
+    return result;
+  }
+
+  RuntimeValue copy(ArrayRef<double> elements) const { return makeTensor(shape, elements); }
+};
+
+/// Null for a terminator that only hands values to its parent.
+Handler makeHandler(const OpDefinition &definition);
 
 /// The operation, with the shapes and the values that its operands have turned out to have.
-ShapeQuery getShapeQuery(Execution &execution);
+TypeQuery getTypeQuery(Execution &execution);
+
+// ControlOps.cpp has these. They serve any dialect's loops and calls.
 /// Throws unless the tensor has one element.
 bool isTrue(const RuntimeValue &condition);
-
-/// These serve any dialect's loops and calls.
 void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)> isTrue);
 void runCall(Execution &execution);
 void runReturn(Execution &execution);

@@ -54,8 +54,8 @@ private:
   DenseMap<Value, Slot> slots;
 };
 
-Interpreter::Interpreter(Module &module, const Handlers &handlers)
-    : module(module), handlers(handlers), callGraph(module) {}
+Interpreter::Interpreter(Module &module, const Handlers &handlers, Effects &effects)
+    : module(module), handlers(handlers), effects(effects), callGraph(module) {}
 
 Interpreter::~Interpreter() = default;
 

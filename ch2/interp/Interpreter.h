@@ -14,9 +14,21 @@ class Execution;
 using Handler = std::function<void(Execution &)>;
 using Handlers = OpTable<Handler>;
 
+/// All that a program can do to the world outside. A tool can stand in for it.
+class Effects {
+public:
+  virtual ~Effects() = default;
+  virtual void printText(StringRef text);
+  virtual void printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape);
+  virtual void endPrint();
+  virtual void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape);
+  virtual void load(StringRef path, llvm::MutableArrayRef<double> elements,
+                    ArrayRef<int64_t> shape);
+};
+
 class Interpreter {
 public:
-  Interpreter(Module &module, const Handlers &handlers);
+  Interpreter(Module &module, const Handlers &handlers, Effects &effects);
   ~Interpreter();
 
   /// Runs a function that takes nothing. Reports a run-time error at the operation that met it.
@@ -60,6 +72,7 @@ private:
 
   Module &module;
   const Handlers &handlers;
+  Effects &effects;
   CallGraph callGraph;
   DenseMap<Function, std::unique_ptr<Routine>> routines;
   Operation *current = nullptr;
@@ -71,6 +84,7 @@ class Execution {
 public:
   Operation &getOp() const { return *step.op; }
   Module &getModule() const { return interpreter.module; }
+  Effects &getEffects() const { return interpreter.effects; }
 
   unsigned size() const { return step.operands.size(); }
   const RuntimeValue &operator[](unsigned i) const { return frame.slots[step.operands[i]]; }

@@ -128,6 +128,15 @@ void printQuoted(raw_ostream &os, StringRef text);
 /// `@name`, in quotes if it needs them.
 void printSymbol(raw_ostream &os, StringRef name);
 
+/// The name of an attribute, which knows the class of its value.
+template <typename Concrete> struct AttrName : StringLiteral {
+  using StringLiteral::StringLiteral;
+};
+
+namespace attr {
+constexpr AttrName<StringAttr> Callee = "callee";
+} // namespace attr
+
 struct NamedAttribute {
   StringRef name; // A string literal, or text that the context owns.
   Attribute value;

@@ -1,7 +1,7 @@
 // Inserts new operations.
 #include "ch2/ir/Builder.h"
 
-#include "ch2/ir/Listener.h"
+#include "ch2/ir/Observer.h"
 
 namespace toy {
 
@@ -22,8 +22,8 @@ void Builder::setInsertionPointAfter(Operation &op) {
 
 Operation &Builder::insert(Operation *op) {
   block->insert(before, op);
-  for (Listener *listener : context->getListeners())
-    listener->notifyInserted(*op);
+  if (Observer *observer = context->observer)
+    observer->notifyInserted(*op);
   return *op;
 }
 

@@ -1,4 +1,4 @@
-// A builder makes operations at an insertion point, and tells the context's listeners.
+// A builder makes operations at an insertion point, and tells the context's observer.
 #pragma once
 
 #include "ch2/ir/Operation.h"

@@ -5,20 +5,17 @@
 
 namespace toy {
 
-class Listener;
+class Observer;
 
 class Context {
 public:
   StorageUniquer &getUniquer() { return uniquer; }
 
-  /// They hear of every change made through a Builder on this context.
-  ArrayRef<Listener *> getListeners() const { return listeners; }
-  void addListener(Listener *listener) { listeners.push_back(listener); }
-  void removeListener(Listener *listener) { llvm::erase(listeners, listener); }
+  /// It hears of every change made through a Builder on this context. Null if nobody is watching.
+  Observer *observer = nullptr;
 
 private:
   StorageUniquer uniquer;
-  SmallVector<Listener *> listeners;
 };
 
 } // namespace toy

@@ -75,7 +75,7 @@ public:
   /// Null if there is none.
   Function lookup(StringRef name) const { return symbols.lookup(name); }
   /// The function that a CallLike operation names.
-  Function getCallee(const Operation &call) const { return lookup(call.getString("callee")); }
+  Function getCallee(const Operation &call) const { return lookup(call.get(attr::Callee)); }
   /// A copy of the list, so the caller may add and erase as it goes.
   std::vector<Function> getFunctions();
 

@@ -5,10 +5,16 @@
 
 namespace toy {
 
+struct Evaluation;
+class Execution;
 class Operation;
 struct OperationState;
 class Printer;
 class Reader;
+struct RuntimeValue;
+class Type;
+class TypeQuery;
+class Value;
 
 /// Facts that let a pass handle an operation without knowing which one it is.
 enum Trait : uint16_t {
@@ -25,6 +31,8 @@ enum Trait : uint16_t {
   OnTensors = 1 << 4,
   /// Its result is static if its operands are static scalars.
   KeepsStatic = 1 << 5,
+  /// As a builtin, it takes a string first, which becomes its `path` attribute.
+  TakesPath = 1 << 6,
 };
 
 /// How many operands or results an operation may have.
@@ -46,8 +54,18 @@ struct OpSyntax {
   void (*read)(Reader &, OperationState &) = nullptr;
 };
 
+/// What an element-wise operation does to one element. Chapter 5 puts the same operation to work
+/// inside loops, on one number at a time.
+struct ElementRule {
+  double (*compute)(const double *operands) = nullptr;
+  /// MLIR's name for it there. Empty if chapter 5 builds it from others.
+  StringRef loopName;
+  /// For chapter 6: an instruction or an intrinsic of LLVM's, or a function of the C library.
+  StringRef machineName;
+};
+
 struct OpDefinition {
-  StringLiteral name;
+  StringRef name;
   Arity operands = 0;
   Arity results = 1;
   unsigned traits = 0;
@@ -55,10 +73,26 @@ struct OpDefinition {
   void (*verify)(Operation &) = nullptr;
   const OpSyntax *syntax = nullptr;
   unsigned regions = 0;
-  StringLiteral betweenRegions = ""; // Such as "else".
+  StringRef betweenRegions; // Such as "else".
+
+  // The rest is for the operations that programs are written in.
+
+  /// The name by which a program calls it, if any.
+  StringRef builtin;
+  /// Whether the type rule reads the value of this operand, which then has to be static.
+  bool (*needsStatic)(Operation &, unsigned operand) = nullptr;
+  /// The type of its result. Throws a ProgramError if the operands do not fit.
+  Type (*inferType)(const TypeQuery &) = nullptr;
+  // Its meaning is one of these three: for one element, for a whole tensor, or anything else.
+  ElementRule element;
+  RuntimeValue (*evaluate)(const Evaluation &) = nullptr;
+  void (*run)(Execution &) = nullptr;
+
+  /// A name for a value that it defines, to print in place of a number. It may give none.
+  std::string (*suggestName)(Value) = nullptr;
 };
 
-/// What one chapter knows about each kind of operation: how to run it, or to lower it.
+/// What one chapter knows about each kind of operation: how to lower it, say.
 template <typename Row> using OpTable = DenseMap<const OpDefinition *, Row>;
 
 } // namespace toy

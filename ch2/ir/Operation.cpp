@@ -51,6 +51,11 @@ void Operation::erase() {
   delete this;
 }
 
+bool Operation::isOnElements() const {
+  return !definition.element.loopName.empty() && !results.empty() &&
+         results.front().type.isElement();
+}
+
 Values Operation::getOperands(unsigned first) const {
   Values values;
   for (unsigned i = first; i < operands.size(); ++i)

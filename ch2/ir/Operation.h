@@ -48,13 +48,17 @@ public:
   void erase();
 
   const OpDefinition &getDefinition() const { return definition; }
-  StringRef getName() const { return definition.name; }
+  StringRef getName() const {
+    return isOnElements() ? definition.element.loopName : definition.name;
+  }
+  /// Whether it is an element-wise operation that works on one number, and not on a tensor.
+  bool isOnElements() const;
   bool is(const OpDefinition &other) const { return &definition == &other; }
   bool hasTrait(Trait trait) const { return (definition.traits & trait) != 0; }
   Location getLoc() const { return loc; }
 
   unsigned getNumOperands() const { return operands.size(); }
-  Value getOperand(unsigned i) const { return operands[i].get(); }
+  Value getOperand(unsigned i = 0) const { return operands[i].get(); }
   Values getOperands(unsigned first = 0) const;
   llvm::MutableArrayRef<OpOperand> getOpOperands() { return operands; }
 
@@ -68,8 +72,13 @@ public:
   template <typename Concrete> Concrete getAttr(StringRef name) const {
     return attributes.get(name).dyn_cast<Concrete>();
   }
-  int64_t getInteger(StringRef name) const { return getAttr<IntegerAttr>(name).getValue(); }
-  StringRef getString(StringRef name) const { return getAttr<StringAttr>(name).getValue(); }
+  template <typename Concrete> Concrete getAttr(AttrName<Concrete> name) const {
+    return attributes.get(name).template dyn_cast<Concrete>();
+  }
+  /// The value of an attribute that has to be there.
+  template <typename Concrete> auto get(AttrName<Concrete> name) const {
+    return getAttr(name).getValue();
+  }
 
   llvm::MutableArrayRef<Region> getRegions() { return regions; }
   Region &getRegion(unsigned i = 0) { return regions[i]; }

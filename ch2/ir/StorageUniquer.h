@@ -100,7 +100,6 @@ public:
   void destroyStorage();
 
   const std::deque<StorageKind> &getKinds() const { return kinds; }
-  size_t countPendingDestructors() const { return needDestructor.size(); }
 
 private:
   struct Entry {

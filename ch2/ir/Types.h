@@ -19,6 +19,8 @@ struct TypeStorage : BaseStorage {
 
   /// Whether the two could turn out equal once every shape is known.
   virtual bool isCompatibleWith(TypeStorage &other) const { return this == &other; }
+  /// Whether it is one of chapter 5's types of numbers, on which element-wise operations work too.
+  virtual bool isElement() const { return false; }
 
 protected:
   ~TypeStorage() = default;
@@ -28,6 +30,7 @@ class Type : public UniquedHandle<TypeStorage> {
 public:
   using UniquedHandle::UniquedHandle;
   bool isCompatibleWith(Type other) const { return storage->isCompatibleWith(*other.storage); }
+  bool isElement() const { return storage->isElement(); }
 };
 
 bool areCompatible(ArrayRef<Type> first, ArrayRef<Type> second);
@@ -42,17 +45,8 @@ struct TensorTypeStorage final : TypeStorage {
 
   TensorTypeStorage(Arena &arena, const Key &key)
       : isRanked(key.isRanked), shape(copyInto(arena, key.shape)) {}
-  /// Nearly every look-up is of a tensor type, and a shape is a few small numbers. So these two are
-  /// plain loops, which beat a general hash and a call of memcmp.
-  static llvm::hash_code hash(const Key &key) {
-    uint64_t hash = 0;
-    for (int64_t size : key.shape)
-      hash = (hash + size) * 0x9E3779B97F4A7C15;
-    return hash >> 32;
-  }
-  bool matches(const Key &key) const {
-    return isRanked == key.isRanked && llvm::equal(shape, key.shape, std::equal_to<>());
-  }
+  static llvm::hash_code hash(const Key &key) { return llvm::hash_value(key.shape); }
+  bool matches(const Key &key) const { return isRanked == key.isRanked && shape == key.shape; }
   void print(raw_ostream &os) const override;
   bool isCompatibleWith(TypeStorage &other) const override;
 

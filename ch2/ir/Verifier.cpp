@@ -13,7 +13,7 @@ void requireFlow(ArrayRef<Value> from, ArrayRef<Value> to, const Twine &what) {
 }
 
 void verifyCall(Operation &op) {
-  StringRef name = requireAttr<StringAttr>(op, "callee").getValue();
+  StringRef name = requireAttr(op, attr::Callee).getValue();
   Function callee = op.getParentFunction().getParent()->lookup(name);
   require(bool(callee), "calls '" + name + "', which is not defined");
   require(areCompatible(getTypes(op.getOperands()), callee.getType().getInputs()) &&
@@ -31,12 +31,12 @@ static Operation &requireTerminator(Block &block, const OpDefinition &terminator
   return block.getTerminator();
 }
 
-void verifyForLoop(Operation &op, unsigned numBounds, const OpDefinition &yield) {
+void verifyForLoop(Operation &op, unsigned firstInit, const OpDefinition &yield) {
   Block &body = op.getBody();
   require(body.getNumArguments() > 0, "needs a block argument for the loop variable");
-  for (unsigned i = 0; i < numBounds; ++i)
+  for (unsigned i = 0; i < firstInit; ++i)
     requireFlow(op.getOperand(i), body.getArgument(0), "bounds and a loop variable");
-  requireFlow(op.getOperands(numBounds), body.getArguments(1), "operands and block arguments");
+  requireFlow(op.getOperands(firstInit), body.getArguments(1), "operands and block arguments");
   requireFlow(requireTerminator(body, yield).getOperands(), body.getArguments(1),
               "a yield and block arguments");
   requireFlow(body.getArguments(1), op.getResults(), "block arguments and results");
@@ -45,7 +45,8 @@ void verifyForLoop(Operation &op, unsigned numBounds, const OpDefinition &yield)
 void verifyWhileLoop(Operation &op, const OpDefinition &condition, const OpDefinition &yield) {
   Values carried = op.getBody(0).getArguments();
   Operation &test = requireTerminator(op.getBody(0), condition);
-  require(test.getOperands(1) == carried, "needs a condition that passes on its block's arguments");
+  require(test.getOperands(ConditionOp::Carried) == carried,
+          "needs a condition that passes on its block's arguments");
   requireFlow(op.getOperands(), carried, "operands and block arguments");
   requireFlow(carried, op.getBody(1).getArguments(), "two lists of block arguments");
   requireFlow(requireTerminator(op.getBody(1), yield).getOperands(), carried,
@@ -104,7 +105,11 @@ private:
     require(!op.hasTrait(Terminator) || !op.getNext(), "must be the last in its block");
     for (Value operand : op.getOperands())
       require(visible.contains(operand), "uses a value that is not defined before it");
-    if (op.hasTrait(OnTensors))
+    if (op.isOnElements())
+      for (Value operand : op.getOperands())
+        require(operand.getType() == op.getResult().getType(),
+                "needs operands of its result's type");
+    else if (op.hasTrait(OnTensors))
       for (const Values &values : {op.getOperands(), op.getResults()})
         for (Value value : values)
           require(value.getType().isa<TensorType>(), "works only on tensors");

@@ -12,8 +12,8 @@ LogicalResult verify(Module &module, Diagnostics &diagnostics);
 /// For the verify hook of an OpDefinition. The message goes on from "'toy.add' ".
 void require(bool condition, const Twine &message);
 
-template <typename Concrete> Concrete requireAttr(Operation &op, StringRef name) {
-  auto attribute = op.getAttr<Concrete>(name);
+template <typename Concrete> Concrete requireAttr(Operation &op, AttrName<Concrete> name) {
+  Concrete attribute = op.getAttr(name);
   require(bool(attribute), "needs a valid '" + name + "' attribute");
   return attribute;
 }
@@ -21,10 +21,14 @@ template <typename Concrete> Concrete requireAttr(Operation &op, StringRef name)
 /// `from` flows into `to`, as a yield's operands do into its parent's results.
 void requireFlow(ArrayRef<Value> from, ArrayRef<Value> to, const Twine &what);
 
+struct ConditionOp {
+  enum : uint8_t { Condition, Carried };
+};
+
 /// Hooks that the control flow of more than one dialect shares.
 void verifyCall(Operation &op);
 void verifyReturnedTypes(Operation &op);
-void verifyForLoop(Operation &op, unsigned numBounds, const OpDefinition &yield);
+void verifyForLoop(Operation &op, unsigned firstInit, const OpDefinition &yield);
 void verifyWhileLoop(Operation &op, const OpDefinition &condition, const OpDefinition &yield);
 
 } // namespace toy

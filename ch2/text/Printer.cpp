@@ -8,7 +8,6 @@ namespace toy {
 void print(Module &module, raw_ostream &os, const SourceManager *sources) {
   Printer(os, sources).printModule(module);
 }
-void print(Function function, raw_ostream &os) { Printer(os).printFunction(function); }
 
 void Printer::printModule(Module &module) {
   os << "module {\n";
@@ -30,8 +29,8 @@ void Printer::printFunction(Function function) {
 }
 
 void Printer::printSignatureAndBody(Function function) {
-  resultNumbers.clear();
-  argumentNumbers.clear();
+  numbers.clear();
+  counters.clear();
   os << "(";
   for (auto [i, type] : llvm::enumerate(function.getType().getInputs())) {
     os << (i > 0 ? ", " : "");
@@ -135,13 +134,29 @@ void Printer::printFunctionalType(Operation &op) {
   printSignature(os << " : ", getTypes(op.getOperands()), getTypes(op.getResults()));
 }
 
-unsigned Printer::getNumber(Value value) {
-  DenseMap<Value, unsigned> &numbers = value.getDefiningOp() ? resultNumbers : argumentNumbers;
-  return numbers.try_emplace(value, numbers.size()).first->second;
+std::string Printer::getStem(Value value) {
+  Operation *op = value.getDefiningOp();
+  Operation *owner = op ? op : value.getParentBlock()->getParentOp();
+  auto *suggest = owner ? owner->getDefinition().suggestName : nullptr;
+  std::string stem = suggest ? suggest(value) : "";
+  return stem.empty() && !op ? "arg" : stem;
+}
+
+unsigned Printer::getNumber(Value value, StringRef stem) {
+  auto [entry, isNew] = numbers.try_emplace(value);
+  if (isNew)
+    entry->second = counters[stem]++;
+  return entry->second;
 }
 
 Printer &Printer::operator<<(Value value) {
-  os << (value.getDefiningOp() ? "%" : "%arg") << getNumber(value);
+  std::string stem = getStem(value);
+  os << "%" << stem;
+  if (stem.empty() || stem == "arg")
+    os << getNumber(value, stem);
+  // An argument's name ends with its region, but two results may be in sight at once.
+  else if (unsigned number = value.getDefiningOp() ? getNumber(value, stem) : 0)
+    os << "_" << number;
   return *this;
 }
 
@@ -156,9 +171,9 @@ Printer &Printer::operator<<(const SmallVector<Type> &types) {
 }
 
 void printCall(Printer &printer, Operation &op) {
-  printSymbol(printer.getStream() << " ", op.getString("callee"));
+  printSymbol(printer.getStream() << " ", op.get(attr::Callee));
   printer << "(" << op.getOperands() << ")";
-  printer.printAttributes(op.getAttrs(), {"callee"});
+  printer.printAttributes(op.getAttrs(), {attr::Callee});
   printer.printFunctionalType(op);
 }
 

@@ -3,13 +3,15 @@
 
 #include "ch2/ir/Function.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace toy {
 
 /// Given the sources, it ends each operation and function with its `loc(...)`.
 void print(Module &module, raw_ostream &os, const SourceManager *sources = nullptr);
-void print(Function function, raw_ostream &os);
 
-/// Numbers the values of a function as it meets them. An OpSyntax prints through this.
+/// Numbers the values of a function as it meets them, unless their operation suggests a name. An
+/// OpSyntax prints through this.
 class Printer {
 public:
   explicit Printer(raw_ostream &os, const SourceManager *sources = nullptr)
@@ -39,8 +41,10 @@ public:
 
 protected:
   virtual void printOperation(Operation &op);
-  /// Results and block arguments are counted apart.
-  virtual unsigned getNumber(Value value);
+  /// A value's name without its number: nothing for `%0`, "arg" for `%arg0`, "c1" for `%c1`.
+  static std::string getStem(Value value);
+  /// The values of each stem are counted apart.
+  virtual unsigned getNumber(Value value, StringRef stem);
 
   unsigned indentation = 0;
 
@@ -50,8 +54,8 @@ private:
 
   raw_ostream &os;
   const SourceManager *sources;
-  DenseMap<Value, unsigned> resultNumbers;
-  DenseMap<Value, unsigned> argumentNumbers;
+  DenseMap<Value, unsigned> numbers;
+  llvm::StringMap<unsigned> counters;
 };
 
 /// `@callee(%0, %1) : (T, U) -> V`

@@ -1,6 +1,6 @@
 // Reads types and attributes.
 #include "ch2/text/Reader.h"
-#include "common/LaterChapters.h"
+#include "common/Diagnostics.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -2,14 +2,9 @@
 #include "ch2/text/Reader.h"
 
 #include "ch2/ir/Verifier.h"
-#include "common/LaterChapters.h"
+#include "common/Diagnostics.h"
 
 namespace toy {
-
-void Dialect::addOps(ArrayRef<const OpDefinition *> definitions) {
-  for (const OpDefinition *definition : definitions)
-    ops[definition->name] = definition;
-}
 
 LogicalResult readModule(StringRef text, const Dialect &dialect, Module &module,
                          Diagnostics &diagnostics, SourceManager *sources) {

@@ -11,8 +11,6 @@ namespace toy {
 
 /// The operations and types that the reader knows by name. Each chapter adds its own.
 struct Dialect {
-  void addOps(ArrayRef<const OpDefinition *> definitions);
-
   llvm::StringMap<const OpDefinition *> ops;
   /// For `!toy.name<...>`: reads what follows the name.
   llvm::StringMap<Type (*)(Reader &)> types;

@@ -4,7 +4,6 @@
 namespace toy {
 
 static void cloneOperations(Block &source, Block &dest, IRMapping &mapping) {
-  mapping.map(&source, &dest);
   for (Operation &op : source)
     dest.insert(dest.end(), clone(op, mapping));
 }

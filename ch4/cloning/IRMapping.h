@@ -15,11 +15,9 @@ public:
     for (auto [original, replacement] : llvm::zip_equal(from, to))
       map(original, replacement);
   }
-  void map(Block *from, Block *to) { blocks[from] = to; }
 
   /// Null if there is no entry.
   Value lookup(Value from) const { return values.lookup(from); }
-  Block *lookup(Block *from) const { return blocks.lookup(from); }
   /// A value with no entry stands for itself.
   Value lookupOrDefault(Value from) const { return values.lookup_or(from, from); }
 
@@ -33,12 +31,8 @@ public:
     return values.contains(argument) && !clonedArguments.contains(argument);
   }
 
-  /// Starting afresh cannot miss a member, as clearing them one by one could.
-  void clear() { *this = IRMapping(); }
-
 private:
   DenseMap<Value, Value> values;
-  DenseMap<Block *, Block *> blocks;
   DenseSet<Value> clonedArguments;
 };
 

@@ -57,4 +57,12 @@ void eliminateCommonSubexpressions(Block &block, Context &context) {
     rewriter.notifyApplied("erase-dead", rewriter.getLoc());
 }
 
+Pass createCSEPass() {
+  return {"cse", Pass::Optimization, "Reuses the result of an equal, earlier operation",
+          onEachFunction([](Function function) {
+            eliminateCommonSubexpressions(function.getBody(), function.getContext());
+          }),
+          Pass::Anywhere};
+}
+
 } // namespace toy

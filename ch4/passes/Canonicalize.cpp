@@ -1,7 +1,7 @@
 // The rewrite patterns of the Toy dialect. Arithmetic is IEEE, so many tempting ones are wrong:
 // `x * 0` is not 0 for a NaN, and `x + 0` is not x for -0.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Scalars.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/RewritePattern.h"
@@ -24,39 +24,39 @@ static LogicalResult replaceWithNew(Operation &op, const OpDefinition &definitio
 
 /// transpose(transpose(x)) -> x
 static LogicalResult foldDoubleTranspose(Operation &op, PatternRewriter &rewriter) {
-  Operation *inner = getDefiningOp(op.getOperand(0), ops::Transpose);
+  Operation *inner = getDefiningOp(op.getOperand(), ops::Transpose);
   if (!inner)
     return rewriter.notifyMatchFailure("the operand is not a transpose");
-  return replace(op, inner->getOperand(0), rewriter);
+  return replace(op, inner->getOperand(), rewriter);
 }
 
 /// A reshape or a cast to the type that x already has -> x
 static LogicalResult foldIdentity(Operation &op, PatternRewriter &rewriter) {
-  if (op.getOperand(0).getType() != op.getResult().getType())
+  if (op.getOperand().getType() != op.getResult().getType())
     return rewriter.notifyMatchFailure("the shape changes");
-  return replace(op, op.getOperand(0), rewriter);
+  return replace(op, op.getOperand(), rewriter);
 }
 
 /// The result type says all that the dimension operands did.
 static LogicalResult dropDimensions(Operation &op, PatternRewriter &rewriter) {
   if (!op.getResult().getType().cast<TensorType>().isRanked())
     return rewriter.notifyMatchFailure("the shape is not known yet");
-  return replaceWithNew(op, ops::Reshape, op.getOperand(0), rewriter);
+  return replaceWithNew(op, ops::Reshape, op.getOperand(), rewriter);
 }
 
 /// reshape(reshape(x)) -> reshape(x)
 static LogicalResult foldDoubleReshape(Operation &op, PatternRewriter &rewriter) {
-  Operation *inner = getDefiningOp(op.getOperand(0), ops::Reshape);
+  Operation *inner = getDefiningOp(op.getOperand(), ops::Reshape);
   if (!inner)
     return rewriter.notifyMatchFailure("the operand is not a reshape");
-  if (getShape(op.getOperand(0)).empty())
+  if (getShape(op.getOperand()).empty())
     return rewriter.notifyMatchFailure("it fills its shape, which only a scalar can");
-  return replaceWithNew(op, ops::Reshape, inner->getOperand(0), rewriter);
+  return replaceWithNew(op, ops::Reshape, inner->getOperand(), rewriter);
 }
 
 /// reshape(constant) -> constant
 static LogicalResult foldConstantReshape(Operation &op, PatternRewriter &rewriter) {
-  DenseElementsAttr constant = getConstant(op.getOperand(0));
+  DenseElementsAttr constant = getConstant(op.getOperand());
   if (!constant)
     return rewriter.notifyMatchFailure("the operand is not a constant");
   auto type = op.getResult().getType().cast<TensorType>();
@@ -90,35 +90,35 @@ static LogicalResult foldScalars(Operation &op, PatternRewriter &rewriter) {
 
 /// x / 4 -> x * 0.25, which is exact for a power of two, and faster.
 static LogicalResult divideByMultiplying(Operation &op, PatternRewriter &rewriter) {
-  double divisor = getScalarConstant(op.getOperand(1)).value_or(0);
+  double divisor = getScalarConstant(op.getOperand(BinaryOp::Rhs)).value_or(0);
   int exponent = 0;
   if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || !std::isnormal(1 / divisor))
     return rewriter.notifyMatchFailure("the divisor is not a constant power of two");
-  return replaceWithNew(op, ops::Mul, {op.getOperand(0), createScalar(rewriter, 1 / divisor)},
-                        rewriter);
+  return replaceWithNew(
+      op, ops::Mul, {op.getOperand(BinaryOp::Lhs), createScalar(rewriter, 1 / divisor)}, rewriter);
 }
 
 /// pow(x, 2) -> x * x
 static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewriter) {
-  if (getScalarConstant(op.getOperand(1)) != 2.0)
+  if (getScalarConstant(op.getOperand(BinaryOp::Rhs)) != 2.0)
     return rewriter.notifyMatchFailure("the exponent is not the constant 2");
-  return replaceWithNew(op, ops::Mul, {op.getOperand(0), op.getOperand(0)}, rewriter);
+  Value base = op.getOperand(BinaryOp::Lhs);
+  return replaceWithNew(op, ops::Mul, {base, base}, rewriter);
 }
 
 /// pow(x, 3) -> pow(x, 2) * x. Past 4, the roundings would add up to more than `pow` may be off.
 static LogicalResult peelFactor(Operation &op, PatternRewriter &rewriter) {
-  double exponent = getScalarConstant(op.getOperand(1)).value_or(0);
+  double exponent = getScalarConstant(op.getOperand(BinaryOp::Rhs)).value_or(0);
   if (exponent != 3 && exponent != 4)
     return rewriter.notifyMatchFailure("the exponent is not the constant 3 or 4");
-  Value base = op.getOperand(0);
-  Value rest = rewriter.createValue(ops::Pow, {base, createScalar(rewriter, exponent - 1)},
-                                    op.getResult().getType());
+  Value base = op.getOperand(BinaryOp::Lhs);
+  Value rest = createInferred(rewriter, ops::Pow, {base, createScalar(rewriter, exponent - 1)});
   return replaceWithNew(op, ops::Mul, {rest, base}, rewriter);
 }
 
 /// if constant { a } else { b } -> a or b
 static LogicalResult foldConstantIf(Operation &op, PatternRewriter &rewriter) {
-  DenseElementsAttr condition = getConstant(op.getOperand(0));
+  DenseElementsAttr condition = getConstant(op.getOperand());
   if (!condition || countElements(condition.getType().getShape()) != 1)
     return rewriter.notifyMatchFailure("the condition is not a constant of one element");
   rewriter.replaceOp(op, rewriter.inlineBlock(op.getBody(condition.getElements()[0] != 0 ? 0 : 1)));
@@ -127,20 +127,20 @@ static LogicalResult foldConstantIf(Operation &op, PatternRewriter &rewriter) {
 
 /// A field of a struct that was just built -> what was put there
 static LogicalResult foldFieldAccess(Operation &op, PatternRewriter &rewriter) {
-  int64_t index = op.getInteger("index");
-  Value base = op.getOperand(0);
+  int64_t index = op.get(attr::Field);
+  Value base = op.getOperand();
   while (Operation *insert = getDefiningOp(base, ops::StructInsert)) {
-    if (insert->getInteger("index") == index)
-      return replace(op, insert->getOperand(1), rewriter);
-    base = insert->getOperand(0);
+    if (insert->get(attr::Field) == index)
+      return replace(op, insert->getOperand(FieldOp::NewField), rewriter);
+    base = insert->getOperand(FieldOp::Struct);
   }
   if (Operation *make = getDefiningOp(base, ops::StructMake))
     return replace(op, make->getOperand(index), rewriter);
   if (Operation *constant = getDefiningOp(base, ops::StructConstant)) {
-    Attribute field = constant->getAttr<ArrayAttr>("value").getElements()[index];
+    Attribute field = constant->getAttr(attr::FieldValues).getElements()[index];
     return replace(op, materializeConstant(rewriter, field), rewriter);
   }
-  if (base != op.getOperand(0))
+  if (base != op.getOperand())
     return replace(op, createStructAccess(rewriter, base, index), rewriter);
   return rewriter.notifyMatchFailure("the struct was not built here");
 }
@@ -159,14 +159,20 @@ static std::vector<RewritePattern> buildPatterns() {
       {"constant-if", &ops::If, foldConstantIf},
       {"field-access", &ops::StructAccess, foldFieldAccess},
   };
-  for (const auto &row : getScalarFunctions())
-    patterns.push_back({"fold-scalars", row.first, foldScalars});
+  for (const OpDefinition *definition : ops::getAll())
+    if (definition->element.compute)
+      patterns.push_back({"fold-scalars", definition, foldScalars});
   return patterns;
 }
 
-void canonicalize(Function function) {
+static void canonicalize(Function function) {
   static const std::vector<RewritePattern> Patterns = buildPatterns();
   applyPatternsGreedily(function, Patterns);
+}
+
+Pass createCanonicalizePass() {
+  return {"canonicalize", Pass::Optimization, "Applies rewrite patterns until none fits",
+          onEachFunction(canonicalize), Pass::OnGenericIR};
 }
 
 } // namespace toy

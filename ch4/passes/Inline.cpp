@@ -26,17 +26,18 @@ static const char *findReasonToKeep(Function callee, const CallGraph &graph) {
   return nullptr;
 }
 
-size_t inlineCalls(Module &module) {
+size_t inlineCalls(Module &module, InliningPolicy findReason) {
   Rewriter rewriter(module.getContext());
   size_t count = 0;
   CallGraph graph(module);
   // Going bottom-up, a function has had its own calls inlined before it is measured and copied.
   for (Function callee : graph.getBottomUpOrder()) {
-    const char *reason = findReasonToKeep(callee, graph);
+    const char *reason = findReason(callee, graph);
     bool isNeeded = !callee.isPrivate();
     for (Operation *call : graph.getCallsTo(callee)) {
       if (reason || !call->is(ops::GenericCall)) {
-        rewriter.notifyDeclined("inline", *call, reason ? reason : "it is not a plain call");
+        if (reason && *reason && call->is(ops::GenericCall))
+          rewriter.notifyDeclined("inline", *call, reason);
         isNeeded = true;
         continue;
       }
@@ -67,6 +68,12 @@ void eraseUnreachableFunctions(Module &module) {
   for (Function function : module.getFunctions())
     if (!reached.contains(function))
       function.erase();
+}
+
+Pass createInlinePass(size_t &cloneCount) {
+  return {"inline", Pass::Optimization, "Replaces calls by copies of the callee, within a budget",
+          [&](Module &module) { cloneCount += inlineCalls(module, findReasonToKeep); },
+          Pass::OnGenericIR};
 }
 
 } // namespace toy

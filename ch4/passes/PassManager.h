@@ -11,29 +11,40 @@ namespace toy {
 
 struct Pass {
   enum Role : uint8_t { Required, Optimization };
+  /// Where in a pipeline it can stand.
+  enum Place : uint8_t {
+    /// After every required pass before it that has anything to do.
+    InOrder,
+    /// The same, and it leaves IR of a new kind, which neither it nor an earlier pass can take.
+    Converts,
+    /// It can do without shapes, and so without `specialize`.
+    OnGenericIR,
+    Anywhere,
+    /// First: only its output says what the program does.
+    SettlesMeaning,
+  };
 
   StringRef name;
   Role role;
+  StringRef description;
   /// It fails by reporting an error.
   std::function<void(Module &)> run;
+  Place place = InOrder;
 };
+
+using Pipeline = std::vector<Pass>;
+
+/// Makes a pass over the module from one over a function.
+std::function<void(Module &)> onEachFunction(std::function<void(Function)> run);
 
 struct PassOptions {
   bool optimizes = false;
   std::vector<std::string> disabled;
+  /// Each is a pass, or `pass:function`.
   std::vector<std::string> printAfter;
   bool printsAfterAll = false;
   const SourceManager *printedLocations = nullptr;
   bool verifiesEach = false;
-};
-
-/// Watches the passes run. A pass that is left out is not announced.
-class PassInstrumentation {
-public:
-  virtual ~PassInstrumentation() = default;
-  virtual void runBeforePass(const Pass &, Module &) {}
-  /// Only after a pass that succeeded. It can stop the pipeline by reporting an error.
-  virtual void runAfterPass(const Pass &, Module &) {}
 };
 
 class PassManager {
@@ -43,22 +54,14 @@ public:
 
   LogicalResult run(ArrayRef<Pass> passes, Module &module);
 
-  void addInstrumentation(PassInstrumentation *watcher) { instrumentations.push_back(watcher); }
-  void removeInstrumentation(PassInstrumentation *watcher) {
-    llvm::erase(instrumentations, watcher);
-  }
-
   PassOptions options;
 
 private:
-  LogicalResult runWatched(const Pass &pass, Module &module);
+  LogicalResult runPass(const Pass &pass, Module &module);
+  void printAfter(StringRef pass, Module &module) const;
 
-  std::vector<PassInstrumentation *> instrumentations;
   Diagnostics &diagnostics;
   PhaseTimes &times;
 };
-
-/// Makes a pass over the module from one over a function.
-std::function<void(Module &)> onEachFunction(std::function<void(Function)> run);
 
 } // namespace toy

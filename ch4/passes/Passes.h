@@ -1,22 +1,29 @@
-// The passes that follow specialisation. Only the first can count on every shape being known and
-// right: --passes may run the others on generic IR.
+// Chapter 4's passes, in the order that they run. Each is defined, and says what it does, at the
+// end of its file.
 #pragma once
 
-#include "ch2/ir/Function.h"
+#include "ch2/ir/CallGraph.h"
+#include "ch4/passes/PassManager.h"
 
 namespace toy {
 
-/// Leaves one toy.return in the function, at its end.
-void removeEarlyReturns(Function function);
+Pass createSpecializePass(Diagnostics &diagnostics, size_t &cloneCount);
+// --passes may run the last three on generic IR, so they cannot count on every shape being known.
+Pass createRemoveEarlyReturnsPass();
+Pass createInlinePass(size_t &cloneCount);
+Pass createCanonicalizePass();
+Pass createCSEPass();
 
-/// Replaces calls by copies of their callees, within a budget. Returns how many.
-size_t inlineCalls(Module &module);
+// What later chapters' passes use of these.
+
+/// Says why the calls to a function should stay calls, or gives null. It need not say anything:
+/// an empty reason keeps them too.
+using InliningPolicy = function_ref<const char *(Function callee, const CallGraph &)>;
+/// Replaces all other calls by copies of their callees. Returns how many.
+size_t inlineCalls(Module &module, InliningPolicy findReason);
 
 /// Erases the private functions that no public one can reach.
 void eraseUnreachableFunctions(Module &module);
-
-/// Applies the Toy dialect's rewrite patterns.
-void canonicalize(Function function);
 
 /// Common subexpression elimination: a pure operation that repeats an earlier one reuses it.
 void eliminateCommonSubexpressions(Block &block, Context &context);

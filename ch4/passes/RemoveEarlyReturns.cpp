@@ -149,8 +149,13 @@ Values ReturnRemover::createPlaceholders(ArrayRef<Type> types) {
 
 } // namespace
 
-void removeEarlyReturns(Function function) {
+static void removeEarlyReturns(Function function) {
   ReturnRemover(function).funnel(function.getBody(), function.getType().getResults());
+}
+
+Pass createRemoveEarlyReturnsPass() {
+  return {"remove-early-returns", Pass::Required, "Leaves each function one `return`, at its end",
+          onEachFunction(removeEarlyReturns)};
 }
 
 } // namespace toy

@@ -1,48 +1,47 @@
-// Each change to the IR, with its word to the listeners.
+// Each change to the IR, with its word to the observer.
 #include "ch4/rewrite/Rewriter.h"
 
-#include "ch2/ir/Listener.h"
+#include "ch2/ir/Observer.h"
 
 namespace toy {
 
 void Rewriter::notifyModified(Operation *op) {
-  for (Listener *listener : getContext().getListeners())
-    if (op)
-      listener->notifyModified(*op);
+  if (Observer *observer = getContext().observer; observer && op)
+    observer->notifyModified(*op);
 }
 
 void Rewriter::notifyApplied(StringRef rule, Location loc) {
-  for (Listener *listener : getContext().getListeners()) {
+  if (Observer *observer = getContext().observer) {
     // A function that has yet to join a module is only a step of some larger rewrite.
     Function function = getInsertionBlock()->getTerminator().getParentFunction();
     if (function && function.getParent())
-      listener->notifyApplied(rule, loc, function);
+      observer->notifyApplied(rule, loc, function);
   }
 }
 
 void Rewriter::notifyChosen(StringRef rule, Operation &op, const Twine &reason,
                             Operation *related) {
-  for (Listener *listener : getContext().getListeners())
-    listener->notifyChosen(rule, op, reason, related);
+  if (Observer *observer = getContext().observer)
+    observer->notifyChosen(rule, op, reason, related);
 }
 
 void Rewriter::notifyDeclined(StringRef rule, Operation &op, const Twine &reason,
                               Operation *related) {
-  for (Listener *listener : getContext().getListeners())
-    listener->notifyDeclined(rule, op, reason, related);
+  if (Observer *observer = getContext().observer)
+    observer->notifyDeclined(rule, op, reason, related);
 }
 
 void Rewriter::replaceOp(Operation &op, ArrayRef<Value> replacements) {
-  for (Listener *listener : getContext().getListeners())
-    listener->notifyReplaced(op, replacements);
+  if (Observer *observer = getContext().observer)
+    observer->notifyReplaced(op, replacements);
   for (auto [result, replacement] : llvm::zip_equal(op.getResults(), replacements))
     replaceAllUsesWith(result, replacement);
   eraseOp(op);
 }
 
 void Rewriter::eraseOp(Operation &op) {
-  for (Listener *listener : getContext().getListeners())
-    listener->notifyErasing(op);
+  if (Observer *observer = getContext().observer)
+    observer->notifyErasing(op);
   op.erase();
 }
 

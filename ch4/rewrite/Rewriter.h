@@ -1,4 +1,4 @@
-// A rewriter is a builder that can also change and remove what is there, and tells the listeners.
+// A rewriter is a builder that can also change and remove what is there, and tells the observer.
 #pragma once
 
 #include "ch2/ir/Builder.h"

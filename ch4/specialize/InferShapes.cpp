@@ -1,8 +1,7 @@
 // Walks one function forwards, and sets the type of each value from those of its operands.
 // Static arithmetic is folded on the way, so "static" comes to mean "is a toy.constant".
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Scalars.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
 #include "ch4/rewrite/Rewriter.h"
 #include "ch4/specialize/Specializer.h"
@@ -35,6 +34,12 @@ void checkIfKnown(Value condition) {
     checkCondition(getShape(condition));
 }
 
+bool keepsConstant(Operation &call, Function callee) {
+  Values operands = call.getOperands();
+  return llvm::any_of(ArrayRef(operands).take_front(callee.getNumArguments()),
+                      [](Value operand) { return getScalarConstant(operand).has_value(); });
+}
+
 class ShapeInference {
 public:
   ShapeInference(const Specialization &self, Specializer &specializer)
@@ -50,12 +55,10 @@ private:
   void infer(Block &block);
   void infer(Operation &op);
   void inferIf(Operation &op);
-  void inferLoop(Operation &op, unsigned numBounds);
+  void inferLoop(Operation &op);
   void inferReturn(Operation &op);
   void inferCall(Operation &op);
-  bool inferFromModel(Operation &op);
-  void inferTensorOp(Operation &op);
-  Type inferStructType(Operation &op);
+  void applyTypeRule(Operation &op);
 
   void setType(Value value, Type type);
   void flow(ArrayRef<Value> from, ArrayRef<Value> to);
@@ -91,20 +94,17 @@ void ShapeInference::infer(Operation &op) {
   if (op.is(ops::If))
     return inferIf(op);
   if (op.is(ops::For) || op.is(ops::While))
-    return inferLoop(op, op.is(ops::For) ? 2 : 0);
+    return inferLoop(op);
   if (op.is(ops::Condition))
-    return checkIfKnown(op.getOperand(0));
+    return checkIfKnown(op.getOperand());
   if (!hasOperandShapes)
     return;
   if (op.is(ops::Return))
     return inferReturn(op);
   if (op.hasTrait(CallLike))
     return inferCall(op);
-  if (op.getNumResults() == 0 || inferFromModel(op))
-    return;
-  if (op.hasTrait(OnTensors))
-    return inferTensorOp(op);
-  setType(op.getResult(), inferStructType(op));
+  if (op.getDefinition().inferType)
+    applyTypeRule(op);
 }
 
 void ShapeInference::inferIf(Operation &op) {
@@ -118,16 +118,16 @@ void ShapeInference::inferIf(Operation &op) {
                    "shapes must agree after an 'if', but a variable has");
   for (Operation *yield : yields)
     flow(yield->getOperands(), op.getResults());
-  checkIfKnown(op.getOperand(0));
+  checkIfKnown(op.getOperand());
 }
 
-void ShapeInference::inferLoop(Operation &op, unsigned numBounds) {
-  Values initial = op.getOperands(numBounds);
-  unsigned firstCarried = numBounds > 0 ? 1 : 0;
-  if (numBounds > 0)
+void ShapeInference::inferLoop(Operation &op) {
+  bool isFor = op.is(ops::For);
+  Values initial = isFor ? op.getOperands(ForOp::Inits) : op.getOperands();
+  if (isFor)
     setType(op.getBody().getArgument(0), TensorType::get(context, {}));
   for (Region &region : op.getRegions()) {
-    flow(initial, region.getBlock().getArguments(firstCarried));
+    flow(initial, region.getBlock().getArguments(isFor ? 1 : 0));
     infer(region.getBlock());
   }
   requireAgreement(op, initial, op.getRegions().back().getBlock().getTerminator().getOperands(),
@@ -158,50 +158,24 @@ void ShapeInference::inferCall(Operation &op) {
 
   auto [callee, arguments] = specializer.specializeCallee(op, self);
   Operation &call = rewriter.rebuild(op, arguments, getTypes(op.getResults()));
-  rewriter.setAttr(call, "callee", rewriter.getStringAttr(callee.getName()));
+  rewriter.setAttr(call, attr::Callee, rewriter.getStringAttr(callee.getName()));
   rewriter.replaceOp(op, call.getResults());
-  if (inferFromModel(call))
-    return;
+  rewriter.notifyChosen("specialize", call,
+                        keepsConstant(call, callee) ? "not for a constant that no shape depends on"
+                                                    : "");
+  if (call.getDefinition().inferType)
+    return applyTypeRule(call);
   for (auto [result, type] : llvm::zip(call.getResults(), callee.getType().getResults()))
     setType(result, type);
 }
 
-bool ShapeInference::inferFromModel(Operation &op) {
-  auto model = specializer.models.find(&op.getDefinition());
-  if (model == specializer.models.end())
-    return false;
-  if (Type type = model->second.inferType(op))
+void ShapeInference::applyTypeRule(Operation &op) {
+  if (Type type = TypeQuery(op).inferType())
     setType(op.getResult(), type);
-  return true;
-}
-
-void ShapeInference::inferTensorOp(Operation &op) {
-  ShapeQuery query(op);
-  setType(op.getResult(), TensorType::get(context, query.inferShape()));
-
-  std::optional<double> value;
-  if (op.is(ops::Dim))
-    value = double(query.getShape(0)[query.getAxis()]);
-  else if (op.hasTrait(KeepsStatic))
-    value = evaluateOnConstants(op);
-  if (value) {
+  if (std::optional<double> value = evaluateStatic(op)) {
     rewriter.setInsertionPoint(op);
     rewriter.replaceOp(op, createScalar(rewriter, *value));
   }
-}
-
-/// A named struct has done its work in the front end, and becomes a literal one here.
-Type ShapeInference::inferStructType(Operation &op) {
-  if (op.is(ops::StructConstant))
-    return getTypeOfConstant(context, op.getAttrs().get("value"));
-  if (op.is(ops::StructMake))
-    return StructType::get(context, getTypes(op.getOperands()));
-  SmallVector<Type> fields(getFieldTypes(op.getOperand(0).getType()));
-  Type &field = fields[op.getInteger("index")];
-  if (op.is(ops::StructAccess))
-    return field;
-  field = op.getOperand(1).getType();
-  return StructType::get(context, fields);
 }
 
 void ShapeInference::setType(Value value, Type type) {

@@ -6,21 +6,54 @@
 #include "ch4/specialize/Specializer.h"
 
 #include "ch2/dialect/Ops.h"
+#include "ch2/dialect/TypeQuery.h"
+#include "ch2/ir/CallGraph.h"
 #include "ch4/cloning/Cloning.h"
-#include "ch4/specialize/StaticParameters.h"
+#include "ch4/passes/Passes.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace toy {
 
-size_t specialize(Module &module, Diagnostics &diagnostics, const ShapeModels &models) {
-  return Specializer(module, diagnostics, models).run();
+static void setArgumentTypes(Function function, ArrayRef<Type> types) {
+  function.setType(types, function.getType().getResults());
+  for (auto [parameter, type] : llvm::zip_equal(function.getBody().getArguments(), types))
+    parameter.setType(type);
+}
+
+void makeRoot(Function function, ArrayRef<Type> argumentTypes) {
+  function.setPrivate(false);
+  setArgumentTypes(function, argumentTypes);
 }
 
 StringRef getGenericName(StringRef cloneName) { return cloneName.split('(').first; }
 
+/// The values that decide a shape, such as `n` in `zeros(n + 1)`. This works backwards from each
+/// operand that a type rule reads. Only for such a parameter is a function cloned for each
+/// constant: `fib(30)` must not make thirty clones.
+static DenseSet<Value> findValuesNeededStatic(Module &module) {
+  llvm::SetVector<Value> needed;
+  for (Function function : module.getFunctions())
+    function.walk([&](Operation &op) { needed.insert_range(getStaticOperands(op)); });
+
+  CallGraph graph(module);
+  for (size_t i = 0; i < needed.size(); ++i) {
+    Value value = needed[i];
+    Block &block = *value.getParentBlock();
+    if (Operation *op = value.getDefiningOp()) {
+      if (op->hasTrait(KeepsStatic))
+        needed.insert_range(op->getOperands());
+    } else if (!block.getParentOp()) {
+      for (Operation *call : graph.getCallsTo(block.getTerminator().getParentFunction()))
+        needed.insert(call->getOperand(value.getIndex()));
+    }
+  }
+  return {needed.begin(), needed.end()};
+}
+
 size_t Specializer::run() {
-  neededStatic = findValuesNeededStatic(module, models);
+  neededStatic = findValuesNeededStatic(module);
   std::vector<Function> roots = module.getFunctions();
   llvm::erase_if(roots, [](Function function) {
     return function.isPrivate() || !llvm::all_of(function.getType().getInputs(), isKnown);
@@ -125,9 +158,7 @@ Function Specializer::createClone(Function generic, ArrayRef<Value> arguments,
 
   Function copy = clone(generic, mapping);
   copy.setPrivate(true);
-  copy.setType(inputs, generic.getType().getResults());
-  for (auto [parameter, type] : llvm::zip(copy.getBody().getArguments(), inputs))
-    parameter.setType(type);
+  setArgumentTypes(copy, inputs);
   Builder builder(module.getContext());
   builder.setInsertionPointToStart(copy.getBody());
   for (Operation *constant : constants)
@@ -150,6 +181,12 @@ void Specializer::report(const Specialization &where, Diagnostic error) {
       error.note(link->callLoc, countOf(chain.size() - 2 * ShownAtEachEnd, "call") + " not shown");
   }
   diagnostics.error(error.loc, error.message).notes = std::move(error.notes);
+}
+
+Pass createSpecializePass(Diagnostics &diagnostics, size_t &cloneCount) {
+  return {"specialize", Pass::Required,
+          "Clones functions for their arguments' shapes and constants, and finds shape errors",
+          [&](Module &module) { cloneCount += Specializer(module, diagnostics).run(); }};
 }
 
 } // namespace toy

@@ -3,16 +3,14 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
-#include "ch4/specialize/ShapeModel.h"
 #include "common/Diagnostics.h"
 
 #include <deque>
 
 namespace toy {
 
-/// Starts from the public functions. Returns the number of clones made.
-size_t specialize(Module &module, Diagnostics &diagnostics,
-                  const ShapeModels &models = ShapeModels());
+/// Specialisation starts from the public functions whose parameters have shapes. This makes one.
+void makeRoot(Function function, ArrayRef<Type> argumentTypes);
 
 /// The name of the function that a clone was made from: `pad` for `pad(<2>, 3)`.
 StringRef getGenericName(StringRef cloneName);
@@ -27,9 +25,10 @@ struct Specialization {
 /// What the shape inference of one function needs from the specialisation of them all.
 class Specializer {
 public:
-  Specializer(Module &module, Diagnostics &diagnostics, const ShapeModels &models)
-      : models(models), module(module), diagnostics(diagnostics) {}
+  Specializer(Module &module, Diagnostics &diagnostics)
+      : module(module), diagnostics(diagnostics) {}
 
+  /// Returns the number of clones made.
   size_t run();
 
   /// The clone that `call` needs, and those of its operands that the clone still takes.
@@ -39,8 +38,6 @@ public:
   void report(const Specialization &where, Diagnostic error);
 
   void notifyResultFound() { ++resultsFound; }
-
-  const ShapeModels &models;
 
 private:
   struct TooManyClones {};

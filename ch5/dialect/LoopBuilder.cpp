@@ -13,7 +13,7 @@ LoopBuilder::LoopBuilder(Function function)
   for (Operation &op : function.getBody()) {
     if (!op.is(arith::Constant))
       break;
-    constants[{op.getResult().getType(), op.getAttrs().get("value")}] = op.getResult();
+    constants[{op.getResult().getType(), op.getAttrs().get(attr::Value)}] = op.getResult();
     lastConstant = &op;
   }
 }
@@ -29,7 +29,7 @@ Value LoopBuilder::getConstant(Type type, Attribute value) {
   else
     setInsertionPointToStart(function.getBody());
   setLoc(user);
-  lastConstant = &create(arith::Constant, {}, type, {{"value", value}});
+  lastConstant = &create(arith::Constant, {}, type, {{attr::Value, value}});
   constant = lastConstant->getResult();
   return constant;
 }
@@ -45,7 +45,7 @@ Value LoopBuilder::apply(const OpDefinition &definition, ArrayRef<Value> operand
 
 Value LoopBuilder::compare(Predicate predicate, Value a, Value b) {
   return createValue(isFloat(a.getType()) ? arith::CmpF : arith::CmpI, {a, b}, i1,
-                     {{"predicate", getIntegerAttr(int64_t(predicate))}});
+                     {{attr::Predicate, getIntegerAttr(int64_t(predicate))}});
 }
 
 Value LoopBuilder::add(Value a, Value b) {
@@ -84,7 +84,7 @@ Value LoopBuilder::floatToIndex(Value value) {
 }
 
 Value LoopBuilder::clamp(Value value, double min, double max) {
-  return apply(arith::MinimumF, {apply(arith::MaximumF, {value, number(min)}), number(max)});
+  return apply(ops::Minimum, {apply(ops::Maximum, {value, number(min)}), number(max)});
 }
 
 Values LoopBuilder::delinearize(Value position, ArrayRef<int64_t> shape) {
@@ -154,7 +154,7 @@ Operation &LoopBuilder::buildNest(const OpDefinition &definition, ArrayRef<Value
                                   ArrayRef<Type> resultTypes, ArrayRef<int64_t> sizes,
                                   ElementBuilder buildElement) {
   Operation &op = create(definition, operands, resultTypes,
-                         {{"sizes", nest::getSizesAttr(getContext(), sizes)}});
+                         {{attr::Sizes, nest::getSizesAttr(getContext(), sizes)}});
   buildElements(op.getRegion(), sizes, buildElement);
   return op;
 }
@@ -173,9 +173,9 @@ void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
     function.getParent()->push_back(
         Function::create(context, getLoc(), name, FunctionType::get(context, inputs, {})));
   }
-  Operation &call = create(func::Call, arguments, {}, {{"callee", getStringAttr(name)}});
+  Operation &call = create(func::Call, arguments, {}, {{attr::Callee, getStringAttr(name)}});
   if (text)
-    call.setAttr("text", getStringAttr(*text));
+    call.setAttr(attr::Text, getStringAttr(*text));
 }
 
 } // namespace toy

@@ -1,9 +1,10 @@
 // Defines the operations of the loop level.
 #include "ch5/dialect/LoopOps.h"
 
-#include "ch2/dialect/OpSyntax.h"
+#include "ch2/dialect/Ops.h"
 #include "ch2/ir/Verifier.h"
-#include "ch5/dialect/LoopSyntax.h"
+#include "ch5/dialect/NestOps.h"
+#include "common/runtime/Error.h"
 
 namespace toy {
 
@@ -13,7 +14,8 @@ static void verifySameTypes(Operation &op) {
 }
 
 static void verifyAccess(Operation &op) {
-  unsigned buffer = op.is(memref::Store) || op.is(vector::Store) ? 1 : 0;
+  unsigned buffer = op.is(memref::Store) || op.is(vector::Store) ? unsigned(StoreOp::Buffer)
+                                                                 : unsigned(LoadOp::Buffer);
   auto type = op.getOperand(buffer).getType().dyn_cast<MemRefType>();
   require(type && type.getShape().size() == op.getNumOperands() - buffer - 1,
           "needs a buffer, and an index for each of its axes");
@@ -25,8 +27,40 @@ static void verifyYields(Operation &op) {
                 "a yield and results");
 }
 
-static void verifyFor(Operation &op) { verifyForLoop(op, 3, scf::Yield); }
+static void verifyFor(Operation &op) { verifyForLoop(op, scf::ForOp::Inits, scf::Yield); }
 static void verifyWhile(Operation &op) { verifyWhileLoop(op, scf::Condition, scf::Yield); }
+
+/// `c99` for an index, as in MLIR; `c1_i64` for another integer, and `f0.5` for an f64.
+static std::string nameConstant(Value constant) {
+  if (std::optional<int64_t> integer = getIntegerConstant(constant)) {
+    bool isIndex = constant.getType().cast<ScalarType>().getKind() == ScalarKind::Index;
+    return "c" + std::to_string(*integer) + (isIndex ? "" : "_i64");
+  }
+  std::string name = "f" + formatNumber(getFloatConstant(constant).value_or(0));
+  llvm::erase(name, '+');
+  return name;
+}
+
+/// How many indices `op` gives to its regions.
+static size_t countIndices(Operation &op) {
+  if (op.is(scf::For))
+    return 1;
+  return nest::isNest(op) && !op.getRegion().empty() ? op.getBody().getNumArguments() : 0;
+}
+
+std::string nameIndex(Value value) {
+  Operation *owner = value.getDefiningOp() ? nullptr : value.getParentBlock()->getParentOp();
+  bool isTask = owner && owner->is(scf::Parallel);
+  if (!owner || (!isTask && value.getIndex() >= countIndices(*owner)))
+    return "";
+  size_t depth = value.getIndex();
+  for (Operation *outer = owner->getParentOp(); outer; outer = outer->getParentOp())
+    depth += isTask ? size_t(outer->is(scf::Parallel)) : countIndices(*outer);
+  if (isTask)
+    return depth == 0 ? "task" : "task" + std::to_string(depth);
+  constexpr StringLiteral Letters = "ijklmnpq";
+  return depth < Letters.size() ? std::string(1, Letters[depth]) : "i" + std::to_string(depth);
+}
 
 constexpr Arity Any = atLeast(0);
 
@@ -40,15 +74,12 @@ static constexpr OpDefinition conversion(StringLiteral name) {
 }
 
 namespace arith {
-const OpDefinition Constant{"arith.constant", 0, 1, Pure, nullptr, &syntax::Constant};
-const OpDefinition AddF = arithmetic("arith.addf", 2, &syntax::Arithmetic);
-const OpDefinition SubF = arithmetic("arith.subf", 2);
-const OpDefinition MulF = arithmetic("arith.mulf", 2);
-const OpDefinition DivF = arithmetic("arith.divf", 2);
+const OpDefinition Constant{.name = "arith.constant",
+                            .traits = Pure,
+                            .syntax = &syntax::Constant,
+                            .suggestName = nameConstant};
+const OpDefinition AddInAnyOrder = arithmetic("arith.addf", 2, &syntax::Arithmetic);
 const OpDefinition RemF = arithmetic("arith.remf", 2);
-const OpDefinition NegF = arithmetic("arith.negf", 1);
-const OpDefinition MaximumF = arithmetic("arith.maximumf", 2);
-const OpDefinition MinimumF = arithmetic("arith.minimumf", 2);
 const OpDefinition AddI = arithmetic("arith.addi", 2);
 const OpDefinition SubI = arithmetic("arith.subi", 2);
 const OpDefinition MulI = arithmetic("arith.muli", 2);
@@ -65,18 +96,6 @@ const OpDefinition UIToFP = conversion("arith.uitofp");
 const OpDefinition FPToSI = conversion("arith.fptosi");
 const OpDefinition IndexCast = conversion("arith.index_cast");
 } // namespace arith
-
-namespace math {
-const OpDefinition AbsF = arithmetic("math.absf", 1);
-const OpDefinition Sqrt = arithmetic("math.sqrt", 1);
-const OpDefinition Floor = arithmetic("math.floor", 1);
-const OpDefinition Exp = arithmetic("math.exp", 1);
-const OpDefinition Log = arithmetic("math.log", 1);
-const OpDefinition Sin = arithmetic("math.sin", 1);
-const OpDefinition Cos = arithmetic("math.cos", 1);
-const OpDefinition Tanh = arithmetic("math.tanh", 1);
-const OpDefinition PowF = arithmetic("math.powf", 2);
-} // namespace math
 
 // A load is not pure: a store between two equal ones may make them differ.
 namespace memref {
@@ -103,12 +122,24 @@ const OpDefinition FMA = arithmetic("vector.fma", 3);
 
 namespace scf {
 const OpDefinition If{"scf.if", 1, Any, Pure | Branches, verifyYields, &syntax::If, 2};
-const OpDefinition For{"scf.for", atLeast(3), Any, Pure, verifyFor, &syntax::For, 1};
+const OpDefinition For{.name = "scf.for",
+                       .operands = atLeast(3),
+                       .results = Any,
+                       .traits = Pure,
+                       .verify = verifyFor,
+                       .syntax = &syntax::For,
+                       .regions = 1,
+                       .suggestName = nameIndex};
 const OpDefinition While{"scf.while", Any, Any, 0, verifyWhile, &syntax::While, 2};
 const OpDefinition Yield{"scf.yield", Any, 0, Pure | Terminator};
 const OpDefinition Condition{"scf.condition", atLeast(1), 0,
                              Terminator,      nullptr,    &syntax::Condition};
-const OpDefinition Parallel{"scf.parallel", 3, 0, 0, nullptr, &syntax::Parallel, 1};
+const OpDefinition Parallel{.name = "scf.parallel",
+                            .operands = 3,
+                            .results = 0,
+                            .syntax = &syntax::Parallel,
+                            .regions = 1,
+                            .suggestName = nameIndex};
 const OpDefinition Reduce{"scf.reduce", 0, 0, Terminator};
 const OpDefinition ExecuteRegion{"scf.execute_region",   0, Any, Branches, verifyYields,
                                  &syntax::ExecuteRegion, 1};
@@ -119,30 +150,13 @@ const OpDefinition Call{"func.call", Any, Any, CallLike, verifyCall, &CallSyntax
 const OpDefinition Return{"func.return", Any, 0, Terminator, verifyReturnedTypes};
 } // namespace func
 
-ArrayRef<const OpDefinition *> getLoopLevelOps() {
-  using namespace arith;
-  using namespace math;
-  // clang-format off
-  static constexpr const OpDefinition *All[] = {
-      &Constant, &AddF, &SubF, &MulF, &DivF, &RemF, &NegF, &MaximumF, &MinimumF,
-      &AddI, &SubI, &MulI, &DivUI, &MinSI, &OrI, &XOrI, &ShRUI,
-      &Select, &CmpF, &CmpI, &SIToFP, &UIToFP, &FPToSI, &IndexCast,
-      &AbsF, &Sqrt, &Floor, &Exp, &Log, &Sin, &Cos, &Tanh, &PowF,
-      &memref::Alloc, &memref::Alloca, &memref::Dealloc, &memref::Load, &memref::Store,
-      &memref::Prefetch, &memref::Copy, &memref::GetGlobal, &memref::Cast, &memref::ReinterpretCast,
-      &vector::Load, &vector::Store, &vector::Broadcast, &vector::FMA,
-      &scf::If, &scf::For, &scf::While, &scf::Parallel, &func::Call};
-  // clang-format on
-  return All;
-}
-
 Predicate getPredicate(const Operation &comparison) {
-  return Predicate(comparison.getInteger("predicate"));
+  return Predicate(comparison.get(attr::Predicate));
 }
 
 template <typename Concrete> static Concrete getConstantAttr(Value value) {
   Operation *op = getDefiningOp(value, arith::Constant);
-  return op ? op->getAttr<Concrete>("value") : Concrete();
+  return op ? op->getAttr<Concrete>(attr::Value) : Concrete();
 }
 
 std::optional<int64_t> getIntegerConstant(Value value) {
@@ -158,9 +172,9 @@ std::optional<double> getFloatConstant(Value value) {
 bool isSerialLoop(const Operation &op) { return op.is(scf::For) || op.is(scf::While); }
 
 std::optional<int64_t> getTripCount(const Operation &loop) {
-  std::optional<int64_t> lower = getIntegerConstant(loop.getOperand(0));
-  std::optional<int64_t> upper = getIntegerConstant(loop.getOperand(1));
-  std::optional<int64_t> step = getIntegerConstant(loop.getOperand(2));
+  std::optional<int64_t> lower = getIntegerConstant(loop.getOperand(scf::ForOp::Lower));
+  std::optional<int64_t> upper = getIntegerConstant(loop.getOperand(scf::ForOp::Upper));
+  std::optional<int64_t> step = getIntegerConstant(loop.getOperand(scf::ForOp::Step));
   if (!lower || !upper || !step)
     return std::nullopt;
   return *upper <= *lower ? 0 : llvm::divideCeilSigned(*upper - *lower, *step);

@@ -1,34 +1,32 @@
-// The operations that chapter 5 ends with. They are MLIR's own, with MLIR's meaning and text.
+// The operations that chapter 5 ends with. They are MLIR's own, with MLIR's meaning and text. The
+// arithmetic on an f64 is chapter 2's: on one number, `ops::Add` is written `arith.addf`.
 #pragma once
 
+#include "ch2/dialect/Ops.h"
+#include "ch2/ir/OpDefinition.h"
 #include "ch2/ir/Operation.h"
 #include "ch5/dialect/LoopTypes.h"
 
 namespace toy {
 
 namespace arith {
-/// {value}: an integer, or dense elements of rank 0.
 extern const OpDefinition Constant;
-/// With {reassoc}, an AddF belongs to a sum whose terms may be added in any order.
-extern const OpDefinition AddF, SubF, MulF, DivF, RemF, NegF, MaximumF, MinimumF;
+/// An arith.addf that belongs to a sum, whose terms may be added in any order.
+extern const OpDefinition AddInAnyOrder;
+extern const OpDefinition RemF;
 extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, OrI, XOrI, ShRUI;
-/// {predicate}
 extern const OpDefinition CmpF, CmpI;
 extern const OpDefinition Select, SIToFP, UIToFP, FPToSI, IndexCast;
 } // namespace arith
 
-namespace math {
-extern const OpDefinition AbsF, Sqrt, Floor, Exp, Log, Sin, Cos, Tanh, PowF;
-} // namespace math
-
 namespace memref {
 /// From the heap and from the stack. The contents are not set.
 extern const OpDefinition Alloc, Alloca, Dealloc;
-/// (buffer, indices...), (value, buffer, indices...) and (from, to)
 extern const OpDefinition Load, Store, Copy;
-/// (buffer, indices...): asks the cache for an element that will soon be needed. Only a hint.
+/// Like a load, but only asks the cache for an element that will soon be needed.
 extern const OpDefinition Prefetch;
-/// Both have {name, value}, so a use needs no look-up. The first stands outside any function.
+/// Both have the name and the elements, so a use needs no look-up. The first stands outside any
+/// function.
 extern const OpDefinition Global, GetGlobal;
 /// The same memory with its shape forgotten, and as one long row.
 extern const OpDefinition Cast, ReinterpretCast;
@@ -41,9 +39,12 @@ extern const OpDefinition Broadcast, FMA;
 } // namespace vector
 
 namespace scf {
-/// As in the Toy dialect, but a `for` is (lower, upper, step, initial...).
+struct ForOp {
+  enum : uint8_t { Lower, Upper, Step, Inits };
+};
+/// As in the Toy dialect, but a `for` has a step.
 extern const OpDefinition If, For, While, Yield, Condition;
-/// (lower, upper, step), from 0 in steps of 1. Its turns are independent. It ends in Reduce.
+/// Like a `for`, from 0 in steps of 1. Its turns are independent. It ends in Reduce.
 extern const OpDefinition Parallel, Reduce;
 /// Runs its region once. It marks a loop nest for the outliner.
 extern const OpDefinition ExecuteRegion;
@@ -53,8 +54,29 @@ namespace func {
 extern const OpDefinition Call, Return;
 } // namespace func
 
-/// Every operation above that is left when chapter 5's passes are done, and is not a terminator.
-ArrayRef<const OpDefinition *> getLoopLevelOps();
+struct LoadOp {
+  enum : uint8_t { Buffer, Indices };
+};
+struct StoreOp {
+  enum : uint8_t { Element, Buffer, Indices };
+};
+struct CopyOp {
+  enum : uint8_t { From, To };
+};
+
+namespace attr {
+/// Of an arith.constant: an integer, or dense elements of rank 0.
+constexpr AttrName<Attribute> Value = "value";
+constexpr AttrName<IntegerAttr> Predicate = "predicate";
+constexpr AttrName<StringAttr> GlobalName = "name";
+/// Of a call to the run-time library: text to print, or a path.
+constexpr AttrName<StringAttr> Text = "text";
+/// Of an scf.if whose condition seldom holds.
+constexpr AttrName<UnitAttr> Unlikely = "unlikely";
+} // namespace attr
+
+/// A name for the variable of a loop, or for an index of a nest: `i`, and then `j` inside that.
+std::string nameIndex(Value value);
 
 /// They have MLIR's names: an `o` is false for NaN, a `u` true (or unsigned).
 enum class Predicate : uint8_t { OEQ, UNE, OLT, OLE, OGT, OGE, EQ, SLT, UGE };
@@ -68,5 +90,15 @@ bool isSerialLoop(const Operation &op);
 
 /// How often an scf.for or scf.parallel goes round, if its bounds are constants.
 std::optional<int64_t> getTripCount(const Operation &loop);
+
+// MLIR's text for the operations of the loop level. It is written, and never read.
+
+namespace syntax {
+
+extern const OpSyntax Constant, Arithmetic, Comparison;
+extern const OpSyntax Allocation, Access, Prefetch, Copy, Global, GetGlobal, Flatten;
+extern const OpSyntax If, For, While, Condition, Parallel, ExecuteRegion;
+
+} // namespace syntax
 
 } // namespace toy

@@ -1,6 +1,4 @@
 // Prints each operation as mlir-opt expects it.
-#include "ch5/dialect/LoopSyntax.h"
-
 #include "ch2/text/Printer.h"
 #include "ch5/dialect/LoopOps.h"
 
@@ -10,19 +8,19 @@ const OpSyntax Constant{[](Printer &printer, Operation &op) {
   if (std::optional<double> number = getFloatConstant(op.getResult()))
     printFloat(printer.getStream() << " ", *number);
   else
-    printer << " " << op.getInteger("value");
+    printer << " " << op.getAttrs().get(attr::Value);
   printer << " : " << op.getResult().getType();
 }};
 
 const OpSyntax Arithmetic{[](Printer &printer, Operation &op) {
-  printer << " " << op.getOperands() << (op.getAttrs().get("reassoc") ? " fastmath<reassoc>" : "")
+  printer << " " << op.getOperands() << (op.is(arith::AddInAnyOrder) ? " fastmath<reassoc>" : "")
           << " : " << op.getResult().getType();
 }};
 
 const OpSyntax Comparison{[](Printer &printer, Operation &op) {
   constexpr StringLiteral Names[] = {"oeq", "une", "olt", "ole", "ogt", "oge", "eq", "slt", "uge"};
   printer << " " << Names[size_t(getPredicate(op))] << ", " << op.getOperands() << " : "
-          << op.getOperand(0).getType();
+          << op.getOperand().getType();
 }};
 
 const OpSyntax Allocation{
@@ -30,42 +28,43 @@ const OpSyntax Allocation{
 
 const OpSyntax Access{[](Printer &printer, Operation &op) {
   bool isStore = op.getNumResults() == 0;
-  Value element = isStore ? op.getOperand(0) : op.getResult();
-  Value buffer = op.getOperand(isStore ? 1 : 0);
+  Value element = isStore ? op.getOperand(StoreOp::Element) : op.getResult();
+  Values place = isStore ? op.getOperands(StoreOp::Buffer) : op.getOperands(LoadOp::Buffer);
+  Value buffer = place.front();
   if (isStore)
     printer << " " << element << ",";
-  printer << " " << buffer << "[" << op.getOperands(isStore ? 2 : 1) << "] : " << buffer.getType();
+  printer << " " << buffer << "[" << Values(llvm::drop_begin(place)) << "] : " << buffer.getType();
   if (element.getType().isa<VectorType>())
     printer << ", " << element.getType();
 }};
 
 const OpSyntax Prefetch{[](Printer &printer, Operation &op) {
-  printer << " " << op.getOperand(0) << "[" << op.getOperands(1)
-          << "], read, locality<2>, data : " << op.getOperand(0).getType();
+  printer << " " << op.getOperand() << "[" << op.getOperands(LoadOp::Indices)
+          << "], read, locality<2>, data : " << op.getOperand().getType();
 }};
 
 const OpSyntax Copy{[](Printer &printer, Operation &op) {
-  Type type = op.getOperand(0).getType();
+  Type type = op.getOperand().getType();
   printer << " " << op.getOperands() << " : " << type << " to " << type;
 }};
 
 const OpSyntax Global{[](Printer &printer, Operation &op) {
-  auto value = op.getAttr<DenseElementsAttr>("value");
+  auto value = op.getAttr(attr::Elements);
   raw_ostream &os = printer.getStream();
-  printSymbol(os << " \"private\" constant ", op.getString("name"));
+  printSymbol(os << " \"private\" constant ", op.get(attr::GlobalName));
   printDimensions(os << " : memref<", value.getType().getShape());
   value.printElements(os << "f64> = ");
 }};
 
 const OpSyntax GetGlobal{[](Printer &printer, Operation &op) {
-  printSymbol(printer.getStream() << " ", op.getString("name"));
+  printSymbol(printer.getStream() << " ", op.get(attr::GlobalName));
   printer << " : " << op.getResult().getType();
 }};
 
 const OpSyntax Flatten{[](Printer &printer, Operation &op) {
   Type flat = op.getResult().getType();
-  printer << " " << op.getOperand(0) << " to offset: [0], sizes: [" << getShapeOf(flat).front()
-          << "], strides: [1] : " << op.getOperand(0).getType() << " to " << flat;
+  printer << " " << op.getOperand() << " to offset: [0], sizes: [" << getShapeOf(flat).front()
+          << "], strides: [1] : " << op.getOperand().getType() << " to " << flat;
 }};
 
 static void printResultArrow(Printer &printer, Operation &op) {
@@ -82,7 +81,7 @@ static void printInitializers(Printer &printer, ArrayRef<Value> arguments,
 }
 
 const OpSyntax If{[](Printer &printer, Operation &op) {
-  printer << " " << op.getOperand(0);
+  printer << " " << op.getOperand();
   printResultArrow(printer, op);
   printer.printRegion(op.getRegion(0));
   if (op.getNumResults() > 0 || !llvm::hasSingleElement(op.getBody(1)))
@@ -90,10 +89,10 @@ const OpSyntax If{[](Printer &printer, Operation &op) {
 }};
 
 const OpSyntax For{[](Printer &printer, Operation &op) {
-  printer << " " << op.getBody().getArgument(0) << " = " << op.getOperand(0) << " to "
-          << op.getOperand(1) << " step " << op.getOperand(2)
-          << (op.getNumResults() > 0 ? " iter_args" : "");
-  printInitializers(printer, op.getBody().getArguments(1), op.getOperands(3));
+  printer << " " << op.getBody().getArgument(0) << " = " << op.getOperand(scf::ForOp::Lower)
+          << " to " << op.getOperand(scf::ForOp::Upper) << " step "
+          << op.getOperand(scf::ForOp::Step) << (op.getNumResults() > 0 ? " iter_args" : "");
+  printInitializers(printer, op.getBody().getArguments(1), op.getOperands(scf::ForOp::Inits));
   printResultArrow(printer, op);
   printer.printRegion(op.getRegion(), /*printsArguments=*/false);
 }};
@@ -107,14 +106,15 @@ const OpSyntax While{[](Printer &printer, Operation &op) {
 }};
 
 const OpSyntax Condition{[](Printer &printer, Operation &op) {
-  printer << "(" << op.getOperand(0) << ")";
-  if (Values carried = op.getOperands(1); !carried.empty())
+  printer << "(" << op.getOperand() << ")";
+  if (Values carried = op.getOperands(ConditionOp::Carried); !carried.empty())
     printer << " " << carried << " : " << getTypes(carried);
 }};
 
 const OpSyntax Parallel{[](Printer &printer, Operation &op) {
-  printer << " (" << op.getBody().getArgument(0) << ") = (" << op.getOperand(0) << ") to ("
-          << op.getOperand(1) << ") step (" << op.getOperand(2) << ")";
+  printer << " (" << op.getBody().getArgument(0) << ") = (" << op.getOperand(scf::ForOp::Lower)
+          << ") to (" << op.getOperand(scf::ForOp::Upper) << ") step ("
+          << op.getOperand(scf::ForOp::Step) << ")";
   printer.printRegion(op.getRegion(), /*printsArguments=*/false);
 }};
 

@@ -15,6 +15,7 @@ struct ScalarTypeStorage final : TypeStorage {
   static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
   bool matches(Key key) const { return scalarKind == key; }
   void print(raw_ostream &os) const override;
+  bool isElement() const override { return true; }
 
   ScalarKind scalarKind;
 };
@@ -37,6 +38,7 @@ struct VectorTypeStorage final : TypeStorage {
   static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
   bool matches(Key key) const { return lanes == key; }
   void print(raw_ostream &os) const override { os << "vector<" << lanes << "xf64>"; }
+  bool isElement() const override { return true; }
 
   int64_t lanes;
 };

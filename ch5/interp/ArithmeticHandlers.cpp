@@ -1,6 +1,6 @@
-// Runs the arith and math operations, and the arithmetic on vectors.
+// Runs the arithmetic that the loop level adds: on integers, and on vectors.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Scalars.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/interp/LoopHandlers.h"
 
@@ -10,7 +10,7 @@
 namespace toy {
 
 /// A vector is kept as a tensor of rank 1, so the same code serves it and a single f64.
-static Handler onFloats(ScalarFunction function) {
+static Handler onFloats(double (*function)(const double *)) {
   return [function](Execution &execution) {
     std::array<double, 3> arguments{};
     if (!execution[0].object) {
@@ -35,7 +35,8 @@ static Handler onFloats(ScalarFunction function) {
 /// Unsigned, so that overflow wraps.
 static Handler onIntegers(uint64_t (*function)(uint64_t, uint64_t)) {
   return [function](Execution &execution) {
-    execution.result().integer = int64_t(function(execution[0].integer, execution[1].integer));
+    execution.result().integer =
+        int64_t(function(execution[BinaryOp::Lhs].integer, execution[BinaryOp::Rhs].integer));
   };
 }
 
@@ -64,7 +65,8 @@ static bool compare(Predicate predicate, const RuntimeValue &a, const RuntimeVal
 }
 
 static void runComparison(Execution &execution) {
-  execution.result().integer = compare(getPredicate(execution.getOp()), execution[0], execution[1]);
+  execution.result().integer =
+      compare(getPredicate(execution.getOp()), execution[BinaryOp::Lhs], execution[BinaryOp::Rhs]);
 }
 
 static void runConstant(Execution &execution) {
@@ -85,18 +87,7 @@ static void runBroadcast(Execution &execution) {
 }
 
 void addArithmeticHandlers(Handlers &handlers) {
-  // These mean just what the Toy operations do.
-  const OpTable<const OpDefinition *> sameAs = {
-      {&arith::AddF, &ops::Add},         {&arith::SubF, &ops::Sub},
-      {&arith::MulF, &ops::Mul},         {&arith::DivF, &ops::Div},
-      {&arith::NegF, &ops::Neg},         {&arith::MaximumF, &ops::Maximum},
-      {&arith::MinimumF, &ops::Minimum}, {&math::AbsF, &ops::Abs},
-      {&math::Sqrt, &ops::Sqrt},         {&math::Floor, &ops::Floor},
-      {&math::Exp, &ops::Exp},           {&math::Log, &ops::Log},
-      {&math::Sin, &ops::Sin},           {&math::Cos, &ops::Cos},
-      {&math::Tanh, &ops::Tanh},         {&math::PowF, &ops::Pow}};
-  for (auto [definition, toyOp] : sameAs)
-    handlers[definition] = onFloats(getScalarFunctions().at(toyOp));
+  handlers[&arith::AddInAnyOrder] = onFloats(ops::Add.element.compute);
   handlers[&arith::RemF] = onFloats([](const double *x) { return std::fmod(x[0], x[1]); });
   handlers[&vector::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
   handlers[&vector::Broadcast] = runBroadcast;

@@ -7,25 +7,26 @@ namespace toy {
 
 /// A parallel loop may run its turns in any order, so also in this one.
 static void runFor(Execution &execution) {
-  int64_t upper = execution[1].integer;
-  int64_t step = execution[2].integer;
-  RuntimeValues carried = execution.takeFrom(3);
-  for (int64_t i = execution[0].integer; i < upper; i += step) {
+  int64_t upper = execution[scf::ForOp::Upper].integer;
+  int64_t step = execution[scf::ForOp::Step].integer;
+  RuntimeValues carried = execution.takeFrom(scf::ForOp::Inits);
+  for (int64_t i = execution[scf::ForOp::Lower].integer; i < upper; i += step) {
     carried.insert(carried.begin(), {.integer = i});
     carried = execution.runRegion(0, std::move(carried));
   }
   execution.setResults(std::move(carried));
 }
 
-RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first) {
+/// They may point into `first`.
+static RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first) {
   Operation &call = execution.getOp();
-  RuntimeArguments arguments;
-  if (auto text = call.getAttr<StringAttr>("text"))
+  RuntimeArguments arguments{execution.getEffects()};
+  if (auto text = call.getAttr(attr::Text))
     arguments.text = text.getValue();
   if (execution.size() == 0)
     return arguments;
   first = execution[0];
-  bool isBuffer = call.getOperand(0).getType().isa<MemRefType>();
+  bool isBuffer = call.getOperand().getType().isa<MemRefType>();
   arguments.elements = isBuffer ? getBufferElements(first) : getMutableElements(first);
   arguments.shape = isBuffer ? getBufferShape(first) : getShape(first);
   for (unsigned i = 1; i < execution.size(); ++i)

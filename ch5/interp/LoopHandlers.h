@@ -3,17 +3,15 @@
 #pragma once
 
 #include "ch2/interp/Handlers.h"
-#include "ch5/interp/RuntimeLibrary.h"
+#include "ch2/interp/Interpreter.h"
+
+#include "llvm/ADT/StringMap.h"
 
 namespace toy {
 
 void addArithmeticHandlers(Handlers &handlers);
 void addMemoryHandlers(Handlers &handlers);
 void addLoopControlHandlers(Handlers &handlers);
-void addNestHandlers(Handlers &handlers);
-
-/// Those of a call to the run-time library. They may point into `first`.
-RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &first);
 
 /// The elements of a memref value.
 llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer);
@@ -22,5 +20,19 @@ ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer);
 
 /// How many buffers have come from memref.alloc and not met memref.dealloc, since the last call.
 int64_t takeLeakCount();
+
+// The run-time library by name, for whoever makes a program's calls on its behalf.
+
+/// Each function in RuntimeCalls.h takes at most a text, one tensor or scalar, and some integers.
+struct RuntimeArguments {
+  Effects &effects;
+  std::string text;
+  llvm::MutableArrayRef<double> elements;
+  ArrayRef<int64_t> shape;
+  SmallVector<int64_t, 2> integers;
+};
+
+using RuntimeFunction = void (*)(const RuntimeArguments &);
+const llvm::StringMap<RuntimeFunction> &getRuntimeLibrary();
 
 } // namespace toy

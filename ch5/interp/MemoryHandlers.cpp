@@ -76,7 +76,7 @@ static void runDealloc(Execution &execution) {
 }
 
 static void runGetGlobal(Execution &execution) {
-  ArrayRef<double> value = execution.getOp().getAttr<DenseElementsAttr>("value").getElements();
+  ArrayRef<double> value = execution.getOp().getAttr(attr::Elements).getElements();
   createResult(execution, Buffer::State::Constant).elements.assign(value.begin(), value.end());
 }
 
@@ -106,7 +106,7 @@ static void runVectorLoad(Execution &execution) {
 static void runStore(Execution &execution) {
   ArrayRef<double> lanes = getElements(execution[0]);
   size_t offset = getOffset(execution, 1, int64_t(lanes.size()));
-  llvm::copy(lanes, &getWritableStorage(execution[1]).elements[offset]);
+  llvm::copy(lanes, &getWritableStorage(execution[StoreOp::Buffer]).elements[offset]);
 }
 
 void addMemoryHandlers(Handlers &handlers) {
@@ -120,7 +120,7 @@ void addMemoryHandlers(Handlers &handlers) {
   handlers[&vector::Store] = runStore;
   handlers[&memref::Prefetch] = [](Execution &e) { getOffset(e, 0, 1); }; // Checks the indices.
   handlers[&memref::Copy] = [](Execution &e) {
-    getWritableStorage(e[1]).elements = getStorage(e[0]).elements;
+    getWritableStorage(e[CopyOp::To]).elements = getStorage(e[CopyOp::From]).elements;
   };
   handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
   handlers[&memref::ReinterpretCast] = [](Execution &e) {

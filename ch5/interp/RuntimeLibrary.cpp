@@ -1,22 +1,19 @@
 // One row for each name in RuntimeCalls.h.
-#include "ch5/interp/RuntimeLibrary.h"
-
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/interp/LoopHandlers.h"
 #include "common/runtime/Checks.h"
-#include "common/runtime/Npy.h"
-#include "common/runtime/Print.h"
 
 namespace toy {
 
 const llvm::StringMap<RuntimeFunction> &getRuntimeLibrary() {
   using A = const RuntimeArguments &;
   static const llvm::StringMap<RuntimeFunction> Functions = {
-      {calls::PrintText, [](A a) { runtime::printText(a.text); }},
-      {calls::PrintScalar, [](A a) { runtime::printTensor(a.elements.data(), {}); }},
-      {calls::PrintTensor, [](A a) { runtime::printTensor(a.elements.data(), a.shape); }},
-      {calls::EndPrint, [](A) { runtime::endPrint(); }},
-      {calls::Load, [](A a) { runtime::loadNpy(a.text, a.elements.data(), a.shape); }},
-      {calls::Save, [](A a) { runtime::saveNpy(a.text, a.elements.data(), a.shape); }},
+      {calls::PrintText, [](A a) { a.effects.printText(a.text); }},
+      {calls::PrintScalar, [](A a) { a.effects.printTensor(a.elements, {}); }},
+      {calls::PrintTensor, [](A a) { a.effects.printTensor(a.elements, a.shape); }},
+      {calls::EndPrint, [](A a) { a.effects.endPrint(); }},
+      {calls::Load, [](A a) { a.effects.load(a.text, a.elements, a.shape); }},
+      {calls::Save, [](A a) { a.effects.save(a.text, a.elements, a.shape); }},
       {calls::FailIndex, [](A a) { runtime::failIndex(a.elements[0], a.integers[0]); }},
       {calls::FailWindow,
        [](A a) { runtime::failWindow(a.elements[0], a.integers[0], a.integers[1]); }},

@@ -19,10 +19,10 @@ static std::optional<WholeNumber> getInvariant(Lowering &l, Value value, Operati
 /// The `j < n` or `j <= n`, if that is all that the loop's condition does.
 static Operation *getTest(Operation &loop) {
   Block &head = loop.getBody(0);
-  Operation *test = head.getTerminator().getOperand(0).getDefiningOp();
+  Operation *test = head.getTerminator().getOperand().getDefiningOp();
   bool isPlain = test && (test->is(ops::Lt) || test->is(ops::Le)) &&
-                 llvm::is_contained(head.getArguments(), test->getOperand(0)) &&
-                 head.getTerminator().getOperands(1) == head.getArguments() &&
+                 llvm::is_contained(head.getArguments(), test->getOperand(BinaryOp::Lhs)) &&
+                 head.getTerminator().getOperands(ConditionOp::Carried) == head.getArguments() &&
                  llvm::all_of(llvm::drop_end(head),
                               [&](Operation &op) { return &op == test || op.is(ops::Constant); });
   return isPlain ? test : nullptr;
@@ -32,18 +32,18 @@ static Operation *getTest(Operation &loop) {
 static std::optional<WholeNumber> getStep(Lowering &l, Operation &loop, unsigned position) {
   Block &body = loop.getBody(1);
   Operation *sum = getDefiningOp(body.getTerminator().getOperand(position), ops::Add);
-  if (!sum || sum->getOperand(0) != body.getArgument(position))
+  if (!sum || sum->getOperand(BinaryOp::Lhs) != body.getArgument(position))
     return std::nullopt;
-  return getInvariant(l, sum->getOperand(1), loop);
+  return getInvariant(l, sum->getOperand(BinaryOp::Rhs), loop);
 }
 
 std::optional<Values> lowerCountedWhile(Lowering &l, Operation &op) {
   Operation *test = getTest(op);
   if (!test)
     return std::nullopt;
-  unsigned position = test->getOperand(0).getIndex();
+  unsigned position = test->getOperand(BinaryOp::Lhs).getIndex();
   std::optional<WholeNumber> first = getInvariant(l, op.getOperand(position), op);
-  std::optional<WholeNumber> bound = getInvariant(l, test->getOperand(1), op);
+  std::optional<WholeNumber> bound = getInvariant(l, test->getOperand(BinaryOp::Rhs), op);
   std::optional<WholeNumber> step = getStep(l, op, position);
   if (!first || !bound || !step || step->min < 1)
     return std::nullopt;

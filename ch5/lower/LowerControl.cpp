@@ -7,7 +7,7 @@
 namespace toy {
 
 static Values lowerIf(Lowering &l, Operation &op) {
-  Operation &branch = l.create(scf::If, l.toCondition(l.get(op.getOperand(0))),
+  Operation &branch = l.create(scf::If, l.toCondition(l.get(op.getOperand())),
                                l.lowerTypes(getTypes(op.getResults())));
   for (unsigned side : {0, 1})
     l.buildRegion(branch.getRegion(side), {}, scf::Yield,
@@ -18,24 +18,24 @@ static Values lowerIf(Lowering &l, Operation &op) {
 /// No run lives to reach a clamped upper bound. But if the lower one may have been clamped too, the
 /// count of turns and the variable must come from the f64s.
 static Values lowerFor(Lowering &l, Operation &op) {
-  Value first = l.get(op.getOperand(0));
-  Value last = l.get(op.getOperand(1));
+  Value first = l.get(op.getOperand(ForOp::Lower));
+  Value last = l.get(op.getOperand(ForOp::Upper));
   WholeNumber lower = l.wholeNumbers.get(first);
   WholeNumber upper = l.wholeNumbers.get(last);
   bool isExact = std::max(-lower.min, lower.max) <= ExactLimit;
   if (!isExact) {
-    Value turns = l.clamp(l.apply(arith::SubF, {last, first}), 0, MaxLoopBound);
+    Value turns = l.clamp(l.apply(ops::Sub, {last, first}), 0, MaxLoopBound);
     upper.index = l.add(lower.index, l.floatToIndex(turns));
   }
   auto buildTurn = [&](ArrayRef<Value> arguments) {
     Value index = arguments.consume_front();
     Value variable = l.indexToFloat(isExact ? index : l.subtract(index, lower.index));
     if (!isExact)
-      variable = l.apply(arith::AddF, {first, variable});
+      variable = l.apply(ops::Add, {first, variable});
     l.wholeNumbers.track(variable, {index, lower.min, std::max(lower.min, upper.max - 1)});
     return l.lowerBlock(op.getBody(), concatenate(variable, arguments));
   };
-  return l.buildFor(lower.index, upper.index, 1, l.getAll(op.getOperands(2)), buildTurn);
+  return l.buildFor(lower.index, upper.index, 1, l.getAll(op.getOperands(ForOp::Inits)), buildTurn);
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {
@@ -68,30 +68,29 @@ static Values lowerConstantValue(Lowering &l, Attribute value) {
   }
   auto dense = value.cast<DenseElementsAttr>();
   if (!dense.isSplat())
-    return {l.createValue(nest::Constant, {}, dense.getType(), {{"value", dense}})};
+    return {l.createValue(nest::Constant, {}, dense.getType(), {{attr::Value, dense}})};
   return {l.generate(dense.getType().getShape(),
                      [&](ArrayRef<Value>) { return l.number(dense.getElements().front()); })};
 }
 
 static Values lowerConstant(Lowering &l, Operation &op) {
-  return lowerConstantValue(l, op.getAttrs().get("value"));
+  return lowerConstantValue(l, op.getAttrs().get(attr::Value));
 }
 
 /// How many tensors come before the field that `op` names.
 static size_t getFieldOffset(Operation &op) {
-  ArrayRef<Type> before =
-      getFieldTypes(op.getOperand(0).getType()).take_front(op.getInteger("index"));
+  ArrayRef<Type> before = getFieldTypes(op.getOperand().getType()).take_front(op.get(attr::Field));
   return llvm::sum_of(llvm::map_range(before, countTensors));
 }
 
 static Values lowerStructAccess(Lowering &l, Operation &op) {
-  Values all = l.getAll(op.getOperand(0));
+  Values all = l.getAll(op.getOperand());
   return Values(ArrayRef(all).slice(getFieldOffset(op), countTensors(op.getResult().getType())));
 }
 
 static Values lowerStructInsert(Lowering &l, Operation &op) {
-  Values all = l.getAll(op.getOperand(0));
-  llvm::copy(l.getAll(op.getOperand(1)), all.begin() + getFieldOffset(op));
+  Values all = l.getAll(op.getOperand());
+  llvm::copy(l.getAll(op.getOperand(FieldOp::NewField)), all.begin() + getFieldOffset(op));
   return all;
 }
 

@@ -1,6 +1,6 @@
 // Lowers checks, printing and files: all that ends in a call to the run-time library.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/lower/Lowering.h"
@@ -35,8 +35,8 @@ static Value checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, 
     return plain;
   }
   // A negative index is rare, so it shares a branch with the error, and the others pay nothing.
-  Operation &branch =
-      l.create(scf::If, isBad(plain), l.indexType, {{"unlikely", UnitAttr::get(l.getContext())}});
+  Operation &branch = l.create(scf::If, isBad(plain), l.indexType,
+                               {{attr::Unlikely, UnitAttr::get(l.getContext())}});
   l.buildRegion(branch.getRegion(0), {}, scf::Yield, [&](ArrayRef<Value>) {
     Value wrapped = l.add(plain, wrap);
     l.failIf(isBad(wrapped), failure, concatenate(number, details));
@@ -54,33 +54,34 @@ static Values lowerCheck(Lowering &l, Value number, int64_t limit, int64_t wrap,
 }
 
 static int64_t getCheckedAxisSize(Operation &op) {
-  return getShape(op.getOperand(0))[op.getInteger("axis")];
+  return getShape(op.getOperand())[op.get(attr::Axis)];
 }
 
 static Values lowerCheckIndex(Lowering &l, Operation &op) {
   int64_t size = getCheckedAxisSize(op);
-  return lowerCheck(l, l.get(op.getOperand(1)), size, size, calls::FailIndex, l.index(size));
+  return lowerCheck(l, l.get(op.getOperand(CheckIndexOp::Index)), size, size, calls::FailIndex,
+                    l.index(size));
 }
 
 static Values lowerCheckWindow(Lowering &l, Operation &op) {
   int64_t size = getCheckedAxisSize(op);
-  int64_t length = ShapeQuery(op).getStaticInteger(2, "a window's length");
-  return lowerCheck(l, l.get(op.getOperand(1)), size - length + 1, 0, calls::FailWindow,
-                    {l.index(length), l.index(size)});
+  int64_t length = TypeQuery(op).getStaticInteger(2, "a window's length");
+  return lowerCheck(l, l.get(op.getOperand(CheckIndexOp::Index)), size - length + 1, 0,
+                    calls::FailWindow, {l.index(length), l.index(size)});
 }
 
 static Values lowerCheckSeed(Lowering &l, Operation &op) {
-  return lowerCheck(l, l.get(op.getOperand(0)), runtime::SeedLimit, 0, calls::FailSeed, {});
+  return lowerCheck(l, l.get(op.getOperand()), runtime::SeedLimit, 0, calls::FailSeed, {});
 }
 
 static Values lowerCheckBound(Lowering &l, Operation &op) {
-  Value bound = l.get(op.getOperand(0));
+  Value bound = l.get(op.getOperand());
   if (l.wholeNumbers.lookup(bound))
     return {bound};
   // The fraction of an infinity is NaN, so this catches those too.
-  Value fraction = l.apply(arith::SubF, {bound, l.apply(math::Floor, bound)});
+  Value fraction = l.apply(ops::Sub, {bound, l.apply(ops::Floor, bound)});
   l.failIf(l.compare(Predicate::UNE, fraction, l.number(0)), calls::FailBound, bound);
-  Value checked = l.apply(arith::AddF, {bound, l.number(0)}); // A value of its own, and never -0.
+  Value checked = l.apply(ops::Add, {bound, l.number(0)}); // A value of its own, and never -0.
   Value index = l.floatToIndex(l.clamp(bound, -MaxLoopBound, MaxLoopBound));
   l.wholeNumbers.track(checked, {index, -MaxLoopBound, MaxLoopBound});
   return {checked};
@@ -107,10 +108,10 @@ static Values lowerLoad(Lowering &l, Operation &op) {
 }
 
 static Values lowerSave(Lowering &l, Operation &op) {
-  Value value = l.get(op.getOperand(0));
-  if (Type type = op.getOperand(0).getType(); isFloat(value.getType()))
+  Value value = l.get(op.getOperand());
+  if (Type type = op.getOperand().getType(); isFloat(value.getType()))
     value = l.createValue(nest::Insert, {l.createValue(nest::Empty, {}, type), value}, type);
-  l.callRuntime(calls::Save, value, op.getString("path"));
+  l.callRuntime(calls::Save, value, op.get(attr::Path));
   return {};
 }
 

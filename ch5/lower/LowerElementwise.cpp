@@ -6,10 +6,6 @@ namespace toy {
 
 using ScalarRule = std::function<Value(Lowering &, ArrayRef<Value>)>;
 
-static ScalarRule as(const OpDefinition &definition) {
-  return [&definition](Lowering &l, ArrayRef<Value> x) { return l.apply(definition, x); };
-}
-
 /// With one operand, compares it to 0.
 static ScalarRule comparison(Predicate predicate) {
   return [predicate](Lowering &l, ArrayRef<Value> x) {
@@ -23,7 +19,7 @@ static Value buildMod(Lowering &l, ArrayRef<Value> x) {
   auto isNegative = [&](Value value) { return l.compare(Predicate::OLT, value, l.number(0)); };
   Value rest = l.apply(arith::RemF, x);
   Value hasOtherSign = l.apply(arith::XOrI, {isNegative(rest), isNegative(x[1])});
-  Value moved = l.apply(arith::Select, {hasOtherSign, l.apply(arith::AddF, {rest, x[1]}), rest});
+  Value moved = l.apply(arith::Select, {hasOtherSign, l.apply(ops::Add, {rest, x[1]}), rest});
   Value zero = l.apply(arith::Select, {isNegative(x[1]), l.number(-0.0), l.number(0)});
   Value remainder =
       l.apply(arith::Select, {l.compare(Predicate::OEQ, rest, l.number(0)), zero, moved});
@@ -32,7 +28,8 @@ static Value buildMod(Lowering &l, ArrayRef<Value> x) {
 }
 
 static Value buildWhere(Lowering &l, ArrayRef<Value> x) {
-  return l.apply(arith::Select, {l.toCondition(x[0]), x[1], x[2]});
+  return l.apply(arith::Select,
+                 {l.toCondition(x[WhereOp::Condition]), x[WhereOp::IfTrue], x[WhereOp::IfFalse]});
 }
 
 static Value buildTruth(Lowering &l, ArrayRef<Value> x) {
@@ -51,13 +48,7 @@ static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &com
 }
 
 void addElementwiseLowerings(LoweringRules &rules) {
-  const OpTable<ScalarRule> scalarRules = {
-      {&ops::Add, as(arith::AddF)},
-      {&ops::Sub, as(arith::SubF)},
-      {&ops::Mul, as(arith::MulF)},
-      {&ops::Div, as(arith::DivF)},
-      {&ops::Mod, buildMod},
-      {&ops::Neg, as(arith::NegF)},
+  const OpTable<ScalarRule> builtFromOthers = {
       {&ops::Lt, comparison(Predicate::OLT)},
       {&ops::Le, comparison(Predicate::OLE)},
       {&ops::Gt, comparison(Predicate::OGT)},
@@ -66,23 +57,21 @@ void addElementwiseLowerings(LoweringRules &rules) {
       {&ops::Ne, comparison(Predicate::UNE)},
       {&ops::Not, comparison(Predicate::OEQ)},
       {&ops::Truth, buildTruth},
-      {&ops::Abs, as(math::AbsF)},
-      {&ops::Sqrt, as(math::Sqrt)},
-      {&ops::Exp, as(math::Exp)},
-      {&ops::Log, as(math::Log)},
-      {&ops::Sin, as(math::Sin)},
-      {&ops::Cos, as(math::Cos)},
-      {&ops::Tanh, as(math::Tanh)},
-      {&ops::Floor, as(math::Floor)},
-      {&ops::Pow, as(math::PowF)},
-      {&ops::Maximum, as(arith::MaximumF)},
-      {&ops::Minimum, as(arith::MinimumF)},
+      {&ops::Mod, buildMod},
       {&ops::Where, buildWhere},
   };
-  for (const auto &row : scalarRules)
-    rules[row.first] = [combine = row.second](Lowering &l, Operation &op) {
-      return lowerElementwise(l, op, combine);
+  for (const OpDefinition *definition : ops::getAll()) {
+    // Most stay as they are, and only come to work on one element.
+    ScalarRule combine = [definition](Lowering &l, ArrayRef<Value> x) {
+      return l.apply(*definition, x);
     };
+    if (definition->element.loopName.empty())
+      combine = builtFromOthers.lookup(definition);
+    if (combine)
+      rules[definition] = [combine](Lowering &l, Operation &op) {
+        return lowerElementwise(l, op, combine);
+      };
+  }
 }
 
 } // namespace toy

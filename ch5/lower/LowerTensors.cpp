@@ -1,8 +1,8 @@
 // Lowers the operations that make, rearrange and reduce tensors. Each rule answers one question:
 // given the indices of an element of the result, where does it come from?
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Scalars.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/Subscripts.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/lower/Lowering.h"
 
@@ -28,13 +28,13 @@ static LoweringRule fillWith(double number) {
 }
 
 static Values lowerRange(Lowering &l, Operation &op) {
-  int64_t begin = op.getNumOperands() == 2 ? ShapeQuery(op).getStaticInteger(0, "a bound") : 0;
+  int64_t begin = op.getNumOperands() == 2 ? TypeQuery(op).getStaticInteger(0, "a bound") : 0;
   return generateResult(l, op, [&](Indices i) { return l.indexToFloat(l.add(i[0], begin)); });
 }
 
 static Values lowerRandom(Lowering &l, Operation &op) {
   Value seed =
-      l.createValue(arith::IndexCast, l.wholeNumbers.get(l.get(op.getOperand(0))).index, l.i64);
+      l.createValue(arith::IndexCast, l.wholeNumbers.get(l.get(op.getOperand())).index, l.i64);
   Value first = l.apply(arith::AddI,
                         {l.apply(arith::MulI, {seed, l.integer(int64_t(1) << 32)}), l.integer(1)});
   return generateResult(l, op, [&](Indices indices) {
@@ -45,13 +45,13 @@ static Values lowerRandom(Lowering &l, Operation &op) {
       z = l.apply(arith::XOrI, {z, l.apply(arith::ShRUI, {z, l.integer(round.shift)})});
     }
     Value bits = l.createValue(arith::SIToFP, l.apply(arith::ShRUI, {z, l.integer(11)}), l.f64);
-    return l.apply(arith::MulF, {bits, l.number(0x1p-53)});
+    return l.apply(ops::Mul, {bits, l.number(0x1p-53)});
   });
 }
 
 static Values lowerTranspose(Lowering &l, Operation &op) {
   return generateResult(l, op, [&](Indices indices) {
-    return l.read(l.get(op.getOperand(0)), Values(llvm::reverse(indices)));
+    return l.read(l.get(op.getOperand()), Values(llvm::reverse(indices)));
   });
 }
 
@@ -60,8 +60,8 @@ static Shape dropUnitAxes(ArrayRef<int64_t> shape) {
 }
 
 static Values lowerReshape(Lowering &l, Operation &op) {
-  Value source = l.get(op.getOperand(0));
-  ArrayRef<int64_t> from = getShape(op.getOperand(0));
+  Value source = l.get(op.getOperand());
+  ArrayRef<int64_t> from = getShape(op.getOperand());
   ArrayRef<int64_t> to = getShape(op.getResult());
   if (from == to)
     return {source};
@@ -92,13 +92,13 @@ static Values getOffsets(Lowering &l, Operation &op, ArrayRef<AxisRange> ranges)
 }
 
 static Values lowerSlice(Lowering &l, Operation &op) {
-  SmallVector<AxisRange> ranges = ShapeQuery(op).getRanges();
+  SmallVector<AxisRange> ranges = getRanges(TypeQuery(op));
   return generateResult(l, op, [&](Indices indices) {
     Values own = getOffsets(l, op, ranges);
     for (auto [index, range] : llvm::zip(own, ranges))
       if (!range.isDropped)
         index = l.add(index, indices.consume_front());
-    return l.read(l.get(op.getOperand(0)), own);
+    return l.read(l.get(op.getOperand()), own);
   });
 }
 
@@ -124,14 +124,14 @@ static Value buildUpdate(Lowering &l, Value tensor, Value value, ArrayRef<Value>
 }
 
 static Values lowerUpdate(Lowering &l, Operation &op) {
-  SmallVector<AxisRange> ranges = ShapeQuery(op).getRanges();
-  return {buildUpdate(l, l.get(op.getOperand(0)), l.get(op.getOperand(1)),
-                      getOffsets(l, op, ranges), ranges)};
+  SmallVector<AxisRange> ranges = getRanges(TypeQuery(op));
+  return {buildUpdate(l, l.get(op.getOperand(UpdateOp::Tensor)),
+                      l.get(op.getOperand(UpdateOp::NewPart)), getOffsets(l, op, ranges), ranges)};
 }
 
 static Values lowerStack(Lowering &l, Operation &op) {
   SmallVector<AxisRange> row = {{.isDropped = true}};
-  for (int64_t size : getShape(op.getOperand(0)))
+  for (int64_t size : getShape(op.getOperand()))
     row.push_back({.size = size});
   Values offsets(row.size(), l.index(0));
   Value result = l.createValue(nest::Empty, {}, op.getResult().getType());
@@ -146,23 +146,23 @@ static Value buildReduce(Lowering &l, Operation &op, StringRef kind, ArrayRef<in
                          unsigned axis, Lowering::ElementBuilder buildElement) {
   Operation &reduce =
       l.buildNest(nest::Reduce, {}, l.lowerTypes(op.getResult().getType()), sizes, buildElement);
-  reduce.setAttr("kind", l.getStringAttr(kind));
+  reduce.setAttr(attr::Kind, l.getStringAttr(kind));
   if (!isFloat(reduce.getResult().getType()))
-    reduce.setAttr("axis", l.getIntegerAttr(axis));
+    reduce.setAttr(attr::Axis, l.getIntegerAttr(axis));
   return reduce.getResult();
 }
 
 static Values lowerReduction(Lowering &l, Operation &op) {
-  ShapeQuery query(op);
+  TypeQuery query(op);
   StringRef kind = op.is(ops::Mean) ? "sum" : op.getName().split('.').second;
   Value result =
       buildReduce(l, op, kind, query.getShape(0), query.size() == 2 ? query.getAxis() : 0,
-                  [&](Indices indices) { return l.read(l.get(op.getOperand(0)), indices); });
+                  [&](Indices indices) { return l.read(l.get(op.getOperand()), indices); });
   if (!op.is(ops::Mean))
     return {result};
   int64_t count = countElements(query.getShape(0)) / countElements(getShape(op.getResult()));
   return generateResult(l, op, [&](Indices indices) {
-    return l.apply(arith::DivF, {l.read(result, indices), l.number(double(count))});
+    return l.apply(ops::Div, {l.read(result, indices), l.number(double(count))});
   });
 }
 
@@ -174,19 +174,19 @@ static bool isWorthPacking(ArrayRef<int64_t> sizes) {
 }
 
 static Values lowerMatMul(Lowering &l, Operation &op) {
-  Value a = l.get(op.getOperand(0));
-  Value b = l.get(op.getOperand(1));
-  Shape sizes(getShape(op.getOperand(0)));
+  Value a = l.get(op.getOperand(BinaryOp::Lhs));
+  Value b = l.get(op.getOperand(BinaryOp::Rhs));
+  Shape sizes(getShape(op.getOperand(BinaryOp::Lhs)));
   unsigned shared = sizes.size() - 1;
-  llvm::append_range(sizes, getShape(op.getOperand(1)).drop_front());
+  llvm::append_range(sizes, getShape(op.getOperand(BinaryOp::Rhs)).drop_front());
   if (!isWorthPacking(sizes))
     return {buildReduce(l, op, "dot", sizes, shared, [&](Indices indices) {
-      return l.apply(arith::MulF, {l.read(a, indices.take_front(shared + 1)),
-                                   l.read(b, indices.drop_front(shared))});
+      return l.apply(ops::Mul, {l.read(a, indices.take_front(shared + 1)),
+                                l.read(b, indices.drop_front(shared))});
     })};
 
   Operation &product = l.create(nest::MatMul, {}, op.getResult().getType(),
-                                {{"sizes", nest::getSizesAttr(l.getContext(), sizes)}});
+                                {{attr::Sizes, nest::getSizesAttr(l.getContext(), sizes)}});
   l.buildElements(product.getRegion(0), {sizes[0], sizes[1]},
                   [&](Indices i) { return l.read(a, i); });
   l.buildElements(product.getRegion(1), {sizes[1], sizes[2]},

@@ -48,11 +48,11 @@ static void buildEntryPoint(Function entry, Function recursive) {
   builder.setLoc(entry.getLoc());
   Operation &call = builder.create(
       func::Call, concatenate(entry.getBody().getArguments(), builder.index(0)),
-      entry.getType().getResults(), {{"callee", builder.getStringAttr(recursive.getName())}});
+      entry.getType().getResults(), {{attr::Callee, builder.getStringAttr(recursive.getName())}});
   builder.create(func::Return, call.getResults());
 }
 
-void lowerToNests(Module &module, const LoweringRules &rules) {
+static void lowerToNests(Module &module, const LoweringRules &rules) {
   Module source(module.getContext());
   for (Function function : module.getFunctions())
     source.push_back(function);
@@ -124,7 +124,7 @@ Values Lowering::emitCall(Function callee, Values arguments) {
   }
   Function target = program.lowered[callee];
   return create(func::Call, arguments, target.getType().getResults(),
-                {{"callee", getStringAttr(target.getName())}})
+                {{attr::Callee, getStringAttr(target.getName())}})
       .getResults();
 }
 
@@ -154,13 +154,18 @@ Value Lowering::generate(ArrayRef<int64_t> shape, ElementBuilder buildElement) {
 Value Lowering::toCondition(Value value) {
   // A comparison has only just been turned from an i1 into a number.
   Operation *widening = getDefiningOp(value, arith::UIToFP);
-  if (widening && widening->getOperand(0).getType() == i1)
-    return widening->getOperand(0);
+  if (widening && widening->getOperand().getType() == i1)
+    return widening->getOperand();
   return compare(Predicate::UNE, readBroadcast(value, {}), number(0));
 }
 
 void Lowering::failIf(Value condition, StringRef failure, ArrayRef<Value> arguments) {
   buildIf(condition, [&] { callRuntime(failure, arguments); });
+}
+
+Pass createLowerPass(const LoweringRules &rules) {
+  return {"lower", Pass::Required, "Flattens structs, and turns tensor operations into loop nests",
+          [&rules](Module &module) { lowerToNests(module, rules); }, Pass::Converts};
 }
 
 } // namespace toy

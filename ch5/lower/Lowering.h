@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ch2/ir/CallGraph.h"
+#include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
 #include "ch5/lower/WholeNumbers.h"
 
@@ -22,7 +23,7 @@ void addTensorLowerings(LoweringRules &rules);
 void addEffectLowerings(LoweringRules &rules);
 
 /// Replaces every function in the module.
-void lowerToNests(Module &module, const LoweringRules &rules);
+Pass createLowerPass(const LoweringRules &rules);
 
 class Lowering : public LoopBuilder {
 public:

@@ -29,26 +29,26 @@ Value WholeNumbers::materialize(WholeNumber whole) {
 
 void WholeNumbers::propagate(Value number) {
   Operation *op = number.getDefiningOp();
-  if (!op || !(op->is(arith::AddF) || op->is(arith::SubF) || op->is(arith::MulF)))
+  if (!op || !(op->is(ops::Add) || op->is(ops::Sub) || op->is(ops::Mul)))
     return;
-  std::optional<WholeNumber> a = lookup(op->getOperand(0));
-  std::optional<WholeNumber> b = a ? lookup(op->getOperand(1)) : std::nullopt;
+  std::optional<WholeNumber> a = lookup(op->getOperand(BinaryOp::Lhs));
+  std::optional<WholeNumber> b = a ? lookup(op->getOperand(BinaryOp::Rhs)) : std::nullopt;
   if (!a || !b)
     return;
 
   auto [min, max] =
       std::minmax({a->min * b->min, a->min * b->max, a->max * b->min, a->max * b->max});
-  if (op->is(arith::AddF))
+  if (op->is(ops::Add))
     std::tie(min, max) = std::pair(a->min + b->min, a->max + b->max);
-  else if (op->is(arith::SubF))
+  else if (op->is(ops::Sub))
     std::tie(min, max) = std::pair(a->min - b->max, a->max - b->min);
   if (std::max({-min, max, -a->min, a->max, -b->min, b->max}) >= ExactLimit)
     return;
 
   Value index;
-  if (op->is(arith::AddF))
+  if (op->is(ops::Add))
     index = builder.add(a->index, b->index);
-  else if (op->is(arith::SubF))
+  else if (op->is(ops::Sub))
     index = builder.subtract(a->index, b->index);
   else
     index = builder.apply(arith::MulI, {a->index, b->index});

@@ -11,15 +11,16 @@ struct LinearIndex {
   /// Looks through the arithmetic in `body`. Any other value is a term of its own.
   void add(Value value, int64_t factor, const Block &body) {
     Operation *op = value.getParentBlock() == &body ? value.getDefiningOp() : nullptr;
-    std::optional<int64_t> scale =
-        op && op->is(arith::MulI) ? getIntegerConstant(op->getOperand(1)) : std::nullopt;
+    std::optional<int64_t> scale = op && op->is(arith::MulI)
+                                       ? getIntegerConstant(op->getOperand(BinaryOp::Rhs))
+                                       : std::nullopt;
     if (std::optional<int64_t> number = getIntegerConstant(value)) {
       constant += factor * *number;
     } else if (op && op->is(arith::AddI)) {
-      add(op->getOperand(0), factor, body);
-      add(op->getOperand(1), factor, body);
+      add(op->getOperand(BinaryOp::Lhs), factor, body);
+      add(op->getOperand(BinaryOp::Rhs), factor, body);
     } else if (scale) {
-      add(op->getOperand(0), factor * *scale, body);
+      add(op->getOperand(BinaryOp::Lhs), factor * *scale, body);
     } else {
       terms[value] += factor;
     }
@@ -45,9 +46,9 @@ SmallVector<Operation *> getReads(Block &body) {
 
 /// The row-major position that a read goes to.
 static LinearIndex getPosition(Operation &read) {
-  Shape strides = getStrides(getShapeOf(read.getOperand(0).getType()));
+  Shape strides = getStrides(getShapeOf(read.getOperand().getType()));
   LinearIndex position;
-  for (auto [index, stride] : llvm::zip(read.getOperands(1), strides))
+  for (auto [index, stride] : llvm::zip(read.getOperands(nest::ExtractOp::Indices), strides))
     position.add(index, read.is(nest::ExtractFlat) ? 1 : stride, *read.getBlock());
   return position;
 }
@@ -79,7 +80,7 @@ static bool isAtOwnIndex(Operation &nest, Operation &read) {
 
 bool canOverwrite(Operation &nest, Value tensor) {
   return llvm::all_of(getReads(nest.getBody()), [&](Operation *read) {
-    return read->getOperand(0) != tensor || (read->is(nest::Extract) && isAtOwnIndex(nest, *read));
+    return read->getOperand() != tensor || (read->is(nest::Extract) && isAtOwnIndex(nest, *read));
   });
 }
 
@@ -87,10 +88,11 @@ Values getBuffersReadAcrossRows(Operation &nest) {
   Block &body = nest.getBody();
   Values buffers;
   for (Operation *read : getReads(body)) {
-    Value buffer = read->getOperand(0);
+    Value buffer = read->getOperand();
     if (Operation *view = getDefiningOp(buffer, memref::ReinterpretCast))
-      buffers.push_back(view->getOperand(0));
-    else if (read->getNumOperands() < 2 || read->getOperand(1) != body.getArgument(0))
+      buffers.push_back(view->getOperand());
+    else if (read->getNumOperands() <= nest::ExtractOp::Indices ||
+             read->getOperand(nest::ExtractOp::Indices) != body.getArgument(0))
       buffers.push_back(buffer);
   }
   return buffers;

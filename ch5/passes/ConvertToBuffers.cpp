@@ -1,8 +1,7 @@
 // Once each tensor has its place, a tensor is simply replaced by the buffer that it was written to.
-#include "ch5/passes/ConvertToBuffers.h"
-
 #include "ch5/dialect/NestOps.h"
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/passes/Passes.h"
 
 namespace toy {
 namespace {
@@ -58,19 +57,21 @@ void Converter::convertSignature(Function function) {
 
 void Converter::convert(Operation &op, LoopBuilder &builder) {
   if (op.is(nest::Extract)) {
-    builder.replaceOp(op, builder.load(op.getOperand(0), op.getOperands(1)));
+    builder.replaceOp(op, builder.load(op.getOperand(), op.getOperands(nest::ExtractOp::Indices)));
   } else if (op.is(nest::ExtractFlat)) {
-    Value buffer = op.getOperand(0);
+    Value buffer = op.getOperand();
     Type row = MemRefType::get(context, countElements(getShapeOf(buffer.getType())));
     builder.replaceOp(op, builder.load(builder.createValue(memref::ReinterpretCast, buffer, row),
-                                       op.getOperand(1)));
+                                       op.getOperand(nest::ExtractOp::Indices)));
   } else if (op.is(nest::Insert)) {
-    builder.store(op.getOperand(1), op.getOperand(0), op.getOperands(2));
-    builder.replaceOp(op, op.getOperand(0));
+    builder.store(op.getOperand(nest::InsertOp::Element), op.getOperand(nest::InsertOp::Tensor),
+                  op.getOperands(nest::InsertOp::Indices));
+    builder.replaceOp(op, op.getOperand());
   } else if (op.is(nest::Constant)) {
-    Attribute value = op.getAttrs().get("value");
-    builder.replaceOp(op, builder.createValue(memref::GetGlobal, {}, op.getResult().getType(),
-                                              {{"name", getGlobalName(value)}, {"value", value}}));
+    Attribute value = op.getAttrs().get(attr::Elements);
+    builder.replaceOp(op, builder.createValue(
+                              memref::GetGlobal, {}, op.getResult().getType(),
+                              {{attr::GlobalName, getGlobalName(value)}, {attr::Elements, value}}));
   } else if (op.is(func::Call) && module.getCallee(op).isDeclaration()) {
     castRuntimeArguments(op, builder);
   }
@@ -91,7 +92,7 @@ Attribute Converter::getGlobalName(Attribute value) {
   Builder builder(context);
   name = builder.getStringAttr("literal." + std::to_string(globalNames.size()));
   builder.setInsertionPointToEnd(module.getGlobals());
-  builder.create(memref::Global, {}, {}, {{"name", name}, {"value", value}});
+  builder.create(memref::Global, {}, {}, {{attr::GlobalName, name}, {attr::Elements, value}});
   return name;
 }
 
@@ -100,13 +101,13 @@ Attribute Converter::getGlobalName(Attribute value) {
 static void writeInto(Operation &op, Value buffer, LoopBuilder &builder) {
   builder.setInsertionPoint(op);
   if (op.is(nest::Generate) || op.is(nest::Update)) {
-    Values offsets = op.getOperands(1);
+    Values offsets = op.getOperands(nest::UpdateOp::Offsets);
     offsets.resize(op.getBody().getNumArguments(), builder.index(0));
     builder.rebuild(op, concatenate(buffer, offsets), {}, &nest::UpdateInto);
   } else if (op.is(nest::Reduce) || op.is(nest::MatMul)) {
     builder.rebuild(op, buffer, {}, op.is(nest::Reduce) ? &nest::ReduceInto : &nest::MatMulInto);
   } else if (op.is(nest::Load)) {
-    builder.callRuntime(calls::Load, buffer, op.getString("path"));
+    builder.callRuntime(calls::Load, buffer, op.get(attr::Path));
   }
   builder.replaceOp(op, buffer);
 }

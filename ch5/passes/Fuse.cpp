@@ -4,6 +4,7 @@
 #include "ch4/cloning/Cloning.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
+#include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
@@ -17,6 +18,24 @@ bool onlyMovesIndices(Operation &producer) {
   return llvm::all_of(llvm::drop_end(producer.getBody()), [](Operation &op) {
     return llvm::none_of(getTypes(op.getOperands()), isFloat);
   });
+}
+
+/// The nest that computes all of a tensor, if one does.
+Operation *getProducer(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  bool isProducer =
+      op && nest::isNest(*op) && !op->is(nest::Update) && tensor.getType().isa<TensorType>();
+  return isProducer ? op : nullptr;
+}
+
+/// Only a read of one element can be fused. Null for that, and for `print` and `save`.
+const char *explainWholeUse(Operation &user) {
+  if (user.is(func::Call))
+    return getCallee(user).isDeclaration() ? nullptr
+                                           : "it is passed to a function that was not inlined";
+  return user.is(nest::Extract) || user.is(nest::ExtractFlat)
+             ? nullptr
+             : "it is updated, returned, or carried through a loop or an 'if'";
 }
 
 class Fuser {
@@ -58,9 +77,13 @@ private:
 void Fuser::number(Block &block) {
   for (Operation &op : block) {
     unsigned begin = ++counter;
-    for (OpOperand &use : op.getOpOperands())
+    for (OpOperand &use : op.getOpOperands()) {
       if (use.get().getType().isa<TensorType>() && isConsumed(use))
         consumptions[use.get()].push_back(begin);
+      if (Operation *producer = getProducer(use.get()))
+        if (const char *reason = explainWholeUse(op))
+          rewriter.notifyDeclined("fuse", *producer, reason, &op);
+    }
     if (nest::isNest(op) || op.is(nest::Extract))
       consumers.push_back(&op);
     else
@@ -81,7 +104,7 @@ void Fuser::fuseInto(Operation &consumer, Block &body) {
 }
 
 bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
-  Operation *producer = getDefiningOp(read.getOperand(0), nest::Generate);
+  Operation *producer = getProducer(read.getOperand());
   if (!producer)
     return false;
   if (const char *obstacle = findObstacle(*producer, consumer, read)) {
@@ -91,7 +114,8 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
 
   rewriter.notifyChosen("fuse", *producer, "", &consumer);
   rewriter.setInsertionPoint(read);
-  rewriter.replaceOp(read, cloneBlockInline(rewriter, producer->getBody(), read.getOperands(1)));
+  rewriter.replaceOp(read, cloneBlockInline(rewriter, producer->getBody(),
+                                            read.getOperands(nest::ExtractOp::Indices)));
   Location loc = producer->getLoc();
   if (!producer->getResult().hasUses())
     rewriter.eraseOp(*producer);
@@ -100,6 +124,8 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
 }
 
 const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operation &read) const {
+  if (!producer.is(nest::Generate))
+    return "a product or a reduction is finished before anything reads it";
   if (read.is(nest::ExtractFlat))
     return "it is read through a reshape";
   Operation *loop = nullptr; // The outermost one around the consumer but not the producer.
@@ -131,7 +157,7 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
 
 bool Fuser::isInputConsumedBefore(Operation &producer, unsigned limit) const {
   return llvm::any_of(getReads(producer.getBody()), [&](Operation *read) {
-    auto found = consumptions.find(read->getOperand(0));
+    auto found = consumptions.find(read->getOperand());
     if (found == consumptions.end())
       return false;
     const unsigned *next = llvm::upper_bound(found->second, spans.at(&producer).begin);
@@ -141,9 +167,14 @@ bool Fuser::isInputConsumedBefore(Operation &producer, unsigned limit) const {
 
 } // namespace
 
-void fuse(Function function) {
+static void fuse(Function function) {
   Fuser(function).run();
   eliminateCommonSubexpressions(function.getBody(), function.getContext());
+}
+
+Pass createFusePass() {
+  return {"fuse", Pass::Optimization, "Computes elements where they are read",
+          onEachFunction(fuse)};
 }
 
 } // namespace toy

@@ -1,7 +1,7 @@
 // Clones an operation into a function of its own, and shares functions that come out equal.
 #include "ch5/passes/Outline.h"
 
-#include "ch2/ir/Listener.h"
+#include "ch2/ir/Observer.h"
 #include "ch2/text/Printer.h"
 #include "ch4/cloning/Cloning.h"
 #include "ch5/dialect/LoopOps.h"
@@ -59,8 +59,8 @@ Function SharedFunctions::add(Function function, Module &module, StringRef prefi
     llvm::raw_string_ostream os(text);
     Printer(os).printSignatureAndBody(function);
     if (auto [twin, isNew] = byText.try_emplace(text, function); !isNew) {
-      for (Listener *listener : module.getContext().getListeners())
-        listener->notifyShared(function, twin->second);
+      if (Observer *observer = module.getContext().observer)
+        observer->notifyShared(function, twin->second);
       function.erase();
       return twin->second;
     }

@@ -47,12 +47,12 @@ static void outline(Operation &op, Module &module, SharedFunctions &shared) {
 
   rewriter.setInsertionPoint(op);
   Operation &call = rewriter.create(func::Call, arguments, getTypes(op.getResults()),
-                                    {{"callee", rewriter.getStringAttr(callee)}});
+                                    {{attr::Callee, rewriter.getStringAttr(callee)}});
   rewriter.replaceOp(op, call.getResults());
   rewriter.notifyApplied("outline", call.getLoc());
 }
 
-void outlineNests(Module &module) {
+static void outlineNests(Module &module) {
   constexpr size_t LargeFunction = 600; // In operations.
   constexpr int64_t TinyNest = 32;      // In turns.
   CallGraph graph(module);
@@ -80,6 +80,11 @@ void outlineNests(Module &module) {
         if (isSerialLoop(op))
           outline(op, module, shared);
   }
+}
+
+Pass createOutlinePass() {
+  return {"outline", Pass::Required, "Gives nests functions of their own, and shares equal ones",
+          outlineNests, Pass::Converts};
 }
 
 } // namespace toy

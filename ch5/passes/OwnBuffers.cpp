@@ -7,7 +7,6 @@
 #include "ch2/ir/Liveness.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
-#include "ch5/passes/ConvertToBuffers.h"
 #include "ch5/passes/Passes.h"
 
 namespace toy {
@@ -51,13 +50,13 @@ static void markOwnedArguments(Module &module) {
 static bool coversMost(Operation &update) {
   return 2 * countElements(nest::getSizes(update)) >=
              countElements(getShapeOf(update.getResult().getType())) &&
-         llvm::all_of(update.getOperands(1),
+         llvm::all_of(update.getOperands(nest::UpdateOp::Offsets),
                       [](Value offset) { return getIntegerConstant(offset).has_value(); });
 }
 
 /// `a[1:3] = a[0:2]` must read all before it writes any. A small window goes through a temporary.
 static void stageOverlappingUpdate(Operation &update, LoopBuilder &builder) {
-  if (coversMost(update) || canOverwrite(update, update.getOperand(0)))
+  if (coversMost(update) || canOverwrite(update, update.getOperand(nest::UpdateOp::Destination)))
     return;
   builder.notifyChosen("copy", update, "the part that is read overlaps the part that is written");
   Shape sizes = nest::getSizes(update);
@@ -177,7 +176,7 @@ void Owner::consume(OpOperand &use) {
 
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
 Value Owner::chooseForUpdate(Operation &update) {
-  Value tensor = update.getOperand(0);
+  Value tensor = update.getOperand(nest::UpdateOp::Destination);
   if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
     builder.notifyChosen("in-place", update);
     return tensor;
@@ -203,7 +202,7 @@ const char *Owner::explainCopy(Value tensor, Operation &op) const {
 
 /// Peels what lies before and after the window off each axis in turn.
 void Owner::copyBorder(Operation &update, Value fresh) {
-  Value tensor = update.getOperand(0);
+  Value tensor = update.getOperand(nest::UpdateOp::Destination);
   Shape sizes(getShapeOf(tensor.getType()));
   Values offsets(sizes.size(), builder.index(0));
   auto narrow = [&](size_t axis, int64_t begin, int64_t end) {
@@ -230,7 +229,7 @@ void Owner::copyBorder(Operation &update, Value fresh) {
 
 } // namespace
 
-void ownBuffers(Module &module) {
+static void ownBuffers(Module &module) {
   markOwnedArguments(module);
   for (Function function : module.getFunctions()) {
     if (function.isDeclaration())
@@ -249,6 +248,12 @@ void ownBuffers(Module &module) {
     writeIntoDestinations(destinations, builder);
   }
   convertToBuffers(module);
+}
+
+Pass createOwnBuffersPass() {
+  return {"own-buffers", Pass::Required,
+          "Gives each tensor a buffer with one owner, and places the copies and frees", ownBuffers,
+          Pass::Converts};
 }
 
 } // namespace toy

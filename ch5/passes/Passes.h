@@ -2,51 +2,31 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
+#include "ch4/passes/PassManager.h"
+#include "ch5/dialect/LoopBuilder.h"
 #include "ch5/schedule/Machine.h"
 
 namespace toy {
 
-/// Computes elements where they are read, so that the tensors in between never exist.
-void fuse(Function function);
-
-/// Lets a generate write over an input that it is the last to read.
-void reuseInputs(Function function);
-
-/// Gives every tensor a buffer with one owner, and frees it after its last use.
-void ownBuffers(Module &module);
-
-/// Moves small buffers that never change hands from the heap to the stack.
-void promoteToStack(Function function);
-
+Pass createFusePass();
+Pass createReuseInputsPass();
+Pass createOwnBuffersPass();
+Pass createPromoteToStackPass();
 // These six are in ch5/schedule.
+Pass createParallelizePass();
+Pass createFuseRowsPass(const Machine &machine);
+Pass createTilePass(const Machine &machine);
+Pass createJamRowsPass();
+Pass createPackProductsPass(const Machine &machine);
+Pass createSchedulePass();
+Pass createOutlinePass();
 
-/// Marks the nests that have work enough for several threads.
-void parallelize(Function function);
-
-/// Puts one loop over rows around neighbouring nests that each keep to their own row.
-void fuseRows(Function function, const Machine &machine);
-
-/// Replaces the updates that read a matrix transposed by loops over tiles.
-void tileTransposes(Function function, const Machine &machine);
-
-/// Replaces large reductions by loops that take several rows at once.
-void jamRows(Function function);
-
-/// Replaces matrix products by packing and a tile of vector registers.
-void packProducts(Function function, const Machine &machine);
-
-/// Replaces the nests that are left by plain loops.
+/// What the `schedule` pass does to one function: it replaces the nests that are left by plain
+/// loops.
 void schedule(Function function);
-
-/// Gives loop nests functions of their own, and shares those that are equal.
-void outlineNests(Module &module);
 
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
 bool isConsumed(const OpOperand &use);
-
-/// A literal cannot be written to. Nor should an argument be, unless the function takes it over
-/// anyway: a caller that still needs it would have to make a copy.
-bool isWritable(Value tensor);
 
 /// Marks an argument that its function takes over, and must free or pass on.
 constexpr StringLiteral OwnedAttr = "toy.owned";
@@ -56,5 +36,16 @@ constexpr StringLiteral NestAttr = "toy.nest";
 constexpr StringLiteral SourceLoopAttr = "toy.source_loop";
 /// Marks a buffer argument that no other argument overlaps, where either is written.
 constexpr StringLiteral NoAliasAttr = "llvm.noalias";
+
+// Ownership takes two steps. The first decides where each tensor lives, and adds the allocations,
+// copies and frees. The second, here, rewrites the operations on tensors into those on buffers.
+
+/// For each operation that makes a tensor, in order, the buffer that it writes to.
+using Destinations = std::vector<std::pair<Operation *, Value>>;
+
+void writeIntoDestinations(const Destinations &destinations, LoopBuilder &builder);
+
+/// Converts the types, the single elements, the constants and the run-time calls.
+void convertToBuffers(Module &module);
 
 } // namespace toy

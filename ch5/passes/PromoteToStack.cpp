@@ -5,7 +5,7 @@
 
 namespace toy {
 
-void promoteToStack(Function function) {
+static void promoteToStack(Function function) {
   // In elements. The second keeps 10,000 frames of a recursive function within the stack.
   constexpr int64_t MaxBuffer = 64;
   constexpr int64_t MaxFrame = 2048;
@@ -31,6 +31,11 @@ void promoteToStack(Function function) {
     rewriter.replaceOp(*allocation, rewriter.createValue(memref::Alloca, {}, buffer.getType()));
     rewriter.notifyApplied("promote-to-stack", rewriter.getLoc());
   }
+}
+
+Pass createPromoteToStackPass() {
+  return {"promote-to-stack", Pass::Optimization, "Moves small buffers to the stack",
+          onEachFunction(promoteToStack)};
 }
 
 } // namespace toy

@@ -8,35 +8,47 @@
 
 namespace toy {
 
-bool isWritable(Value tensor) {
-  bool isArgument = !tensor.getDefiningOp() && !tensor.getParentBlock()->getParentOp();
-  return isArgument ? !tensor.allUses(std::not_fn(isConsumed))
-                    : !getDefiningOp(tensor, nest::Constant);
+static const char *findObstacle(Operation &generate, Value input, const Liveness &liveness) {
+  if (getDefiningOp(input, nest::Constant))
+    return "its input is a literal";
+  if (!llvm::is_contained(liveness.getDyingAt(generate), input))
+    return "its input is needed again";
+  // Unless the function takes it over anyway, a caller that still needs it would have to copy it.
+  bool isArgument = !input.getDefiningOp() && !input.getParentBlock()->getParentOp();
+  if (isArgument && input.allUses(std::not_fn(isConsumed)))
+    return "its input belongs to the caller";
+  return canOverwrite(generate, input) ? nullptr
+                                       : "it would overwrite elements that it has yet to read";
 }
 
-static Value chooseInput(Operation &generate, const Liveness &liveness) {
+static Value chooseInput(Operation &generate, const Liveness &liveness, Rewriter &rewriter) {
   Value chosen;
-  for (Value input : liveness.getDyingAt(generate)) {
-    if (input.getType() != generate.getResult().getType() || !isWritable(input) ||
-        !canOverwrite(generate, input))
+  const char *firstObstacle = nullptr;
+  for (Operation *read : getReads(generate.getBody())) {
+    Value input = read->getOperand();
+    if (input.getType() != generate.getResult().getType())
       continue;
+    if (const char *obstacle = findObstacle(generate, input, liveness))
+      firstObstacle = firstObstacle ? firstObstacle : obstacle;
     // What a loop carries is the best: then it stays in one buffer from turn to turn.
-    if (!chosen || !input.getDefiningOp())
+    else if (!chosen || !input.getDefiningOp())
       chosen = input;
   }
+  if (!chosen && firstObstacle)
+    rewriter.notifyDeclined("reuse-inputs", generate, firstObstacle);
   return chosen;
 }
 
-void reuseInputs(Function function) {
+static void reuseInputs(Function function) {
   Liveness liveness(function, [](Value value) { return value.getType().isa<TensorType>(); });
+  LoopBuilder builder(function);
   std::vector<std::pair<Operation *, Value>> choices;
   function.walk([&](Operation &op) {
-    if (Value input = op.is(nest::Generate) ? chooseInput(op, liveness) : Value())
+    if (Value input = op.is(nest::Generate) ? chooseInput(op, liveness, builder) : Value())
       choices.emplace_back(&op, input);
   });
 
   // Going backwards, an input that comes from another of these is still there when it is needed.
-  LoopBuilder builder(function);
   for (auto [generate, input] : llvm::reverse(choices)) {
     builder.setInsertionPoint(*generate);
     Values offsets(generate->getBody().getNumArguments(), builder.index(0));
@@ -45,6 +57,12 @@ void reuseInputs(Function function) {
     builder.replaceOp(*generate, update.getResults());
     builder.notifyApplied("reuse-inputs", update.getLoc());
   }
+}
+
+Pass createReuseInputsPass() {
+  return {"reuse-inputs", Pass::Optimization,
+          "Lets element-wise work write over an input that is not needed again",
+          onEachFunction(reuseInputs)};
 }
 
 } // namespace toy

@@ -29,8 +29,8 @@ struct RowGroup {
 
 bool writesRowByRow(Operation &op) {
   if (op.is(nest::ReduceInto))
-    return op.getInteger("axis") != 0;
-  return op.is(nest::UpdateInto) && getIntegerConstant(op.getOperand(1)) == 0;
+    return op.get(attr::Axis) != 0;
+  return op.is(nest::UpdateInto) && getIntegerConstant(op.getOperand(nest::UpdateOp::Offsets)) == 0;
 }
 
 bool RowGroup::tryToAdd(Operation &nest) {
@@ -39,7 +39,7 @@ bool RowGroup::tryToAdd(Operation &nest) {
   if (!writesRowByRow(nest) || findTransposedAxis(nest.getBody()) || nests.size() == MaxNests)
     return false;
   Shape sizes = nest::getSizes(nest);
-  Value result = nest.getOperand(0);
+  Value result = nest.getOperand();
   int64_t size =
       std::max(countElements(sizes) / sizes[0], getStrides(getShapeOf(result.getType()))[0]);
   if ((rows != 0 && sizes[0] != rows) || size > MaxRowSize)
@@ -51,7 +51,7 @@ bool RowGroup::tryToAdd(Operation &nest) {
       }))
     return false;
   passesRowsOn |= llvm::any_of(getReads(nest.getBody()), [&](Operation *read) {
-    return written.contains(read->getOperand(0));
+    return written.contains(read->getOperand());
   });
   nests.push_back(&nest);
   rows = sizes[0];
@@ -189,7 +189,7 @@ bool RowFuser::tryToFuseLoop(Operation &loop) {
     return false;
 
   s.setInsertionPointAfter(loop);
-  for (auto [result, initial] : llvm::zip(loop.getResults(), loop.getOperands(3)))
+  for (auto [result, initial] : llvm::zip(loop.getResults(), loop.getOperands(scf::ForOp::Inits)))
     s.replaceAllUsesWith(result, initial);
   forEachBlockOfRows(group, [&](Range rows) {
     s.insert(&loop);
@@ -208,8 +208,14 @@ bool RowFuser::tryToFuseLoop(Operation &loop) {
 
 } // namespace
 
-void fuseRows(Function function, const Machine &machine) {
+static void fuseRows(Function function, const Machine &machine) {
   RowFuser(function, machine).visit(function.getBody());
+}
+
+Pass createFuseRowsPass(const Machine &machine) {
+  return {"fuse-rows", Pass::Optimization,
+          "Takes a few rows at a time through neighbouring nests, or through all turns of a loop",
+          onEachFunction([&machine](Function function) { fuseRows(function, machine); })};
 }
 
 } // namespace toy

@@ -17,11 +17,11 @@ class Jammer {
 public:
   Jammer(Scheduler &s, Operation &nest, size_t rowAxis)
       : s(s), nest(nest), rowAxis(rowAxis), columnAxis(getContiguousAxis(nest)),
-        reducedAxis(nest.getInteger("axis")) {}
+        reducedAxis(nest.get(attr::Axis)) {}
 
   void buildTask(ArrayRef<Range> ranges) {
     if (reducedAxis == columnAxis)
-      return reduce(Ranges(ranges), {nest.getOperand(0), reducedAxis});
+      return reduce(Ranges(ranges), {nest.getOperand(), reducedAxis});
     buildAcrossRows(s, nest, ranges,
                     [&](ArrayRef<Range> part, const Totals &into) { reduce(Ranges(part), into); });
   }
@@ -114,7 +114,7 @@ private:
 } // namespace
 
 static size_t getRowAxis(Operation &nest) {
-  size_t reduced = nest.getInteger("axis");
+  size_t reduced = nest.get(attr::Axis);
   if (reduced != getContiguousAxis(nest))
     return reduced;
   Shape others = nest::getSizes(nest);
@@ -122,7 +122,7 @@ static size_t getRowAxis(Operation &nest) {
   return getInnermostAxis(others);
 }
 
-void jamRows(Function function) {
+static void jamRows(Function function) {
   constexpr int64_t MinColumns = 32;
   constexpr int64_t MinElements = 1 << 15; // Less does not repay compiling the copies.
   constexpr size_t MaxOperations = 12;     // With more, arithmetic takes the time, and not memory.
@@ -137,7 +137,7 @@ void jamRows(Function function) {
         countElements(sizes) < MinElements || countOperations(op.getBody()) > MaxOperations)
       return;
     // Along a row, a long sum has several totals in flight already.
-    if (isLongSum(op) && size_t(op.getInteger("axis")) == columnAxis)
+    if (isLongSum(op) && size_t(op.get(attr::Axis)) == columnAxis)
       return;
 
     s.setInsertionPoint(op);
@@ -147,6 +147,12 @@ void jamRows(Function function) {
     s.eraseOp(op);
     s.notifyApplied("jam-rows", s.getLoc());
   });
+}
+
+Pass createJamRowsPass() {
+  return {"jam-rows", Pass::Optimization,
+          "Takes four rows at once through a large reduction, or a product with a vector",
+          onEachFunction(jamRows)};
 }
 
 } // namespace toy

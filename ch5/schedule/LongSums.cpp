@@ -12,23 +12,23 @@ constexpr int64_t TermsInBlock = 16;
 
 bool isLongSum(Operation &nest) {
   Shape sizes = nest::getSizes(nest);
-  auto axis = nest.getAttr<IntegerAttr>("axis");
-  return nest.getString("kind") == "sum" &&
+  auto axis = nest.getAttr(attr::Axis);
+  return nest.get(attr::Kind) == "sum" &&
          (axis ? sizes[axis.getValue()] : countElements(sizes)) > TermsInBlock;
 }
 
 /// Takes and gives a total and its error. While the total is the larger, the difference between the
 /// term and what the total has gained is exactly what was rounded away.
 static Values addAccurately(Scheduler &s, Value total, Value error, Value term) {
-  Value sum = s.apply(arith::AddF, {total, term});
-  Value lost = s.apply(arith::SubF, {term, s.apply(arith::SubF, {sum, total})});
-  return {sum, s.apply(arith::AddF, {error, lost})};
+  Value sum = s.apply(ops::Add, {total, term});
+  Value lost = s.apply(ops::Sub, {term, s.apply(ops::Sub, {sum, total})});
+  return {sum, s.apply(ops::Add, {error, lost})};
 }
 
 /// The error of a total that has become infinite is not finite either, and must be left out.
 static Value finishSum(Scheduler &s, Value total, Value error) {
-  Value isFinite = s.compare(Predicate::OLT, s.apply(math::AbsF, error), s.number(INFINITY));
-  return s.apply(arith::Select, {isFinite, s.apply(arith::AddF, {total, error}), total});
+  Value isFinite = s.compare(Predicate::OLT, s.apply(ops::Abs, error), s.number(INFINITY));
+  return s.apply(arith::Select, {isFinite, s.apply(ops::Add, {total, error}), total});
 }
 
 /// The largest box of at most `limit` points that takes whole axes, from the innermost out.
@@ -76,7 +76,7 @@ struct BlockedSum {
       return buildElement(indices);
     Value first = addAcrossBlocks(indices, blocks / 2);
     indices[cutAxis] = s.add(indices[cutAxis], blocks / 2 * side);
-    return s.apply(arith::AddF, {first, addAcrossBlocks(indices, blocks / 2)});
+    return s.apply(ops::Add, {first, addAcrossBlocks(indices, blocks / 2)});
   }
 
   Scheduler &s;
@@ -95,7 +95,7 @@ Value buildFold(Scheduler &s, Operation &reduction, ArrayRef<Range> ranges,
   for (size_t axis = 0; axis < ranges.size(); ++axis)
     if (block[axis] < ranges[axis].maxSize)
       cutAxis = axis;
-  if (cutAxis == ranges.size() || reduction.getString("kind") != "sum")
+  if (cutAxis == ranges.size() || reduction.get(attr::Kind) != "sum")
     return s.foldPoints(ranges, s.getIdentity(reduction),
                         [&](ArrayRef<Value> indices, Value total) {
                           return s.combine(reduction, total, buildElement(indices));
@@ -155,7 +155,7 @@ static void sumTile(Scheduler &s, const Totals &result, ArrayRef<Range> tile, Ra
 
 void buildAcrossRows(Scheduler &s, Operation &nest, ArrayRef<Range> ranges,
                      function_ref<void(ArrayRef<Range>, const Totals &)> reduceRows) {
-  Totals result{nest.getOperand(0), size_t(nest.getInteger("axis"))};
+  Totals result{nest.getOperand(), size_t(nest.get(attr::Axis))};
   if (!isLongSum(nest))
     return reduceRows(ranges, result);
 

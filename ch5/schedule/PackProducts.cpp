@@ -167,14 +167,14 @@ void Product::storeTile(ArrayRef<Value> tile, Value buffer, Value row, Value col
   for (int64_t i = 0; i < int64_t(tile.size()); ++i) {
     Values place = {s.add(row, i / plan.tileVectors),
                     s.add(column, i % plan.tileVectors * plan.lanes)};
-    s.store(adds ? s.apply(arith::AddF, {loadVector(buffer, place), tile[i]}) : tile[i], buffer,
+    s.store(adds ? s.apply(ops::Add, {loadVector(buffer, place), tile[i]}) : tile[i], buffer,
             place);
   }
 }
 
 /// The first block of the depth sets C, and the others add to it.
 void Product::addTile(ArrayRef<Value> tile, Range rows, Range columns, Range depth) {
-  Value c = nest.getOperand(0);
+  Value c = nest.getOperand();
   auto setOrAdd = [&](function_ref<void(bool)> build) {
     if (plan.depth == sizes[1])
       return build(false);
@@ -191,7 +191,7 @@ void Product::addTile(ArrayRef<Value> tile, Range rows, Range columns, Range dep
       s.forEachPoint({rows, columns}, [&](ArrayRef<Value> place) {
         Value element =
             s.load(spill, {s.subtract(place[0], rows.lower), s.subtract(place[1], columns.lower)});
-        s.store(adds ? s.apply(arith::AddF, {s.load(c, place), element}) : element, c, place);
+        s.store(adds ? s.apply(ops::Add, {s.load(c, place), element}) : element, c, place);
       });
     });
   };
@@ -206,7 +206,7 @@ void Product::addTile(ArrayRef<Value> tile, Range rows, Range columns, Range dep
 
 } // namespace
 
-void packProducts(Function function, const Machine &machine) {
+static void packProducts(Function function, const Machine &machine) {
   Scheduler s(function);
   nest::walkNests(function.getBody(), [&](Operation &op) {
     if (!op.is(nest::MatMulInto))
@@ -216,6 +216,12 @@ void packProducts(Function function, const Machine &machine) {
     s.eraseOp(op);
     s.notifyApplied("pack-products", s.getLoc());
   });
+}
+
+Pass createPackProductsPass(const Machine &machine) {
+  return {"pack-products", Pass::Optimization,
+          "Gives matrix products packed operands and a tile of vector registers",
+          onEachFunction([&machine](Function function) { packProducts(function, machine); })};
 }
 
 } // namespace toy

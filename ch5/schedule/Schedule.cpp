@@ -29,15 +29,16 @@ static void reduceAcrossRows(Scheduler &s, Operation &nest, ArrayRef<Range> rang
 }
 
 static void buildReductionLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  size_t axis = nest.getInteger("axis");
-  if (axis != getInnermostAxis(nest::getSizes(nest)) &&
-      !(isLongSum(nest) && axis == getContiguousAxis(nest)))
+  size_t axis = nest.get(attr::Axis);
+  bool isAlongRows = axis == getInnermostAxis(nest::getSizes(nest)) ||
+                     (isLongSum(nest) && axis == getContiguousAxis(nest));
+  if (!isAlongRows)
     return buildAcrossRows(s, nest, ranges, [&](ArrayRef<Range> part, const Totals &totals) {
       reduceAcrossRows(s, nest, part, totals);
     });
 
   // Along rows, each total is finished in a register.
-  Totals result{nest.getOperand(0), axis};
+  Totals result{nest.getOperand(), axis};
   Ranges kept(ranges);
   kept[axis] = s.getRange(1);
   s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
@@ -48,13 +49,13 @@ static void buildReductionLoops(Scheduler &s, Operation &nest, ArrayRef<Range> r
 }
 
 static void buildProductLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  Value c = nest.getOperand(0);
+  Value c = nest.getOperand();
   s.forEachPoint({ranges[0], ranges[2]},
                  [&](ArrayRef<Value> place) { s.store(s.number(0), c, place); });
   s.forEachPoint(ranges, [&](ArrayRef<Value> ikj) {
-    Value product = s.apply(arith::MulF, {s.buildElement(nest.getBody(0), ikj.take_front(2)),
-                                          s.buildElement(nest.getBody(1), ikj.take_back(2))});
-    s.store(s.apply(arith::AddF, {s.load(c, {ikj[0], ikj[2]}), product}), c, {ikj[0], ikj[2]});
+    Value product = s.apply(ops::Mul, {s.buildElement(nest.getBody(0), ikj.take_front(2)),
+                                       s.buildElement(nest.getBody(1), ikj.take_back(2))});
+    s.store(s.apply(ops::Add, {s.load(c, {ikj[0], ikj[2]}), product}), c, {ikj[0], ikj[2]});
   });
 }
 
@@ -102,6 +103,11 @@ void schedule(Function function) {
     s.notifyApplied("schedule", s.getLoc());
   });
   eraseDeadOperations(function.getBody(), s);
+}
+
+Pass createSchedulePass() {
+  return {"schedule", Pass::Required, "Turns the nests that are left into plain loops",
+          onEachFunction(schedule), Pass::Converts};
 }
 
 } // namespace toy

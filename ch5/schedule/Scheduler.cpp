@@ -2,6 +2,7 @@
 #include "ch5/schedule/Scheduler.h"
 
 #include "ch4/cloning/Cloning.h"
+#include "ch5/dialect/NestOps.h"
 
 #include <cmath>
 
@@ -122,7 +123,7 @@ Value Scheduler::buildElement(Block &body, ArrayRef<Value> indices, ArrayRef<Ope
   mapping.map(body.getArguments(), indices);
   for (auto [read, element] : llvm::zip_equal(reads, elements))
     mapping.map(read->getResult(), element);
-  return cloneOnDemand(*this, body.getTerminator().getOperand(0), body, mapping);
+  return cloneOnDemand(*this, body.getTerminator().getOperand(), body, mapping);
 }
 
 Values Scheduler::buildReads(Block &body, ArrayRef<Value> indices, ArrayRef<Operation *> reads) {
@@ -135,29 +136,28 @@ Values Scheduler::buildReads(Block &body, ArrayRef<Value> indices, ArrayRef<Oper
 }
 
 Value Scheduler::getIdentity(Operation &reduction) {
-  StringRef kind = reduction.getString("kind");
+  StringRef kind = reduction.get(attr::Kind);
   if (kind == "max" || kind == "min")
     return number(kind == "max" ? -INFINITY : INFINITY);
   return number(0);
 }
 
 Value Scheduler::combine(Operation &reduction, Value total, Value element) {
-  StringRef kind = reduction.getString("kind");
+  StringRef kind = reduction.get(attr::Kind);
   if (kind == "max" || kind == "min")
-    return apply(kind == "max" ? arith::MaximumF : arith::MinimumF, {total, element});
-  return createValue(arith::AddF, {total, element}, f64,
-                     {{"reassoc", UnitAttr::get(getContext())}});
+    return apply(kind == "max" ? ops::Maximum : ops::Minimum, {total, element});
+  return apply(arith::AddInAnyOrder, {total, element});
 }
 
 Values Scheduler::addOffsets(Operation &update, ArrayRef<Value> indices) {
   Values place;
-  for (auto [index, offset] : llvm::zip(indices, update.getOperands(1)))
+  for (auto [index, offset] : llvm::zip(indices, update.getOperands(nest::UpdateOp::Offsets)))
     place.push_back(add(index, offset));
   return place;
 }
 
 void Scheduler::storeElement(Operation &update, Value element, ArrayRef<Value> indices) {
-  store(element, update.getOperand(0), addOffsets(update, indices));
+  store(element, update.getOperand(), addOffsets(update, indices));
 }
 
 } // namespace toy

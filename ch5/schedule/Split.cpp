@@ -18,7 +18,7 @@ size_t getContiguousAxis(Operation &reduction) {
 }
 
 Split::Split(Operation &nest, int64_t unit) : sizes(nest::getSizes(nest)) {
-  auto reduced = nest.getAttr<IntegerAttr>("axis");
+  auto reduced = nest.getAttr(attr::Axis);
   while (axis < sizes.size() &&
          (sizes[axis] == 1 || (reduced && reduced.getValue() == int64_t(axis))))
     ++axis;

@@ -90,7 +90,7 @@ private:
         s.eraseOp(*element.getDefiningOp());
       }
       if (axis == columnAxis)
-        s.create(memref::Prefetch, concatenate(nest.getOperand(0), s.addOffsets(nest, ahead)));
+        s.create(memref::Prefetch, concatenate(nest.getOperand(), s.addOffsets(nest, ahead)));
     });
   }
 
@@ -106,7 +106,7 @@ private:
 
 } // namespace
 
-void tileTransposes(Function function, const Machine &machine) {
+static void tileTransposes(Function function, const Machine &machine) {
   Scheduler s(function);
   nest::walkNests(function.getBody(), [&](Operation &op) {
     std::optional<unsigned> rowAxis =
@@ -128,6 +128,12 @@ void tileTransposes(Function function, const Machine &machine) {
     s.eraseOp(op);
     s.notifyApplied("tile", s.getLoc());
   });
+}
+
+Pass createTilePass(const Machine &machine) {
+  return {"tile", Pass::Optimization,
+          "Reads transposed matrices tile by tile, and prefetches the next tile",
+          onEachFunction([&machine](Function function) { tileTransposes(function, machine); })};
 }
 
 } // namespace toy

@@ -1,8 +1,7 @@
 // Estimates how often each operation runs, from the public functions down.
-#include "ch6/codegen/HotFunctions.h"
-
 #include "ch2/ir/CallGraph.h"
 #include "ch5/dialect/LoopOps.h"
+#include "ch6/codegen/NativeCompiler.h"
 
 namespace toy {
 namespace {
@@ -14,8 +13,8 @@ std::optional<int64_t> getTurns(Operation &op) {
   if (op.is(scf::While))
     return std::nullopt;
   // The last chunk of an axis may be short, but the others are not.
-  if (Operation *limit = getDefiningOp(op.getOperand(1), arith::MinSI))
-    return getIntegerConstant(limit->getOperand(1));
+  if (Operation *limit = getDefiningOp(op.getOperand(scf::ForOp::Upper), arith::MinSI))
+    return getIntegerConstant(limit->getOperand(BinaryOp::Rhs));
   return getTripCount(op);
 }
 

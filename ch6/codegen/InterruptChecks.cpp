@@ -15,9 +15,9 @@ constexpr OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
 
 /// How many operations run for `op`, or infinity if there is no telling.
 static double countSteps(Operation &op) {
-  if (op.is(func::Call) && !op.getString("callee").starts_with(calls::FailPrefix))
+  if (op.is(func::Call) && !op.get(attr::Callee).starts_with(calls::FailPrefix))
     return INFINITY;
-  double steps = op.is(memref::Copy) ? countElements(getShapeOf(op.getOperand(0).getType())) : 1;
+  double steps = op.is(memref::Copy) ? countElements(getShapeOf(op.getOperand().getType())) : 1;
   for (Region &region : op.getRegions())
     for (Operation &inner : region.getBlock())
       steps += countSteps(inner);

@@ -5,7 +5,6 @@
 #include "ch5/passes/Passes.h"
 #include "ch6/codegen/DebugInfo.h"
 #include "ch6/codegen/EntryPoint.h"
-#include "ch6/codegen/HotFunctions.h"
 #include "ch6/codegen/InterruptChecks.h"
 #include "ch6/codegen/Translator.h"
 #include "common/runtime/Limits.h"

@@ -44,4 +44,9 @@ private:
   Backend backend;
 };
 
+// Optimising an operation takes about as long as running it ten thousand times unoptimised. So
+// only the functions that do real work go through LLVM's optimiser.
+
+DenseSet<Function> findHotFunctions(Module &module);
+
 } // namespace toy

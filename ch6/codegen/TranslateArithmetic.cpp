@@ -11,8 +11,9 @@ using llvm::Instruction;
 static TranslationRule binary(Instruction::BinaryOps opcode) {
   return [opcode](Translator &t, Operation &op) {
     llvm::IRBuilder<>::FastMathFlagGuard guard(t.builder);
-    t.builder.getFastMathFlags().setAllowReassoc(bool(op.getAttrs().get("reassoc")));
-    return t.builder.CreateBinOp(opcode, t.getOperand(op, 0), t.getOperand(op, 1));
+    t.builder.getFastMathFlags().setAllowReassoc(op.is(arith::AddInAnyOrder));
+    return t.builder.CreateBinOp(opcode, t.getOperand(op, BinaryOp::Lhs),
+                                 t.getOperand(op, BinaryOp::Rhs));
   };
 }
 
@@ -29,16 +30,29 @@ static TranslationRule mathFunction(StringRef name) {
   };
 }
 
+/// For the last column of a row in ch2/dialect/ElementwiseOps.cpp.
+static TranslationRule findByName(StringRef name) {
+  if (name.starts_with("llvm."))
+    return intrinsic(llvm::Intrinsic::lookupIntrinsicID(name));
+  if (name == "fneg")
+    return [](Translator &t, Operation &op) { return t.builder.CreateFNeg(t.getOperand(op)); };
+  for (Instruction::BinaryOps opcode :
+       {Instruction::FAdd, Instruction::FSub, Instruction::FMul, Instruction::FDiv})
+    if (name == Instruction::getOpcodeName(opcode))
+      return binary(opcode);
+  return mathFunction(name);
+}
+
 static TranslationRule conversion(Instruction::CastOps opcode) {
   return [opcode](Translator &t, Operation &op) {
-    return t.builder.CreateCast(opcode, t.getOperand(op, 0), t.convert(op.getResult().getType()));
+    return t.builder.CreateCast(opcode, t.getOperand(op), t.convert(op.getResult().getType()));
   };
 }
 
 static llvm::Value *translateConstant(Translator &t, Operation &op) {
   if (std::optional<double> number = getFloatConstant(op.getResult()))
     return t.createNumber(*number);
-  return t.builder.getInt64(op.getInteger("value"));
+  return t.builder.getInt64(getIntegerConstant(op.getResult()).value_or(0));
 }
 
 static llvm::Value *translateComparison(Translator &t, Operation &op) {
@@ -46,23 +60,23 @@ static llvm::Value *translateComparison(Translator &t, Operation &op) {
   constexpr CmpInst::Predicate Predicates[] = {
       CmpInst::FCMP_OEQ, CmpInst::FCMP_UNE, CmpInst::FCMP_OLT, CmpInst::FCMP_OLE, CmpInst::FCMP_OGT,
       CmpInst::FCMP_OGE, CmpInst::ICMP_EQ,  CmpInst::ICMP_SLT, CmpInst::ICMP_UGE};
-  return t.builder.CreateCmp(Predicates[size_t(getPredicate(op))], t.getOperand(op, 0),
-                             t.getOperand(op, 1));
+  return t.builder.CreateCmp(Predicates[size_t(getPredicate(op))], t.getOperand(op, BinaryOp::Lhs),
+                             t.getOperand(op, BinaryOp::Rhs));
 }
 
 /// To LLVM a number that does not fit gives poison, which would let it delete the check that
 /// follows. Frozen, it is merely some integer.
 static llvm::Value *translateFloatToInteger(Translator &t, Operation &op) {
-  return t.builder.CreateFreeze(
-      t.builder.CreateFPToSI(t.getOperand(op, 0), t.builder.getInt64Ty()));
+  return t.builder.CreateFreeze(t.builder.CreateFPToSI(t.getOperand(op), t.builder.getInt64Ty()));
 }
 
 void addArithmeticTranslations(TranslationRules &rules) {
+  for (const OpDefinition *definition : ops::getAll())
+    if (!definition->element.machineName.empty())
+      rules[definition] = findByName(definition->element.machineName);
+
   rules[&arith::Constant] = translateConstant;
-  rules[&arith::AddF] = binary(Instruction::FAdd);
-  rules[&arith::SubF] = binary(Instruction::FSub);
-  rules[&arith::MulF] = binary(Instruction::FMul);
-  rules[&arith::DivF] = binary(Instruction::FDiv);
+  rules[&arith::AddInAnyOrder] = binary(Instruction::FAdd);
   rules[&arith::AddI] = binary(Instruction::Add);
   rules[&arith::SubI] = binary(Instruction::Sub);
   rules[&arith::MulI] = binary(Instruction::Mul);
@@ -71,18 +85,7 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&arith::XOrI] = binary(Instruction::Xor);
   rules[&arith::ShRUI] = binary(Instruction::LShr);
   rules[&arith::MinSI] = intrinsic(llvm::Intrinsic::smin);
-  rules[&arith::MaximumF] = intrinsic(llvm::Intrinsic::maximum);
-  rules[&arith::MinimumF] = intrinsic(llvm::Intrinsic::minimum);
-  rules[&math::AbsF] = intrinsic(llvm::Intrinsic::fabs);
-  rules[&math::Sqrt] = intrinsic(llvm::Intrinsic::sqrt);
-  rules[&math::Floor] = intrinsic(llvm::Intrinsic::floor);
   rules[&arith::RemF] = mathFunction("fmod");
-  rules[&math::Exp] = mathFunction("exp");
-  rules[&math::Log] = mathFunction("log");
-  rules[&math::Sin] = mathFunction("sin");
-  rules[&math::Cos] = mathFunction("cos");
-  rules[&math::Tanh] = mathFunction("tanh");
-  rules[&math::PowF] = mathFunction("pow");
   // Unlike `fma`, this does not fall back to a slow library call on a machine without one.
   rules[&vector::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
   rules[&arith::CmpF] = translateComparison;
@@ -90,16 +93,15 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&arith::SIToFP] = conversion(Instruction::SIToFP);
   rules[&arith::UIToFP] = conversion(Instruction::UIToFP);
   rules[&arith::FPToSI] = translateFloatToInteger;
-  rules[&arith::IndexCast] = [](Translator &t, Operation &op) { return t.getOperand(op, 0); };
-  rules[&arith::NegF] = [](Translator &t, Operation &op) {
-    return t.builder.CreateFNeg(t.getOperand(op, 0));
-  };
+  rules[&arith::IndexCast] = [](Translator &t, Operation &op) { return t.getOperand(op); };
   rules[&arith::Select] = [](Translator &t, Operation &op) {
-    return t.builder.CreateSelect(t.getOperand(op, 0), t.getOperand(op, 1), t.getOperand(op, 2));
+    return t.builder.CreateSelect(t.getOperand(op, WhereOp::Condition),
+                                  t.getOperand(op, WhereOp::IfTrue),
+                                  t.getOperand(op, WhereOp::IfFalse));
   };
   rules[&vector::Broadcast] = [](Translator &t, Operation &op) {
     return t.builder.CreateVectorSplat(op.getResult().getType().cast<VectorType>().getLanes(),
-                                       t.getOperand(op, 0));
+                                       t.getOperand(op));
   };
 }
 

@@ -42,7 +42,7 @@ static llvm::Value *translateIf(Translator &t, Operation &op) {
   llvm::BasicBlock *elseBlock = t.createBlock("else");
   llvm::BasicBlock *thenBlock = t.createBlock("then");
   llvm::BranchInst *branch = t.builder.CreateCondBr(t.getOperand(op, 0), thenBlock, elseBlock);
-  if (op.getAttrs().get("unlikely"))
+  if (op.getAttrs().get(attr::Unlikely))
     branch->setMetadata(llvm::LLVMContext::MD_prof,
                         llvm::MDBuilder(branch->getContext()).createUnlikelyBranchWeights());
   for (unsigned side : {0, 1}) {
@@ -80,14 +80,15 @@ static void guideOptimizer(Operation &loop, llvm::Instruction &backEdge) {
   if (loop.getNumResults() == 0)
     return limitCopies(backEdge, "llvm.loop.interleave.count");
   // It would unroll a block of a long sum before its vectoriser had seen it.
-  Operation *total = loop.getBody().getTerminator().getOperand(0).getDefiningOp();
-  if (total && total->getAttrs().get("reassoc") && getTripCount(loop) == 16)
+  Operation *total = loop.getBody().getTerminator().getOperand().getDefiningOp();
+  if (total && total->is(arith::AddInAnyOrder) && getTripCount(loop) == 16)
     limitCopies(backEdge, "llvm.loop.unroll.count");
 }
 
 static llvm::Value *translateFor(Translator &t, Operation &op) {
   Join head(t, "for", op.getBody().getArguments());
-  head.jumpWith(t.get(concatenate(op.getOperand(0), op.getOperands(3))));
+  head.jumpWith(
+      t.get(concatenate(op.getOperand(scf::ForOp::Lower), op.getOperands(scf::ForOp::Inits))));
   ArrayRef<llvm::Value *> arguments = head.enter();
   llvm::Value *variable = arguments.front();
   llvm::BasicBlock *exit =
@@ -149,7 +150,7 @@ static llvm::Value *translateParallel(Translator &t, Operation &op) {
 static void translateRuntimeCall(Translator &t, Operation &op) {
   llvm::LLVMContext &context = t.module.getContext();
   LLVMValues arguments = {t.createSite(op)};
-  if (auto text = op.getAttr<StringAttr>("text")) {
+  if (auto text = op.getAttr(attr::Text)) {
     arguments.push_back(
         t.getGlobal(llvm::ConstantDataArray::getString(context, text.getValue()), "text"));
     arguments.push_back(t.builder.getInt64(text.getValue().size()));
@@ -157,12 +158,12 @@ static void translateRuntimeCall(Translator &t, Operation &op) {
   for (Value operand : op.getOperands()) {
     arguments.push_back(t.get(operand));
     if (Operation *cast = getDefiningOp(operand, memref::Cast)) {
-      ArrayRef<int64_t> shape = getShapeOf(cast->getOperand(0).getType());
+      ArrayRef<int64_t> shape = getShapeOf(cast->getOperand().getType());
       arguments.push_back(t.getGlobal(llvm::ConstantDataArray::get(context, shape), "shape"));
       arguments.push_back(t.builder.getInt64(shape.size()));
     }
   }
-  StringRef name = op.getString("callee");
+  StringRef name = op.get(attr::Callee);
   llvm::CallInst *call = t.callRuntime(name, t.builder.getVoidTy(), arguments);
   if (name.starts_with(calls::FailPrefix)) {
     call->setDoesNotReturn();

@@ -64,13 +64,13 @@ static llvm::Value *translateDealloc(Translator &t, Operation &op) {
 
 static llvm::Value *translateCopy(Translator &t, Operation &op) {
   return t.builder.CreateMemCpy(t.getOperand(op, 1), ElementAlignment, t.getOperand(op, 0),
-                                ElementAlignment, getByteCount(t, op.getOperand(0)));
+                                ElementAlignment, getByteCount(t, op.getOperand()));
 }
 
 static llvm::Value *translateGetGlobal(Translator &t, Operation &op) {
-  ArrayRef<double> elements = op.getAttr<DenseElementsAttr>("value").getElements();
+  ArrayRef<double> elements = op.getAttr(attr::Elements).getElements();
   return t.getGlobal(llvm::ConstantDataArray::get(t.module.getContext(), elements),
-                     op.getString("name"));
+                     op.get(attr::GlobalName));
 }
 
 static llvm::Value *translateView(Translator &t, Operation &op) { return t.getOperand(op, 0); }

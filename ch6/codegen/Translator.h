@@ -45,7 +45,7 @@ public:
   llvm::Type *convert(Type type);
   llvm::Value *get(Value value) const { return values.at(value); }
   LLVMValues get(ArrayRef<Value> list) const;
-  llvm::Value *getOperand(Operation &op, unsigned i) const { return get(op.getOperand(i)); }
+  llvm::Value *getOperand(Operation &op, unsigned i = 0) const { return get(op.getOperand(i)); }
   void bind(ArrayRef<Value> list, ArrayRef<llvm::Value *> translations);
 
   /// Gives the operands of the block's terminator.

@@ -1,7 +1,7 @@
 // Each function moves its argument into a small range by some identity, sums a Taylor series there,
 // and undoes the move. Every lane of a vector takes the same steps as a lone number would, so equal
 // inputs give equal bits. Special values are picked with `where`, so they take no longer.
-#include "ch6/math/Formulas.h"
+#include "ch6/math/Real.h"
 
 #include <algorithm>
 #include <cmath>

@@ -11,14 +11,19 @@ namespace toy {
 llvm::Value *callMathFunction(llvm::IRBuilder<> &builder, llvm::StringRef name,
                               llvm::ArrayRef<llvm::Value *> arguments);
 
-/// Null if the module does not declare it.
-llvm::Function *findMathFunction(llvm::Module &module, llvm::StringRef name);
+struct MathFunction {
+  llvm::StringRef name;
+  llvm::Function *function;
+};
+/// Those that the module declares, and that have no body yet.
+llvm::SmallVector<MathFunction> findMathFunctions(llvm::Module &module);
 
 /// Tells LLVM's vectoriser that each such function comes for vectors too.
 void declareVectorMath(llvm::Module &module);
 
 /// Gives a body to each that is called. The formulas need an instruction that multiplies and adds
-/// with one rounding, and without that the C library does the work, lane by lane.
+/// with one rounding. Without that, or without a formula, the C library does the work, lane by
+/// lane.
 void defineMathFunctions(llvm::Module &module, bool hasFusedMultiplyAdd);
 
 } // namespace toy

@@ -1,8 +1,8 @@
 // The inputs that start with a colon.
 #include "ch1/Dump.h"
-#include "ch6/repl/Display.h"
 #include "ch6/repl/Repl.h"
-#include "common/LaterChapters.h"
+#include "ch6/repl/Session.h"
+#include "common/Diagnostics.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"
@@ -69,7 +69,7 @@ LogicalResult Repl::listVariables() const {
   for (const Variable &variable : evaluator.getSession().variables) {
     llvm::outs() << variable->name << ": " << describeType(*variable);
     if (!variable->isStruct() && variable->shape.empty())
-      llvm::outs() << " = " << formatNumber(variable->slot.scalar);
+      llvm::outs() << " = " << formatNumber(variable->scalar);
     llvm::outs() << "\n";
   }
   return success();

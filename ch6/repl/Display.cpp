@@ -1,6 +1,5 @@
 // Picks the elements that a summary shows, and lays them out.
-#include "ch6/repl/Display.h"
-
+#include "ch6/repl/Session.h"
 #include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -106,7 +105,7 @@ static void printIndented(const StoredValue &value, raw_ostream &os, unsigned in
                     indent + 2);
     os.indent(indent) << "}\n";
   } else if (value.shape.empty()) {
-    os << formatElement(value.slot.scalar) << "\n";
+    os << formatElement(value.scalar) << "\n";
   } else {
     os.changeColor(raw_ostream::CYAN) << formatShape(value.shape);
     os.resetColor() << "\n";

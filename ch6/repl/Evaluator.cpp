@@ -1,37 +1,33 @@
 // Each statement is compiled afresh, in a Context of its own, so nothing piles up between inputs.
 #include "ch6/repl/Evaluator.h"
 
-#include "ch6/codegen/InterruptChecks.h"
+#include "ch4/specialize/Specializer.h"
 #include "ch6/repl/Interrupts.h"
-#include "ch6/repl/Reach.h"
+#include "ch6/repl/Session.h"
 #include "common/Driver.h"
 #include "common/runtime/Allocator.h"
 
 namespace toy {
 
 Evaluator::Evaluator(const Toolchain &toolchain, ValuePrinter printValue)
-    : toolchain(toolchain), printValue(std::move(printValue)),
-      compiler(toolchain.sources, toolchain.times, toolchain.nativeOptions),
-      jit(toolchain.exports, toolchain.nativeOptions.hasDebugInfo) {}
+    : toolchain(toolchain), printValue(std::move(printValue)) {}
 
 LogicalResult Evaluator::evaluate(Parser::Input input) {
-  before = session;
+  Session before = session;
   LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
     if (hasDefinitions(input) && failed(define(input.declarations)))
       return failure();
-    for (ast::StmtPtr &statement : input.statements) {
+    for (ast::StmtPtr &statement : input.statements)
       if (failed(execute(std::move(statement))))
         return failure();
-      freeUnusedBuffers();
-    }
     // A destructor cannot be undone, so it waits until all the rest has worked.
-    return success(llvm::all_of(replaced, [&](auto &old) { return succeeded(destroy(*old)); }));
+    return success(llvm::all_of(replaced, [&](auto &old) { return succeeded(destroy(old)); }));
   });
   if (failed(result))
     session = before;
-  before = {};
+  before = {}; // Its values may be the last to hold some buffers.
   replaced.clear();
-  freeUnusedBuffers();
+  runtime::releaseSpareBuffers();
   return result;
 }
 
@@ -40,10 +36,8 @@ LogicalResult Evaluator::define(const ast::File &definitions) {
     return failure();
   Context context;
   ast::File file = gatherReached(definitions, session.definitions);
-  Frontend frontend(file, toolchain.language, context, toolchain.diagnostics);
-  frontend.repl = session.describeNames();
-  frontend.repl.onlyDefines = true;
-  return toolchain.times.measure("check", [&] { return frontend.check(); });
+  SessionFrontend frontend(file, session, toolchain, context);
+  return toolchain.times.measure("check", [&] { return frontend.checkDefinitions(); });
 }
 
 /// Null unless the statement is just the name of a variable.
@@ -60,7 +54,10 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
     return success();
   }
   Location loc = statement->loc;
-  StatementFunction function(toolchain, session, std::move(statement));
+  StatementFunction function(toolchain, session);
+  if (failed(toolchain.times.measure("generate-ir",
+                                     [&] { return function.generate(std::move(statement)); })))
+    return failure();
   std::optional<StatementFunction::Results> results = run(function);
   if (!results)
     return failure();
@@ -80,53 +77,40 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
 }
 
 std::optional<StatementFunction::Results> Evaluator::run(StatementFunction &statement) {
-  Context context;
-  Module module(context);
-  if (failed(toolchain.times.measure("generate-ir", [&] { return statement.generate(module); })) ||
-      failed(toolchain.runPasses(module)))
+  std::optional<Entry> entry =
+      toolchain.compile(statement.module, StatementFunction::Name, statement.argumentTypes);
+  if (!entry)
     return std::nullopt;
-  insertInterruptChecks(module);
-
-  Function function = StatementFunction::find(module);
-  ArrayRef<Type> types = function.getType().getResults();
-  std::vector<runtime::Slot> slots(types.size());
-  if (failed(jit.run(compiler.compile(module, function), toolchain.diagnostics, toolchain.times,
-                     statement.getArguments().data(), slots.data())))
+  std::optional<std::vector<Tensor>> results = toolchain.times.measure(
+      "run", [&] { return entry->call(statement.arguments, toolchain.diagnostics); });
+  if (!results)
     return std::nullopt;
-  return statement.takeResults(types, slots);
+  return statement.takeResults(*results);
 }
 
-LogicalResult Evaluator::destroy(const StoredValue &variable) {
-  return success(
-      run(*StatementFunction::createDestruction(toolchain, session, variable)).has_value());
+LogicalResult Evaluator::destroy(const Variable &variable) {
+  StatementFunction function(toolchain, session);
+  return success(succeeded(function.generateDestruction(variable)) && run(function));
 }
 
 LogicalResult Evaluator::show(ast::StmtPtr statement, const ShowCommand::Action &action) {
-  Context context;
-  Module module(context);
-  StatementFunction function(toolchain, session, std::move(statement));
-  return failed(function.generate(module)) ? failure() : action(module, llvm::outs());
+  StatementFunction function(toolchain, session);
+  if (failed(function.generate(std::move(statement))))
+    return failure();
+  makeRoot(function.module.lookup(StatementFunction::Name), function.argumentTypes);
+  return action(function.module, llvm::outs());
 }
 
 LogicalResult Evaluator::reset() {
   // As in a program, no destructor runs after an error.
   LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
     return success(llvm::all_of(llvm::reverse(session.variables), [&](const Variable &variable) {
-      return !variable->isOwned || succeeded(destroy(*variable));
+      return !variable->isOwned || succeeded(destroy(variable));
     }));
   });
   session = {};
-  freeUnusedBuffers();
+  runtime::releaseSpareBuffers();
   return result;
-}
-
-/// This one sweep frees old values, printed values, and whatever a failed run has left behind.
-void Evaluator::freeUnusedBuffers() {
-  std::vector<void *> used;
-  for (const auto *variables : {&session.variables, &before.variables, &replaced})
-    for (const Variable &variable : *variables)
-      variable->collectBuffers(used);
-  runtime::freeBuffersExcept(used);
 }
 
 } // namespace toy

@@ -27,18 +27,14 @@ public:
 private:
   LogicalResult define(const ast::File &definitions);
   LogicalResult execute(ast::StmtPtr statement);
-  LogicalResult destroy(const StoredValue &variable);
+  LogicalResult destroy(const Variable &variable);
   std::optional<StatementFunction::Results> run(StatementFunction &statement);
-  void freeUnusedBuffers();
 
   const Toolchain &toolchain;
   ValuePrinter printValue;
-  NativeCompiler compiler;
-  Jit jit;
 
   Session session;
-  // While an input is under way: what to go back to, and the variables that it has replaced.
-  Session before;
+  // The owned variables that the input under way has replaced.
   std::vector<Variable> replaced;
 };
 

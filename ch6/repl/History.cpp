@@ -1,6 +1,5 @@
 // Writes the file in libedit's format. libedit itself can only replace it by one session's inputs.
-#include "ch6/repl/History.h"
-
+#include "ch6/repl/Terminal.h"
 #include "common/runtime/Files.h"
 
 #include "llvm/Support/Format.h"

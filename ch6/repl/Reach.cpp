@@ -1,5 +1,5 @@
 // Goes by names alone, so every overload of a function comes along.
-#include "ch6/repl/Reach.h"
+#include "ch6/repl/Session.h"
 
 #include "llvm/ADT/StringSet.h"
 
@@ -17,11 +17,15 @@ public:
   void visit(const ast::FunctionDecl &function) {
     for (const ast::VarDecl &parameter : function.parameters)
       reachStruct(parameter.structName);
-    ast::walk(*function.body, [&](const ast::Stmt &stmt) {
+    visit(*function.body);
+  }
+
+  void visit(const ast::Stmt &body) {
+    ast::walk(body, [&](const ast::Stmt &stmt) {
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         reachStruct(declaration->variable.structName);
     });
-    ast::walkExpressions(*function.body, [&](const ast::Expr &expr) {
+    ast::walkExpressions(body, [&](const ast::Expr &expr) {
       if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
         reachFunction(call->callee);
     });
@@ -63,6 +67,16 @@ ast::File gatherReached(const ast::File &roots, const ast::File &definitions) {
     reach.reachFunction(function->name);
   for (const auto &decl : roots.structs)
     reach.reachStruct(decl->name);
+  return reach.getReached();
+}
+
+ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
+                        const ast::File &definitions) {
+  Reach reach(definitions);
+  if (statement)
+    reach.visit(*statement);
+  for (StringRef name : structs)
+    reach.reachStruct(name);
   return reach.getReached();
 }
 

@@ -1,7 +1,7 @@
 // The loop itself, and what differs between a terminal and a pipe.
 #include "ch6/repl/Repl.h"
 
-#include "ch6/repl/Display.h"
+#include "ch6/repl/Session.h"
 #include "ch6/repl/Terminal.h"
 #include "common/Driver.h"
 #include "common/runtime/Print.h"

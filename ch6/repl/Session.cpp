@@ -5,13 +5,6 @@
 
 namespace toy {
 
-void StoredValue::collectBuffers(std::vector<void *> &buffers) const {
-  if (!shape.empty())
-    buffers.push_back(slot.buffer);
-  for (const StoredValue &field : fields)
-    field.collectBuffers(buffers);
-}
-
 static auto hasName(StringRef name) {
   return [name](const auto &entry) { return entry->name == name; };
 }
@@ -46,7 +39,8 @@ LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
         return diagnostics
             .error(decl->loc, "struct '" + decl->name + "' cannot be redefined while variable '" +
                                   variable->name + "' uses it")
-            .note(variable->loc, "it is declared here; replace it with 'var', or use ':reset'");
+            .note(variable->decl->loc,
+                  "it is declared here; replace it with 'var', or use ':reset'");
     llvm::erase_if(definitions.structs, hasName(decl->name));
   }
   for (const auto &function : file.functions)
@@ -56,15 +50,6 @@ LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
   llvm::append_range(definitions.structs, file.structs);
   llvm::append_range(definitions.functions, file.functions);
   return success();
-}
-
-ReplInput Session::describeNames() const {
-  ReplInput input;
-  for (const Variable &variable : variables)
-    input.variableNames.push_back(variable->name);
-  for (const auto &function : definitions.functions)
-    input.functionNames.push_back(function->name);
-  return input;
 }
 
 } // namespace toy

@@ -4,25 +4,20 @@
 
 #include "ch1/AST.h"
 #include "ch2/frontend/Frontend.h"
-#include "ch6/runtime/Exports.h"
+#include "ch6/Entry.h"
 
 namespace toy {
 
-/// A tensor or a struct, between two inputs. Its buffers are never written to again.
-struct StoredValue {
+/// A tensor or a struct, between two inputs.
+struct StoredValue : Tensor {
   bool isStruct() const { return !fields.empty(); }
-  const double *getElements() const { return shape.empty() ? &slot.scalar : slot.buffer; }
-  void collectBuffers(std::vector<void *> &buffers) const;
 
   StringRef name; // Of the variable or the field, if it has one.
-  Location loc;   // Of a variable's declaration.
-
-  Shape shape;
-  runtime::Slot slot{};
-
   std::vector<StoredValue> fields;
   StringRef structName; // Empty for a bare `{...}`.
   bool isOwned = false;
+  /// Of a variable. It keeps alive the statement that it is part of.
+  std::shared_ptr<const ast::VarDecl> decl;
 };
 
 using Variable = std::shared_ptr<const StoredValue>;
@@ -39,10 +34,29 @@ public:
   /// variable loses its struct.
   LogicalResult define(const ast::File &file, TargetSeam *targets, Diagnostics &diagnostics);
 
-  ReplInput describeNames() const;
-
   std::vector<Variable> variables; // In the order of their declarations.
   ast::File definitions;
 };
+
+// An input is compiled with only the definitions that it reaches. So it takes no longer as the
+// session grows, and a definition that is unfinished or out of date troubles only its own callers.
+
+/// Those of `definitions` that are in `roots`, or that these name, directly or through others.
+ast::File gatherReached(const ast::File &roots, const ast::File &definitions);
+
+/// Those that a statement names, or that these structs do.
+ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
+                        const ast::File &definitions);
+
+// How the REPL shows a value.
+
+/// `<2, 3>`, or `Point {x: <>, y: <2>}`.
+std::string describeType(const StoredValue &value);
+
+/// Exactly as `print` would. A struct is its tensors, one after another.
+void printInFull(const StoredValue &value);
+
+/// For a person: with its shape, in columns, and without the middle if it is large.
+void printSummary(const StoredValue &value, raw_ostream &os);
 
 } // namespace toy

@@ -1,77 +1,104 @@
-// Builds the syntax tree around the statement, and takes values apart and puts them together.
+// Binds the session's variables to parameters, and takes values apart and puts them together.
 #include "ch6/repl/StatementFunction.h"
 
-#include "ch2/frontend/IRGen.h"
 #include "ch2/ir/Verifier.h"
 #include "ch3/Structs.h"
-#include "ch5/dialect/LoopTypes.h"
-#include "ch6/repl/Reach.h"
+#include "ch6/repl/Session.h"
 
 namespace toy {
 
-constexpr StringLiteral FunctionName = "repl.input"; // No Toy function has a dot in its name.
-
-StatementFunction::StatementFunction(const Toolchain &toolchain, const Session &session,
-                                     ast::StmtPtr statement)
-    : toolchain(toolchain), session(session) {
-  function->name = FunctionName;
-  function->loc = function->nameLoc = statement->loc;
-  function->body = std::make_unique<ast::BlockStmt>(statement->loc);
-  function->body->endLoc = statement->loc;
-
+static std::vector<Variable> findUsedVariables(const ast::Stmt &statement, const Session &session) {
   llvm::SetVector<StringRef> named;
-  ast::walkExpressions(*statement, [&](const ast::Expr &expr) {
+  ast::walkExpressions(statement, [&](const ast::Expr &expr) {
     if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
       named.insert(use->name);
   });
+  std::vector<Variable> used;
   for (StringRef name : named)
     if (Variable variable = session.findVariable(name))
-      function->body->statements.push_back(createDeclaration(*variable));
-  function->body->statements.push_back(std::move(statement));
+      used.push_back(variable);
+  return used;
 }
 
-std::unique_ptr<StatementFunction>
-StatementFunction::createDestruction(const Toolchain &toolchain, const Session &session,
-                                     const StoredValue &variable) {
-  auto block = std::make_unique<ast::BlockStmt>(variable.loc);
-  std::vector<ast::StmtPtr> &statements = block->statements;
-  auto destruction = std::make_unique<StatementFunction>(toolchain, session, std::move(block));
-  statements.push_back(destruction->createDeclaration(variable));
-  return destruction;
+static void collectStructNames(const StoredValue &value, std::vector<StringRef> &names) {
+  names.push_back(value.structName);
+  for (const StoredValue &field : value.fields)
+    collectStructNames(field, names);
 }
 
-ast::StmtPtr StatementFunction::createDeclaration(const StoredValue &variable) {
-  auto declaration = std::make_unique<ast::DeclarationStmt>(variable.loc);
-  declaration->variable = {variable.loc, variable.name, variable.structName};
-  if (variable.isStruct() || !variable.shape.empty()) {
-    declaration->variable.initializer = createExpression(variable, variable.loc);
-  } else {
-    auto number = std::make_unique<ast::NumberExpr>(variable.loc);
-    number->value = variable.slot.scalar;
-    declaration->variable.initializer = std::move(number);
+static ast::File gatherNeeded(const ast::Stmt *statement, ArrayRef<Variable> used,
+                              const Session &session) {
+  std::vector<StringRef> structs;
+  for (const Variable &variable : used)
+    collectStructNames(*variable, structs);
+  return gatherReached(statement, structs, session.definitions);
+}
+
+LogicalResult StatementFunction::generate(const std::shared_ptr<const ast::Stmt> &statement) {
+  std::vector<Variable> used = findUsedVariables(*statement, session);
+  ast::File file = gatherNeeded(statement.get(), used, session);
+  SessionFrontend frontend(file, session, toolchain, context);
+  IRGen gen(frontend, module);
+  if (failed(frontend.checkStatement(*statement, used)) || failed(gen.emitFile()))
+    return failure();
+  Function function = begin(gen, frontend, statement->loc, used);
+  return end(gen, function, emit(gen, statement, used));
+}
+
+LogicalResult StatementFunction::generateDestruction(const Variable &variable) {
+  ast::File file = gatherNeeded(nullptr, variable, session);
+  SessionFrontend frontend(file, session, toolchain, context);
+  IRGen gen(frontend, module);
+  if (failed(frontend.check()) || failed(gen.emitFile()))
+    return failure();
+  Function function = begin(gen, frontend, variable->decl->loc, variable);
+  toolchain.language.structs->emitDestruction(gen, function.getArgument(0),
+                                              frontend.getStoredKind(*variable));
+  return end(gen, function, {});
+}
+
+/// Gives the value's type, with its shapes.
+Type StatementFunction::passArgument(const StoredValue &value) {
+  if (!value.isStruct()) {
+    arguments.push_back(value);
+    return TensorType::get(context, value.shape);
   }
-  return declaration;
+  SmallVector<Type> fields;
+  for (const StoredValue &field : value.fields)
+    fields.push_back(passArgument(field));
+  return StructType::get(context, fields);
 }
 
-/// Each tensor in the value becomes a parameter.
-ast::ExprPtr StatementFunction::createExpression(const StoredValue &value, Location loc) {
-  if (value.isStruct()) {
-    auto literal = std::make_unique<ast::StructLiteral>(loc);
-    for (const StoredValue &field : value.fields)
-      literal->children.push_back(createExpression(field, loc));
-    return literal;
+Function StatementFunction::begin(IRGen &gen, SessionFrontend &frontend, Location loc,
+                                  ArrayRef<Variable> used) {
+  Function function = Function::create(context, loc, Name, FunctionType::get(context, {}, {}));
+  module.push_back(function);
+  Block &body = function.addEntryBlock();
+  gen.builder.setInsertionPointToEnd(body);
+  for (const Variable &variable : used) {
+    if (!variable->isStruct() && variable->shape.empty()) {
+      gen.bind(variable->decl.get(), gen.createNumber(variable->decl->loc, variable->scalar));
+      continue;
+    }
+    gen.bind(variable->decl.get(), body.addArgument(frontend.getStoredKind(*variable).type));
+    argumentTypes.push_back(passArgument(*variable));
   }
-  arguments.push_back(value.slot);
-  argumentShapes.push_back(value.shape);
-  auto use = std::make_unique<ast::VariableExpr>(loc);
-  use->name = names.save(value.name + "." + Twine(arguments.size()));
-  function->parameters.push_back({loc, use->name});
-  return use;
+  gen.builder.setLoc(loc);
+  return function;
+}
+
+/// The variables live on in the session, so none is destroyed.
+LogicalResult StatementFunction::end(IRGen &gen, Function function, ArrayRef<Value> returned) {
+  gen.builder.setLoc(function.getLoc());
+  gen.builder.create(ops::Return, returned);
+  function.setType(getTypes(function.getBody().getArguments()), getTypes(returned));
+  return failed(toolchain.diagnostics.getResult()) ? failure()
+                                                   : verify(module, toolchain.diagnostics);
 }
 
 /// All that can be said of a value before it is computed: its fields, and their names.
-static StoredValue layOut(Frontend &frontend, Kind kind, StringRef name = "", Location loc = {}) {
-  StoredValue value{.name = name, .loc = loc, .isOwned = isOwned(kind)};
+static StoredValue layOut(Frontend &frontend, Kind kind, StringRef name = "") {
+  StoredValue value{.name = name, .isOwned = isOwned(kind)};
   if (kind.decl) {
     value.structName = kind.decl->name;
     for (const ast::VarDecl &field : kind.decl->fields)
@@ -83,82 +110,57 @@ static StoredValue layOut(Frontend &frontend, Kind kind, StringRef name = "", Lo
   return value;
 }
 
-/// The variable that the statement declares, if any, and then those of the session that it assigns.
-static SmallVector<const ast::VarDecl *> findChanged(const ast::BlockStmt &body,
-                                                     const Bindings &bindings) {
-  SmallVector<const ast::VarDecl *> changed;
-  if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(body.statements.back().get()))
-    changed.push_back(&declaration->variable);
-
+static DenseSet<const ast::VarDecl *> findAssigned(const ast::Stmt &statement,
+                                                   const Bindings &bindings) {
   DenseSet<const ast::VarDecl *> assigned;
-  ast::walk(body, [&](const ast::Stmt &stmt) {
+  ast::walk(statement, [&](const ast::Stmt &stmt) {
     if (const auto *assignment = dyn_cast<ast::AssignStmt>(&stmt))
       assigned.insert(bindings.variables.lookup(ast::getPlaceRoot(*assignment->place)));
   });
-  for (const ast::StmtPtr &stmt : llvm::drop_end(body.statements))
-    if (const auto *variable = &cast<ast::DeclarationStmt>(*stmt).variable;
-        assigned.contains(variable))
-      changed.push_back(variable);
-  return changed;
+  return assigned;
 }
 
-void StatementFunction::layOutResults(Frontend &frontend, ArrayRef<const ast::VarDecl *> changed) {
-  auto layOutVariable = [&](const ast::VarDecl *variable) {
-    return layOut(frontend, frontend.getKind(*variable), variable->name, variable->loc);
+/// Gives what the function is to return, in the order of `results`, which it lays out.
+Values StatementFunction::emit(IRGen &gen, const std::shared_ptr<const ast::Stmt> &statement,
+                               ArrayRef<Variable> used) {
+  Frontend &frontend = gen.frontend;
+  Values returned;
+  auto returnVariable = [&](std::shared_ptr<const ast::VarDecl> decl) {
+    returned.append(gen.read(decl.get()));
+    StoredValue value = layOut(frontend, frontend.getKind(*decl), decl->name);
+    value.decl = std::move(decl);
+    return value;
   };
-  const ast::Stmt &statement = *function->body->statements.back();
-  if (const auto *plain = dyn_cast<ast::ExprStmt>(&statement))
-    if (Kind kind = frontend.getKind(*plain->expr); !kind.isNothing())
-      results.value = layOut(frontend, kind);
-  if (isa<ast::DeclarationStmt>(statement))
-    results.declared = layOutVariable(changed.consume_front());
-  llvm::append_range(results.assigned, llvm::map_range(changed, layOutVariable));
+
+  if (const auto *plain = dyn_cast<ast::ExprStmt>(statement.get()); !plain) {
+    gen.emit(*statement);
+  } else if (Value value = gen.emit(*plain->expr)) {
+    returned.push_back(value);
+    results.value = layOut(frontend, frontend.getKind(*plain->expr));
+  }
+  if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(statement.get()))
+    results.declared = returnVariable({statement, &declaration->variable});
+  DenseSet<const ast::VarDecl *> assigned = findAssigned(*statement, frontend.bindings);
+  for (const Variable &variable : used)
+    if (assigned.contains(variable->decl.get()))
+      results.assigned.push_back(returnVariable(variable->decl));
+  return returned;
 }
 
-LogicalResult StatementFunction::generate(Module &module) {
-  ast::File everything = session.definitions;
-  everything.functions.push_back(function);
-  ast::File file = gatherReached({.functions = {function}}, everything);
-  Frontend frontend(file, toolchain.language, module.getContext(), toolchain.diagnostics);
-  frontend.repl = session.describeNames();
-  frontend.repl.statement = function.get();
-  if (failed(frontend.check()))
-    return failure();
-  SmallVector<const ast::VarDecl *> changed = findChanged(*function->body, frontend.bindings);
-  if (failed(IRGen(frontend, module, changed).emitFile()) ||
-      failed(verify(module, toolchain.diagnostics)))
-    return failure();
-  layOutResults(frontend, changed);
-
-  // Specialisation starts from the public functions whose parameters have shapes.
-  Function generated = find(module);
-  Values parameters = generated.getBody().getArguments();
-  for (auto [parameter, shape] : llvm::zip_equal(parameters, argumentShapes))
-    parameter.setType(TensorType::get(module.getContext(), shape));
-  generated.setType(getTypes(parameters), generated.getType().getResults());
-  return success();
-}
-
-Function StatementFunction::find(Module &module) { return module.lookup(FunctionName); }
-
-static void fill(StoredValue &value, ArrayRef<Type> &types, ArrayRef<runtime::Slot> &slots) {
+static void fill(StoredValue &value, ArrayRef<Tensor> &tensors) {
   for (StoredValue &field : value.fields)
-    fill(field, types, slots);
-  if (value.isStruct())
-    return;
-  value.slot = slots.consume_front();
-  if (Type type = types.consume_front(); !isFloat(type))
-    value.shape = Shape(getShapeOf(type));
+    fill(field, tensors);
+  if (!value.isStruct())
+    static_cast<Tensor &>(value) = tensors.consume_front();
 }
 
-StatementFunction::Results StatementFunction::takeResults(ArrayRef<Type> types,
-                                                          ArrayRef<runtime::Slot> slots) {
+StatementFunction::Results StatementFunction::takeResults(ArrayRef<Tensor> tensors) {
   if (results.value)
-    fill(*results.value, types, slots);
+    fill(*results.value, tensors);
   if (results.declared)
-    fill(*results.declared, types, slots);
+    fill(*results.declared, tensors);
   for (StoredValue &variable : results.assigned)
-    fill(variable, types, slots);
+    fill(variable, tensors);
   return std::move(results);
 }
 

@@ -1,8 +1,6 @@
 // Terminal, on libedit.
 #include "ch6/repl/Terminal.h"
 
-#include "ch6/repl/History.h"
-
 #include "llvm/ADT/SmallString.h"
 #include "llvm/ADT/StringExtras.h"
 

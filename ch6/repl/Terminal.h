@@ -4,6 +4,7 @@
 #include "ch6/repl/InputReader.h"
 #include "ch6/repl/Interrupts.h"
 #include "ch6/repl/TerminalModes.h"
+#include "common/LLVM.h"
 
 #include <deque>
 #include <functional>
@@ -43,5 +44,15 @@ private:
   /// Ctrl-C must not end the session between two lines, either.
   InterruptCatcher catcher;
 };
+
+// The inputs of earlier sessions, in ~/.toy_history. Several REPLs may be adding to it at once.
+
+constexpr int HistoryLength = 1000;
+
+/// Empty if there is no home directory.
+std::string findHistoryPath();
+
+/// Saved at once, so that nothing is lost however the process ends.
+void addToHistoryFile(const std::string &path, StringRef input);
 
 } // namespace toy

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ch2/frontend/Frontend.h"
-#include "ch6/Jit.h"
+#include "ch6/Entry.h"
 
 #include <functional>
 
@@ -24,9 +24,8 @@ struct Toolchain {
   Diagnostics &diagnostics;
   PhaseTimes &times;
   const Language &language;
-  std::function<LogicalResult(Module &)> runPasses;
-  NativeCompiler::Options nativeOptions;
-  ArrayRef<Export> exports;
+  std::function<std::optional<Entry>(Module &, StringRef function, ArrayRef<Type> argumentTypes)>
+      compile;
   ArrayRef<ShowCommand> showCommands;
 };
 

@@ -41,7 +41,7 @@ static llvm::Value *translateSharedMemory(Translator &t, Operation &op) {
   }
   return t.builder.CreateConstGEP1_64(t.builder.getDoubleTy(),
                                       t.builder.CreateAddrSpaceCast(array, t.builder.getPtrTy()),
-                                      op.getInteger("offset"));
+                                      op.get(attr::Offset));
 }
 
 static TranslationRules getDeviceRules(ThreadHeap &heap, std::vector<DeviceCall> &calls) {
@@ -63,7 +63,7 @@ static TranslationRules getDeviceRules(ThreadHeap &heap, std::vector<DeviceCall>
     return heap.allocate(t, op.getResult());
   };
   rules[&memref::Dealloc] = [&heap](Translator &t, Operation &op) {
-    return heap.free(t, op.getOperand(0));
+    return heap.free(t, op.getOperand());
   };
   rules[&func::Call] = [&calls](Translator &t, Operation &op) {
     translateToRecord(t, op, calls);

@@ -50,8 +50,8 @@ static std::unique_ptr<llvm::Module> loadLibdevice(llvm::LLVMContext &context, S
 
 void linkLibdevice(llvm::Module &module, StringRef cudaPath) {
   SmallVector<StringRef> needed;
-  for (StringRef name : {"exp", "log", "sin", "cos", "tanh", "pow"})
-    if (llvm::Function *function = findMathFunction(module, name)) {
+  for (auto [name, function] : findMathFunctions(module))
+    if (name != "fmod") { // `%` has to work without the toolkit, so it keeps its formula.
       function->replaceAllUsesWith(
           module.getOrInsertFunction(("__nv_" + name).str(), function->getFunctionType())
               .getCallee());

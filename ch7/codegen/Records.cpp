@@ -67,13 +67,13 @@ static void appendRecord(Translator &t, Operation &op, const DeviceCall &call, s
 }
 
 void translateToRecord(Translator &t, Operation &op, std::vector<DeviceCall> &calls) {
-  DeviceCall call{.callee = op.getString("callee").str(),
+  DeviceCall call{.callee = op.get(attr::Callee).str(),
                   .operandWords = op.getNumOperands(),
                   .loc = op.getLoc()};
-  if (auto text = op.getAttr<StringAttr>("text"))
+  if (auto text = op.getAttr(attr::Text))
     call.text = text.getValue();
   if (call.callee == calls::PrintTensor) {
-    call.shape = Shape(getShapeOf(op.getOperand(0).getDefiningOp()->getOperand(0).getType()));
+    call.shape = Shape(getShapeOf(op.getOperand().getDefiningOp()->getOperand().getType()));
     call.operandWords = countElements(call.shape);
   }
   calls.push_back(call);

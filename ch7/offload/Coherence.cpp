@@ -11,20 +11,20 @@ namespace toy {
 static Value lookThroughViews(Value buffer) {
   Operation *op = buffer.getDefiningOp();
   bool isView = op && (op->is(memref::Cast) || op->is(memref::ReinterpretCast));
-  return isView ? op->getOperand(0) : buffer;
+  return isView ? op->getOperand() : buffer;
 }
 
 static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
-  return op.is(func::Call) && llvm::is_contained(names, op.getString("callee"));
+  return op.is(func::Call) && llvm::is_contained(names, op.get(attr::Callee));
 }
 
 /// The buffer that `op` writes, or null.
 static Value getWritten(Operation &op) {
   if (op.is(memref::Store) || op.is(memref::Copy))
-    return op.getOperand(1);
+    return op.getOperand(op.is(memref::Copy) ? unsigned(CopyOp::To) : unsigned(StoreOp::Buffer));
   bool writesFirst = op.is(nest::UpdateInto) || op.is(nest::ReduceInto) ||
                      op.is(nest::MatMulInto) || isLibraryCall(op, {calls::Load});
-  return writesFirst ? op.getOperand(0) : Value();
+  return writesFirst ? op.getOperand() : Value();
 }
 
 static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type> &deviceTypes) {
@@ -36,7 +36,7 @@ static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type
     builder.setInsertionPoint(op);
     Value written = getWritten(op);
     if (op.is(memref::Dealloc)) {
-      announce(calls::GpuFreeing, op.getOperand(0));
+      announce(calls::GpuFreeing, op.getOperand());
     } else if (op.is(memref::Alloc)) {
       builder.setInsertionPointAfter(op);
       announce(calls::GpuAllocated, op.getResult());

@@ -13,7 +13,7 @@ static void count(Block &block, BufferCounts &live, BufferCounts &peak) {
       int64_t size = countElements(getShapeOf(op.getResult().getType()));
       peak[size] = std::max(peak[size], ++live[size]);
     } else if (op.is(memref::Dealloc)) {
-      --live[countElements(getShapeOf(op.getOperand(0).getType()))];
+      --live[countElements(getShapeOf(op.getOperand().getType()))];
     } else if (!op.getRegions().empty()) {
       const BufferCounts before = live;
       for (Region &region : op.getRegions())

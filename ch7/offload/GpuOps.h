@@ -1,7 +1,12 @@
 // What a kernel has that other loop-level IR lacks, and how host code drives the device.
 #pragma once
 
+#include "ch2/ir/Attributes.h"
 #include "ch2/ir/OpDefinition.h"
+
+namespace toy::attr {
+constexpr AttrName<IntegerAttr> Offset = "offset";
+} // namespace toy::attr
 
 namespace toy::gpu {
 

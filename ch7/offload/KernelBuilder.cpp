@@ -20,7 +20,7 @@ void KernelBuilder::forEachThread(int64_t count, function_ref<void(Value)> build
 
 Value KernelBuilder::allocateShared(ArrayRef<int64_t> shape) {
   Value buffer = createValue(gpu::SharedMemory, {}, MemRefType::get(getContext(), shape),
-                             {{"offset", getIntegerAttr(sharedElements)}});
+                             {{attr::Offset, getIntegerAttr(sharedElements)}});
   sharedElements += countElements(shape);
   kernel.getAttrs().set(gpu::SharedBytesAttr,
                         getIntegerAttr(sharedElements * int64_t(sizeof(double))));

@@ -85,7 +85,7 @@ void Product::build() {
   for (int64_t i = 0; i < tile * tile; ++i) {
     Values place = {k.add(corner[0], getOffset(0, i / tile)),
                     k.add(corner[1], getOffset(1, i % tile))};
-    k.ifInside(place, {sizes[0], sizes[2]}, [&] { k.store(totals[i], nest.getOperand(0), place); });
+    k.ifInside(place, {sizes[0], sizes[2]}, [&] { k.store(totals[i], nest.getOperand(), place); });
   }
 }
 

@@ -62,13 +62,15 @@ void Offloader::visit(Block &block, LoopBuilder &host) {
   DenseSet<Value> justWritten;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
+    if (!isWanted && nest::isNest(op))
+      host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
     if (!isWanted || !fitsOnDevice(op, host)) {
       for (Region &region : op.getRegions())
         visit(region.getBlock(), host);
       continue;
     }
     if (nest::isNest(op) && !op.is(nest::Reduce))
-      justWritten.insert(op.getOperand(0));
+      justWritten.insert(op.getOperand());
     host.setInsertionPoint(op);
     if (op.is(memref::Copy))
       offloadCopy(op, host);
@@ -85,16 +87,18 @@ bool Offloader::isWorthOffloading(Operation &op) const {
   if (op.getAttrs().get(LaunchAttr))
     return true;
   auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
-  if (op.is(memref::Copy) || (op.is(nest::UpdateInto) && llvm::all_of(op.getOperands(1), isFixed)))
-    return countElements(getShapeOf(op.getOperand(0).getType())) > threshold;
+  if (op.is(memref::Copy) ||
+      (op.is(nest::UpdateInto) && llvm::all_of(op.getOperands(nest::UpdateOp::Offsets), isFixed)))
+    return countElements(getShapeOf(op.getOperand().getType())) > threshold;
   return nest::isNest(op) && countElements(nest::getSizes(op)) > threshold;
 }
 
 void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
-  ArrayRef<int64_t> shape = getShapeOf(copy.getOperand(0).getType());
+  ArrayRef<int64_t> shape = getShapeOf(copy.getOperand(CopyOp::From).getType());
   Operation &nest = host.buildNest(
-      nest::UpdateInto, concatenate(copy.getOperand(1), Values(shape.size(), host.index(0))), {},
-      shape, [&](ArrayRef<Value> indices) { return host.load(copy.getOperand(0), indices); });
+      nest::UpdateInto,
+      concatenate(copy.getOperand(CopyOp::To), Values(shape.size(), host.index(0))), {}, shape,
+      [&](ArrayRef<Value> indices) { return host.load(copy.getOperand(CopyOp::From), indices); });
   host.eraseOp(copy);
   launch(nest, host);
 }
@@ -104,7 +108,7 @@ void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
 void Offloader::offloadReduction(Operation &nest, LoopBuilder &host) {
   bool isScalar = nest.is(nest::Reduce);
   Shape partial = {countReductionResults(nest), countReductionParts(nest)};
-  Value result = isScalar ? host.allocate(memref::Alloc, 1) : nest.getOperand(0);
+  Value result = isScalar ? host.allocate(memref::Alloc, 1) : nest.getOperand();
   Value parts = partial[1] > 1 ? host.allocate(memref::Alloc, partial) : result;
   launch(host.rebuild(nest, parts, {}, &nest::ReduceInto), host);
 
@@ -113,8 +117,8 @@ void Offloader::offloadReduction(Operation &nest, LoopBuilder &host) {
     Operation &second =
         host.buildNest(nest::ReduceInto, result, {}, partial,
                        [&](ArrayRef<Value> indices) { return host.load(parts, indices); });
-    second.setAttr("kind", nest.getAttrs().get("kind"));
-    second.setAttr("axis", host.getIntegerAttr(1));
+    second.setAttr(attr::Kind, nest.getAttrs().get(attr::Kind));
+    second.setAttr(attr::Axis, host.getIntegerAttr(1));
     launch(second, host);
     host.setInsertionPoint(nest);
     host.create(memref::Dealloc, parts);
@@ -149,7 +153,7 @@ void scheduleKernel(Function kernel) {
 }
 
 void Offloader::launch(Operation &op, LoopBuilder &host) {
-  Values outputs = op.is(scf::For) ? op.getOperands(3) : Values{op.getOperand(0)};
+  Values outputs = op.is(scf::For) ? op.getOperands(scf::ForOp::Inits) : Values{op.getOperand()};
   auto [kernel, arguments] = outlineClone(op, module.getContext());
   scheduleKernel(kernel);
 
@@ -177,7 +181,7 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
 
 } // namespace
 
-void offload(Module &module, int64_t threshold, size_t threadMemory) {
+static void offload(Module &module, int64_t threshold, size_t threadMemory) {
   std::vector<Function> hostFunctions = module.getFunctions();
   llvm::erase_if(hostFunctions, [](Function function) { return function.isDeclaration(); });
   Offloader offloader(module, threshold, threadMemory);
@@ -187,6 +191,11 @@ void offload(Module &module, int64_t threshold, size_t threadMemory) {
   }
   for (Function function : hostFunctions)
     insertCoherenceCalls(function, offloader.deviceTypes);
+}
+
+Pass createOffloadPass(int64_t threshold, size_t threadMemory) {
+  return {"offload", Pass::Required, "Turns launches and large nests into GPU kernels",
+          [=](Module &module) { offload(module, threshold, threadMemory); }, Pass::Converts};
 }
 
 } // namespace toy

@@ -1,13 +1,14 @@
 // Moves work to the GPU. It runs just before chapter 5's scheduler, which gets what is left.
 #pragma once
 
+#include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
 
 namespace toy {
 
 /// Turns every launch, and every nest of more than `threshold` points, into a kernel function, and
 /// the calls that pass its arguments and launch it. See DeviceLimits.h for the exceptions.
-void offload(Module &module, int64_t threshold, size_t threadMemory);
+Pass createOffloadPass(int64_t threshold, size_t threadMemory);
 
 bool isKernel(Function function);
 

@@ -7,7 +7,7 @@
 namespace toy {
 
 static std::optional<size_t> getAxis(Operation &nest) {
-  auto axis = nest.getAttr<IntegerAttr>("axis");
+  auto axis = nest.getAttr(attr::Axis);
   return axis ? std::optional(axis.getValue()) : std::nullopt;
 }
 
@@ -65,7 +65,7 @@ static Value buildFold(KernelBuilder &k, Operation &nest, Value result, Value fi
 void buildReduceKernel(KernelBuilder &k, Operation &nest) {
   int64_t results = countReductionResults(nest);
   int64_t parts = countReductionParts(nest);
-  Value out = k.createValue(memref::ReinterpretCast, nest.getOperand(0),
+  Value out = k.createValue(memref::ReinterpretCast, nest.getOperand(),
                             MemRefType::get(k.getContext(), results * parts));
   if (!usesWholeBlocks(nest))
     return k.forEachThread(parts * results, [&](Value thread) {

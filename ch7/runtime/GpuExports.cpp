@@ -29,7 +29,7 @@ static void launch(int64_t site, const char *name, int64_t length) {
 }
 
 static void finish(int64_t site) {
-  assert(current->countLiveTwins() <= runtime::countLiveBuffers() && "device memory leaks");
+  assert(current->countLiveTwins() <= runtime::Ledger::current->size() && "device memory leaks");
   runtime::at(site, [] { current->finish(); });
 }
 

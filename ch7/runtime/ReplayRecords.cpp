@@ -1,6 +1,6 @@
 // The host's half of the record buffer.
 #include "ch5/dialect/RuntimeCalls.h"
-#include "ch5/interp/RuntimeLibrary.h"
+#include "ch5/interp/LoopHandlers.h"
 #include "ch7/runtime/GpuRuntime.h"
 
 #include <bit>
@@ -23,7 +23,8 @@ static void replay(const Record &record) {
   size_t count = record.isFailure() ? 1 : record.operands.size();
   auto numbers = llvm::map_to_vector(record.operands.take_front(count),
                                      [](uint64_t word) { return std::bit_cast<double>(word); });
-  RuntimeArguments arguments{record.call->text, numbers, record.call->shape};
+  Effects effects;
+  RuntimeArguments arguments{effects, record.call->text, numbers, record.call->shape};
   llvm::append_range(arguments.integers, record.operands.drop_front(numbers.size()));
   try {
     getRuntimeLibrary().at(record.call->callee)(arguments);

@@ -2,6 +2,8 @@
 // that a missing copy shows. It checks the kernels' logic and the host's part. It does not check
 // NVPTX's instruction selection, libdevice or the driver, and says nothing about speed.
 #include "ch6/Jit.h"
+#include "ch6/codegen/Backend.h"
+#include "ch6/runtime/Exports.h"
 #include "ch7/runtime/Device.h"
 #include "ch7/runtime/SimulatedBlock.h"
 #include "common/runtime/Limits.h"
@@ -60,7 +62,7 @@ public:
       addEntryPoint(*module.getFunction(name));
     backend.configure(module);
     backend.optimize(module);
-    jit.load(backend.emit(module, Backend::Output::Object, /*optimizes=*/true));
+    library = jit.link(backend.emit(module, Backend::Output::Object, /*optimizes=*/true));
   }
 
   DevicePointer allocate(size_t bytes) override {
@@ -86,7 +88,7 @@ public:
 
   /// A missing barrier may show in only one order of the threads, so the blocks take turns.
   void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) override {
-    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(jit.lookup(kernel.name));
+    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(library.lookup(kernel.name));
     for (int32_t block = 0; block < kernel.blocks; ++block) {
       isReversed = !isReversed;
       sim::runBlock(block, kernel.sharedBytes, isReversed, [&] { entry(arguments.data()); });
@@ -108,6 +110,7 @@ private:
            {"toy_sim_block", sim::getBlockId},
            {"toy_sim_barrier", sim::waitAtBarrier},
            {SharedMemoryName, sim::getSharedMemory()}}};
+  Jit::Library library;
   DenseMap<DevicePointer, runtime::ElementVector> allocations;
   bool isReversed = false;
 };

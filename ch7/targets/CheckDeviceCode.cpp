@@ -13,7 +13,7 @@ static LogicalResult checkThreadAxes(Operation &launch, Function kernel, Diagnos
   kernel.walk([&](Operation &op) {
     if (bad || !op.is(ops::Thread))
       return;
-    axis = getScalarConstant(op.getOperand(0)).value_or(0);
+    axis = getScalarConstant(op.getOperand()).value_or(0);
     if (axis < -double(grid.size()) || axis >= double(grid.size()))
       bad = &op;
   });
@@ -70,7 +70,7 @@ static LogicalResult checkInlinedSizes(const CallGraph &graph, Diagnostics &diag
 }
 
 /// Stops at the first fault: a large tensor makes others, and a kernel may have many clones.
-void checkDeviceCode(Module &module, Diagnostics &diagnostics) {
+static void checkDeviceCode(Module &module, Diagnostics &diagnostics) {
   CallGraph graph(module);
   if (failed(checkInlinedSizes(graph, diagnostics)))
     return;
@@ -83,6 +83,11 @@ void checkDeviceCode(Module &module, Diagnostics &diagnostics) {
       if (call->is(ops::Launch) && failed(checkThreadAxes(*call, function, diagnostics)))
         return;
   }
+}
+
+Pass createCheckDeviceCodePass(Diagnostics &diagnostics) {
+  return {"check-device-code", Pass::Required, "Checks the limits on device code",
+          [&](Module &module) { checkDeviceCode(module, diagnostics); }};
 }
 
 } // namespace toy

@@ -6,27 +6,20 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
+#include "ch7/targets/Sides.h"
 
 namespace toy {
 
-static void inlineAllCalls(Function function, Rewriter &rewriter) {
-  function.walk([&](Operation &op) {
-    if (!op.is(ops::GenericCall))
-      return;
-    Function callee = getCallee(op);
-    inlineAllCalls(callee, rewriter);
-    rewriter.setInsertionPoint(op);
-    rewriter.replaceOp(op, cloneBlockInline(rewriter, callee.getBody(), op.getOperands()));
-  });
+static const char *keepOnHost(Function callee, const CallGraph &) {
+  return getSide(getTarget(callee)) == Side::Device ? nullptr : "";
 }
 
 static void inlineLaunch(Operation &launch, Function kernel, Rewriter &rewriter) {
   Context &context = rewriter.getContext();
   Shape sizes = getGrid(launch);
-  inlineAllCalls(kernel, rewriter);
   rewriter.setInsertionPoint(launch);
   Operation &grid = rewriter.create(ops::Grid, {}, getTypes(launch.getResults()),
-                                    {{"sizes", nest::getSizesAttr(context, sizes)}});
+                                    {{attr::Sizes, nest::getSizesAttr(context, sizes)}});
   Block &body =
       grid.getRegion().emplaceBlock(SmallVector<Type>(sizes.size(), TensorType::get(context, {})));
   rewriter.setInsertionPointToEnd(body);
@@ -37,13 +30,14 @@ static void inlineLaunch(Operation &launch, Function kernel, Rewriter &rewriter)
   body.walk([&](Operation &op) {
     if (!op.is(ops::Thread))
       return;
-    auto axis = int64_t(getScalarConstant(op.getOperand(0)).value_or(0));
+    auto axis = int64_t(getScalarConstant(op.getOperand()).value_or(0));
     rewriter.replaceOp(op, body.getArgument(axis < 0 ? axis + sizes.size() : axis));
   });
   rewriter.replaceOp(launch, grid.getResults());
 }
 
-void inlineKernels(Module &module) {
+static void inlineKernels(Module &module) {
+  inlineCalls(module, keepOnHost);
   Rewriter rewriter(module.getContext());
   for (Function function : module.getFunctions())
     function.walk([&](Operation &op) {
@@ -51,6 +45,11 @@ void inlineKernels(Module &module) {
         inlineLaunch(op, module.getCallee(op), rewriter);
     });
   eraseUnreachableFunctions(module);
+}
+
+Pass createInlineKernelsPass() {
+  return {"inline-kernels", Pass::Required, "Inlines all device code into its launch",
+          inlineKernels, Pass::Converts};
 }
 
 } // namespace toy

@@ -2,19 +2,19 @@
 #include "ch7/targets/KernelOps.h"
 
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/Verifier.h"
 #include "ch7/targets/Sides.h"
 
 namespace toy {
 
 static unsigned getFirstSize(Operation &launch) {
-  return launch.getNumOperands() - launch.getInteger("grid");
+  return launch.getNumOperands() - launch.get(attr::GridRank);
 }
 
 static void verifyLaunch(Operation &op) {
-  requireAttr<StringAttr>(op, "callee");
-  int64_t rank = requireAttr<IntegerAttr>(op, "grid").getValue();
+  requireAttr(op, attr::Callee);
+  int64_t rank = requireAttr(op, attr::GridRank).getValue();
   require(rank >= 1 && rank <= std::min(3U, op.getNumOperands()), "needs a grid of 1 to 3 axes");
   Function kernel = getCallee(op);
   require(kernel && getTarget(kernel) == Target::Kernel, "needs a kernel as its callee");
@@ -36,41 +36,46 @@ static void verifyThread(Operation &op) {
   require(getTarget(op.getParentFunction()) == Target::Kernel, "can stand only in a kernel");
 }
 
-namespace ops {
-const OpDefinition Launch{"toy.launch", atLeast(1), {0, 1}, CallLike, verifyLaunch};
-const OpDefinition Thread{"toy.thread", 1, 1, Pure | OnTensors, verifyThread};
-const OpDefinition Grid{"toy.grid", 0, {0, 1}, Pure, nullptr, nullptr, 1};
-} // namespace ops
+Shape getGrid(Operation &launch) { return TypeQuery(launch).getDimensions(getFirstSize(launch)); }
 
-Shape getGrid(Operation &launch) {
-  SmallVector<OperandInfo, 4> sizes;
-  for (Value size : launch.getOperands(getFirstSize(launch)))
-    sizes.push_back({getShape(size), getScalarConstant(size)});
-  return ShapeQuery(launch, sizes).getDimensions(0);
-}
-
-/// The grid, and then what one thread returns.
-static Type inferLaunch(Operation &op) {
-  Shape shape = getGrid(op);
-  Function kernel = getCallee(op);
-  if (op.getNumResults() == 0)
+/// The grid, and then what one thread returns. The kernel has been specialised by now.
+static Type inferLaunch(const TypeQuery &query) {
+  Shape shape = query.getDimensions(getFirstSize(query.op));
+  if (query.op.getNumResults() == 0)
     return {};
-  auto returned = kernel.getType().getResults().front().cast<TensorType>();
+  auto returned = getCallee(query.op).getType().getResults().front().cast<TensorType>();
   if (!returned.isRanked())
     return returned;
   llvm::append_range(shape, returned.getShape());
-  checkShapeLimits(shape);
-  return TensorType::get(kernel.getContext(), shape);
+  return query.getTensorType(shape);
 }
 
-static Type inferThread(Operation &op) {
-  ShapeQuery(op).getStaticInteger(0, "the axis of 'thread'");
-  return op.getOperand(0).getType();
+static Type inferThread(const TypeQuery &query) {
+  query.getStaticInteger(0, "the axis of 'thread'");
+  return query.getTensorType({});
 }
 
-void addKernelShapeModels(ShapeModels &models) {
-  models[&ops::Launch] = {getFirstSize, inferLaunch};
-  models[&ops::Thread] = {[](Operation &) { return 0U; }, inferThread};
-}
+namespace ops {
+
+const OpDefinition Launch{
+    .name = "toy.launch",
+    .operands = atLeast(1),
+    .results = {0, 1},
+    .traits = CallLike,
+    .verify = verifyLaunch,
+    .needsStatic = [](Operation &op, unsigned operand) { return operand >= getFirstSize(op); },
+    .inferType = inferLaunch};
+
+const OpDefinition Thread{.name = "toy.thread",
+                          .operands = 1,
+                          .traits = Pure | OnTensors,
+                          .verify = verifyThread,
+                          .builtin = "thread",
+                          .needsStatic = staticFrom<0>,
+                          .inferType = inferThread};
+
+const OpDefinition Grid{.name = "toy.grid", .results = {0, 1}, .traits = Pure, .regions = 1};
+
+} // namespace ops
 
 } // namespace toy

@@ -1,7 +1,7 @@
 // The operations that kernels add to the Toy dialect.
 #pragma once
 
-#include "ch4/specialize/ShapeModel.h"
+#include "ch2/ir/Function.h"
 
 namespace toy::ops {
 
@@ -17,9 +17,11 @@ extern const OpDefinition Grid;
 
 namespace toy {
 
+namespace attr {
+constexpr AttrName<IntegerAttr> GridRank = "grid";
+} // namespace attr
+
 /// Throws unless the sizes of a launch are static dimensions.
 Shape getGrid(Operation &launch);
-
-void addKernelShapeModels(ShapeModels &models);
 
 } // namespace toy

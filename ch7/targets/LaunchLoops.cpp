@@ -46,10 +46,11 @@ void addGridLowering(LoweringRules &rules) { rules[&ops::Grid] = lowerGrid; }
 
 /// No thread reads the result, so it was updated in place: what the loop carries is one buffer.
 void buildLaunchedThread(Builder &builder, Operation &loop, Value thread) {
-  cloneBlockInline(builder, loop.getBody(), concatenate(thread, loop.getOperands(3)));
+  cloneBlockInline(builder, loop.getBody(),
+                   concatenate(thread, loop.getOperands(scf::ForOp::Inits)));
 }
 
-void parallelizeLaunches(Function function) {
+static void parallelizeLaunches(Function function) {
   Scheduler s(function);
   function.walk([&](Operation &loop) {
     if (!loop.getAttrs().get(LaunchAttr))
@@ -67,9 +68,14 @@ void parallelizeLaunches(Function function) {
       s.forEachPoint(s.getChunk(s.getRange(threads), s.multiply(task, chunk), chunk),
                      [&](ArrayRef<Value> thread) { buildLaunchedThread(s, loop, thread.front()); });
     });
-    s.replaceOp(loop, loop.getOperands(3));
+    s.replaceOp(loop, loop.getOperands(scf::ForOp::Inits));
     s.notifyApplied("parallelize-launches", s.getLoc());
   });
+}
+
+Pass createParallelizeLaunchesPass() {
+  return {"parallelize-launches", Pass::Required, "Shares the threads of a launch among the cores",
+          onEachFunction(parallelizeLaunches), Pass::Converts};
 }
 
 } // namespace toy

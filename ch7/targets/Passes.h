@@ -2,6 +2,7 @@
 // run.
 #pragma once
 
+#include "ch4/passes/PassManager.h"
 #include "ch5/lower/Lowering.h"
 #include "common/Diagnostics.h"
 
@@ -9,13 +10,13 @@ namespace toy {
 
 /// Reports calls that reach the wrong side, and gives the device its own clone of each
 /// `host device` function that it calls. Afterwards every function belongs to one side.
-void splitSides(Module &module, Diagnostics &diagnostics);
+Pass createSplitSidesPass(Diagnostics &diagnostics);
 
 /// Checks what needs shapes: the axes of `thread`, and the sizes of device code and its tensors.
-void checkDeviceCode(Module &module, Diagnostics &diagnostics);
+Pass createCheckDeviceCodePass(Diagnostics &diagnostics);
 
 /// Replaces each launch by a toy.grid, with the kernel and all that it calls inlined.
-void inlineKernels(Module &module);
+Pass createInlineKernelsPass();
 
 /// A toy.grid becomes an ordinary loop over its points, which fills in the result. So fusion and
 /// ownership need to know nothing of launches. The loop has this attribute.
@@ -26,6 +27,6 @@ constexpr StringLiteral LaunchAttr = "toy.launch";
 void buildLaunchedThread(Builder &builder, Operation &loop, Value thread);
 
 /// For the CPU: makes each such loop a parallel one.
-void parallelizeLaunches(Function function);
+Pass createParallelizeLaunchesPass();
 
 } // namespace toy

@@ -48,9 +48,9 @@ std::string checkLaunch(std::optional<Side> side, StringRef name, Target callee)
 }
 
 std::string checkBuiltin(std::optional<Side> side, const OpDefinition &op) {
-  if (side != Side::Device || (&op != &ops::Load && &op != &ops::Save))
+  if (side != Side::Device || !(op.traits & TakesPath))
     return "";
-  return ("device code cannot call '" + op.name.split('.').second + "'").str();
+  return ("device code cannot call '" + op.builtin + "'").str();
 }
 
 } // namespace toy

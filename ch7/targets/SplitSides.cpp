@@ -106,7 +106,8 @@ void SideSplitter::redirectCalls(Function function) {
         unreachedClones.insert(copy);
       redirectCalls(copy);
     }
-    op.setAttr("callee", builder.getStringAttr(deviceClones.lookup_or(callee, callee).getName()));
+    op.setAttr(attr::Callee,
+               builder.getStringAttr(deviceClones.lookup_or(callee, callee).getName()));
   });
 }
 
@@ -132,8 +133,14 @@ void SideSplitter::checkRecursion() {
 
 } // namespace
 
-void splitSides(Module &module, Diagnostics &diagnostics) {
+static void splitSides(Module &module, Diagnostics &diagnostics) {
   SideSplitter(module, diagnostics).run();
+}
+
+Pass createSplitSidesPass(Diagnostics &diagnostics) {
+  return {"split-sides", Pass::Required,
+          "Gives the device its own clone of each `host device` function that it reaches",
+          [&](Module &module) { splitSides(module, diagnostics); }, Pass::SettlesMeaning};
 }
 
 } // namespace toy

@@ -16,10 +16,10 @@ bool Targets::canOverload(const FunctionDecl &first, const FunctionDecl &second)
 }
 
 /// A `host device` caller gets the host overload for now. Its device copy is redirected later.
-const FunctionDecl *Targets::chooseOverload(Frontend &frontend, const FunctionDecl &caller,
+const FunctionDecl *Targets::chooseOverload(Frontend &frontend, const FunctionDecl *caller,
                                             const ast::CallExpr &call,
                                             ArrayRef<const FunctionDecl *> named) {
-  std::optional<Side> side = getSide(getTarget(caller));
+  std::optional<Side> side = caller ? getSide(getTarget(*caller)) : Side::Host;
   const FunctionDecl *callee = named.front();
   if (getSide(getTarget(*named.back())) == side.value_or(Side::Host))
     callee = named.back();
@@ -80,12 +80,12 @@ static void checkSignature(Frontend &frontend, const FunctionDecl &function) {
 }
 
 static void checkBuiltinCall(Frontend &frontend, const ast::Expr &expr, Target target) {
-  const Builtin *builtin = frontend.bindings.builtins.lookup(dyn_cast<ast::CallExpr>(&expr));
+  const OpDefinition *builtin = frontend.bindings.builtins.lookup(dyn_cast<ast::CallExpr>(&expr));
   if (!builtin)
     return;
-  if (builtin->op == &ops::Thread && target != Target::Kernel)
+  if (builtin == &ops::Thread && target != Target::Kernel)
     frontend.diagnostics.error(expr.loc, "'thread' can be called only in a kernel's own body");
-  else if (std::string problem = checkBuiltin(getSide(target), *builtin->op); !problem.empty())
+  else if (std::string problem = checkBuiltin(getSide(target), *builtin); !problem.empty())
     frontend.diagnostics.error(expr.loc, problem);
 }
 
@@ -95,10 +95,14 @@ void Targets::checkFunctions(Frontend &frontend) {
   });
   for (const FunctionDecl *function : ast::getAllFunctions(frontend.file)) {
     checkSignature(frontend, *function);
-    ast::walkExpressions(*function->body, [&](const ast::Expr &expr) {
-      checkBuiltinCall(frontend, expr, getTarget(*function));
-    });
+    checkBody(frontend, *function->body, function);
   }
+}
+
+void Targets::checkBody(Frontend &frontend, const ast::Stmt &body, const FunctionDecl *function) {
+  Target target = function ? getTarget(*function) : Target::Host;
+  ast::walkExpressions(body,
+                       [&](const ast::Expr &expr) { checkBuiltinCall(frontend, expr, target); });
 }
 
 void Targets::markTargets(IRGen &gen) {
@@ -129,8 +133,8 @@ Value Targets::emitLaunch(IRGen &gen, const ast::CallExpr &launch) {
   gen.builder.setLoc(launch.loc);
   Operation &op =
       gen.builder.create(ops::Launch, operands, kernel.getType().getResults(),
-                         {{"callee", gen.builder.getStringAttr(kernel.getName())},
-                          {"grid", gen.builder.getIntegerAttr(int64_t(launch.gridRank))}});
+                         {{attr::Callee, gen.builder.getStringAttr(kernel.getName())},
+                          {attr::GridRank, gen.builder.getIntegerAttr(int64_t(launch.gridRank))}});
   return op.getNumResults() > 0 ? op.getResult() : Value();
 }
 

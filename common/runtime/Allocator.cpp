@@ -10,7 +10,6 @@
 #include <new>
 #include <sys/mman.h>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 namespace toy::runtime {
@@ -24,7 +23,8 @@ struct alignas(CacheLine) Header {
   void *allocation;
   size_t mappedBytes; // 0 if the allocation came from malloc.
   size_t bytes;
-  size_t liveIndex = 0;
+  Ledger *ledger = nullptr;
+  size_t ledgerIndex = 0;
 };
 
 size_t roundUp(size_t size, size_t unit) { return (size + unit - 1) / unit * unit; }
@@ -64,17 +64,12 @@ public:
     Header *header = takeSpare(bytes);
     if (!header)
       header = obtain(bytes);
-    header->liveIndex = live.size();
-    live.push_back(header);
     liveBytes += bytes;
     peakBytes = std::max(peakBytes, liveBytes);
     return header;
   }
 
   void free(Header *header) {
-    live.back()->liveIndex = header->liveIndex;
-    live[header->liveIndex] = live.back();
-    live.pop_back();
     liveBytes -= header->bytes;
     spares[header->bytes].push_back(header);
     spareBytes += header->bytes;
@@ -87,7 +82,6 @@ public:
   }
 
   std::mutex mutex;
-  std::vector<Header *> live;
 
 private:
   Header *takeSpare(size_t bytes) {
@@ -147,30 +141,57 @@ private:
 
 Pool pool;
 
+Header *getHeader(void *buffer) { return static_cast<Header *>(buffer) - 1; }
+
 } // namespace
 
 void *allocateBuffer(size_t bytes) {
   std::scoped_lock lock(pool.mutex);
-  return pool.allocate(bytes) + 1;
+  Header *header = pool.allocate(bytes);
+  header->ledger = Ledger::current;
+  if (header->ledger) {
+    header->ledgerIndex = header->ledger->buffers.size();
+    header->ledger->buffers.push_back(header + 1);
+  }
+  return header + 1;
 }
 
 void freeBuffer(void *buffer) {
   std::scoped_lock lock(pool.mutex);
-  pool.free(static_cast<Header *>(buffer) - 1);
+  if (Ledger *ledger = getHeader(buffer)->ledger)
+    ledger->strikeOut(buffer);
+  pool.free(getHeader(buffer));
 }
 
-size_t countLiveBuffers() {
+void releaseSpareBuffers() {
   std::scoped_lock lock(pool.mutex);
-  return pool.live.size();
-}
-
-void freeBuffersExcept(std::span<void *const> kept) {
-  std::unordered_set<void *> keptSet(kept.begin(), kept.end());
-  std::scoped_lock lock(pool.mutex);
-  for (Header *header : std::vector(pool.live))
-    if (!keptSet.contains(header + 1))
-      pool.free(header);
   pool.releaseSpares();
+}
+
+thread_local Ledger *Ledger::current = nullptr;
+
+Ledger::~Ledger() {
+  current = outer;
+  while (!buffers.empty())
+    freeBuffer(buffers.back());
+}
+
+void Ledger::strikeOut(void *buffer) {
+  Header *header = getHeader(buffer);
+  getHeader(buffers.back())->ledgerIndex = header->ledgerIndex;
+  buffers[header->ledgerIndex] = buffers.back();
+  buffers.pop_back();
+  header->ledger = nullptr;
+}
+
+void Ledger::handOver(void *buffer) {
+  std::scoped_lock lock(pool.mutex);
+  strikeOut(buffer);
+}
+
+size_t Ledger::size() const {
+  std::scoped_lock lock(pool.mutex);
+  return buffers.size();
 }
 
 } // namespace toy::runtime

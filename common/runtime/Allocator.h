@@ -5,7 +5,8 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <utility>
+#include <vector>
 
 namespace toy::runtime {
 
@@ -13,10 +14,33 @@ namespace toy::runtime {
 void *allocateBuffer(size_t bytes);
 void freeBuffer(void *buffer);
 
-size_t countLiveBuffers();
+/// Gives the memory of all freed buffers back to the system.
+void releaseSpareBuffers();
 
-/// Frees every live buffer but those in `kept`, and gives all spare memory back to the system. A
-/// run that fails leaves its buffers behind, and so does a variable that the REPL replaces.
-void freeBuffersExcept(std::span<void *const> kept);
+/// Lists the buffers that one call of compiled code has allocated and not yet freed. A call that
+/// fails leaves some behind, and they are freed with the ledger.
+class Ledger {
+public:
+  /// It is this thread's ledger for as long as it lives.
+  Ledger() : outer(std::exchange(current, this)) {}
+  Ledger(const Ledger &) = delete;
+  Ledger &operator=(const Ledger &) = delete;
+  ~Ledger();
+
+  /// Takes a buffer off the list, for whoever is to free it.
+  void handOver(void *buffer);
+  size_t size() const;
+
+  /// Null outside any call. A thread that helps with a parallel loop has that of the loop's caller.
+  static thread_local Ledger *current;
+
+private:
+  friend void *allocateBuffer(size_t bytes);
+  friend void freeBuffer(void *buffer);
+  void strikeOut(void *buffer);
+
+  Ledger *outer;
+  std::vector<void *> buffers;
+};
 
 } // namespace toy::runtime

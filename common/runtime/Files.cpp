@@ -52,10 +52,13 @@ void Descriptor::write(std::string_view &bytes) const {
 
 void Descriptor::copyContentsTo(const Descriptor &other) const {
   std::string buffer(size_t(1) << 16, '\0');
-  for (off_t done = 0; size_t count = check(pread(number, buffer.data(), buffer.size(), done));
-       done += off_t(count)) {
+  for (off_t done = 0;;) {
+    size_t count = check(pread(number, buffer.data(), buffer.size(), done));
+    if (count == 0)
+      return;
     std::string_view bytes(buffer.data(), count);
     other.write(bytes);
+    done += off_t(count);
   }
 }
 
@@ -72,7 +75,7 @@ static bool namesOpenFile(const fs::path &path) {
          fs::is_symlink(path, ignored);
 }
 
-Destination::Destination(const std::string &name) : path(name) {
+Destination::Destination(std::string name) : path(std::move(name)) {
   constexpr int MaxLinks = 40;
   std::error_code error;
   for (int links = 0; links < MaxLinks && fs::is_symlink(path, error) && !namesOpenFile(path);

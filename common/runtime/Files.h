@@ -44,7 +44,7 @@ public:
 
 /// Where a path leads, through any links.
 struct Destination {
-  explicit Destination(const std::string &name);
+  explicit Destination(std::string name);
   /// Opens a stream to add to, or makes a new file.
   int open() const;
 

@@ -2,6 +2,8 @@
 // The tasks themselves are fixed by the compiler, so results never depend on who ran what.
 #include "common/runtime/Threads.h"
 
+#include "common/runtime/Allocator.h"
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -46,6 +48,7 @@ public:
   void run(Task newTask, void *newContext, int64_t count) {
     task = newTask;
     context = newContext;
+    ledger = Ledger::current;
     auto shareCount = int64_t(shares.size());
     for (int64_t i = 0; i < shareCount; ++i) {
       shares[i].next = count * i / shareCount;
@@ -95,6 +98,7 @@ private:
 
   void runTasks(unsigned self) {
     isInsideTask = true;
+    Ledger::current = ledger;
     try {
       for (size_t i = 0; i < shares.size(); ++i) {
         Share &share = shares[(self + i) % shares.size()];
@@ -110,6 +114,7 @@ private:
 
   Task task = nullptr;
   void *context = nullptr;
+  Ledger *ledger = nullptr;
   std::vector<Share> shares;
   std::exception_ptr firstError;
   std::atomic<bool> hasFailed = false;
@@ -122,18 +127,22 @@ private:
   std::vector<std::thread> workers;
 };
 
-unsigned wantedThreads = 1;
+std::atomic<unsigned> wantedThreads = 1;
+std::mutex poolMutex;             // Held by the caller whose loop the pool is running.
 std::unique_ptr<ThreadPool> pool; // Started by the first loop that needs it.
 
 } // namespace
 
 void setThreadCount(unsigned count) {
-  if (std::exchange(wantedThreads, count) != count)
+  std::scoped_lock lock(poolMutex);
+  if (wantedThreads.exchange(count) != count)
     pool.reset();
 }
 
 void parallelFor(Task task, void *context, int64_t count) {
-  if (wantedThreads == 1 || count == 1 || isInsideTask) {
+  // A second caller does not wait for the pool. Its results are the same without.
+  std::unique_lock lock(poolMutex, std::defer_lock);
+  if (wantedThreads == 1 || count == 1 || isInsideTask || !lock.try_lock()) {
     for (int64_t index = 0; index < count; ++index)
       task(context, index);
     return;

@@ -5,7 +5,9 @@
 #include "common/runtime/Error.h"
 #include "common/runtime/Print.h"
 #include "common/runtime/Threads.h"
+#include "test/unit/Uniquers.h"
 
+#include <future>
 #include <numeric>
 #include <thread>
 
@@ -60,7 +62,20 @@ bool passesAnErrorOn() {
   return false;
 }
 
+/// Each caller's buffers go on its own ledger, whichever thread allocates them.
+bool servesTwoCallers() {
+  auto call = [](size_t count) {
+    runtime::Ledger ledger;
+    for (int loop = 0; loop < 20; ++loop)
+      inParallel(int64_t(count), [](int64_t) { runtime::allocateBuffer(8); });
+    return ledger.size() == 20 * count;
+  };
+  std::future<bool> other = std::async(std::launch::async, call, 5);
+  return call(7) && other.get();
+}
+
 bool allocatesAndPrints() {
+  runtime::Ledger ledger;
   std::string text;
   runtime::ScopedOutput output([&](std::string_view line) { text += line; });
   inParallel(50, [](int64_t i) {
@@ -70,7 +85,7 @@ bool allocatesAndPrints() {
     runtime::endPrint();
     runtime::freeBuffer(buffer);
   });
-  return llvm::count(text, '\n') == 50 && runtime::countLiveBuffers() == 0;
+  return llvm::count(text, '\n') == 50 && ledger.size() == 0;
 }
 
 bool uniques() {
@@ -82,7 +97,7 @@ bool uniques() {
       uniquer.mutate([&] { chain->marks.push_back(task); });
     }
   });
-  return uniquer.countPendingDestructors() == Keys;
+  return countPendingDestructors(uniquer) == Keys;
 }
 
 void race() {
@@ -99,7 +114,8 @@ int main(int argc, char **) {
     race();
   for (unsigned threads : {2, 4, 7}) {
     runtime::setThreadCount(threads);
-    if (!passesValuesBetweenLoops() || !passesAnErrorOn() || !allocatesAndPrints() || !uniques())
+    if (!passesValuesBetweenLoops() || !passesAnErrorOn() || !allocatesAndPrints() ||
+        !servesTwoCallers() || !uniques())
       return 1;
   }
   return 0;

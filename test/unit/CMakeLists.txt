@@ -6,10 +6,11 @@ add_executable(toy-unit-tests
   CloningTest.cpp
   Compiler.cpp
   DiffTest.cpp
+  EntryTest.cpp
   FunctionTest.cpp
   IRTest.cpp
-  ListenerTest.cpp
   MachinesTest.cpp
+  ObserverTest.cpp
   PassesTest.cpp
   RuntimeTest.cpp
   StructTypesTest.cpp
@@ -18,11 +19,11 @@ add_executable(toy-unit-tests
   WholeDefinitionTest.cpp
   main.cpp
 )
-target_link_libraries(toy-unit-tests PRIVATE toy-ch7 Catch2::Catch2)
+target_link_libraries(toy-unit-tests PRIVATE toy-ch7-tools Catch2::Catch2)
 # Optimising Catch2's macros takes far longer than running them.
 target_compile_options(toy-unit-tests PRIVATE -O0)
 target_precompile_headers(toy-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/common/Precompiled.h Catch.h)
-set_source_files_properties(main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Allocations.cpp main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 if(TOY_SANITIZE MATCHES "address|leak|thread")
   set_source_files_properties(Allocations.cpp PROPERTIES
     COMPILE_DEFINITIONS TOY_SANITIZER_OWNS_MALLOC)

@@ -60,7 +60,7 @@ Values getPrinted(Function function) {
 } // namespace
 
 TEST_CASE_METHOD(Compiler, "A clone is deep, nested regions too, and has no parent", "[cloning]") {
-  compile(R"(
+  generate(R"(
     def f(x, n) {
       for i in range(n) { while x < i { if x > 0 { x = x * 2; } else { x = x + i; } } }
       return x;
@@ -79,7 +79,6 @@ TEST_CASE_METHOD(Compiler, "A clone is deep, nested regions too, and has no pare
   CHECK(copiedProduct.getParentFunction() == copy);
   CHECK(copiedProduct.getLoc() == product.getLoc());
   CHECK(mapping.lookup(product.getResult()) == copiedProduct.getResult());
-  CHECK(mapping.lookup(product.getBlock()) == copiedProduct.getBlock());
 
   // Anything that the two shared would go with the original.
   original.erase();
@@ -184,20 +183,6 @@ TEST_CASE_METHOD(ThreeArguments, "Reusing a mapping does not drop every argument
   // What the caller maps is still dropped, even though a clone has mapped it before.
   CHECK(cloneWithoutSecond().getNumArguments() == 2);
   CHECK(verifyModule().empty());
-}
-
-TEST_CASE_METHOD(ThreeArguments, "Clearing a mapping clears all of it", "[cloning]") {
-  cloneWithoutSecond();
-  Block &body = original.getBody();
-  Values values = concatenate(body.getArguments(), getOnlyOp(original, ops::Constant).getResults());
-  auto isMapped = [&](Value value) { return bool(mapping.lookup(value)); };
-  REQUIRE(llvm::all_of(values, isMapped));
-  REQUIRE(mapping.lookup(&body) != nullptr);
-
-  mapping.clear();
-  CHECK(llvm::none_of(values, isMapped));
-  CHECK(mapping.lookup(&body) == nullptr);
-  CHECK(cloneIntoModule().getType() == original.getType());
 }
 
 } // namespace toy

@@ -15,7 +15,7 @@ void Compiler::throwIfFailed(LogicalResult result) {
     fail(takeError());
 }
 
-void Compiler::compile(StringRef text) {
+void Compiler::generate(StringRef text) {
   ast::File file = Parser(sources.addText("test.toy", text), diagnostics).parseFile();
   throwIfFailed(diagnostics.getResult());
   Frontend frontend(file, language, context, diagnostics);
@@ -30,6 +30,7 @@ void Compiler::read(StringRef ir) {
 void Compiler::runThrough(StringRef pass) {
   passManager.options.optimizes = true;
   passManager.options.verifiesEach = true;
+  Pipeline passes = getPipeline();
   do
     throwIfFailed(passManager.run(passes.at(passesRun), module));
   while (passes[passesRun++].name != pass);

@@ -9,11 +9,12 @@ namespace toy {
 class Compiler : public Chapter7 {
 public:
   /// These three throw the diagnostics if there are any.
-  void compile(StringRef text);
+  void generate(StringRef text);
   void read(StringRef ir);
   /// Runs the pipeline, with -opt, from where it last stopped to the end of the named pass.
   void runThrough(StringRef pass);
 
+  const OpDefinition &getBuiltin(StringRef name) const { return *language.builtins.at(name); }
   /// Throws if there is none of that name.
   Function getFunction(StringRef name) const;
   /// The names of the module's functions, in its order, with "; " between them.

@@ -1,5 +1,5 @@
 // The diff that the explorer keeps of each pass and each rewrite.
-#include "common/explore/Diff.h"
+#include "common/tools/Diff.h"
 
 #include "test/unit/Catch.h"
 

@@ -11,7 +11,7 @@ static Function declare(Context &context, StringRef name) {
 TEST_CASE_METHOD(Compiler, "A function is a handle, passed by value", "[functions]") {
   STATIC_REQUIRE(sizeof(Function) == sizeof(void *));
   STATIC_REQUIRE(std::is_trivially_copyable_v<Function>);
-  compile("def f() {}");
+  generate("def f() {}");
   Function first = getFunction("f");
   Function second = first;
   second.setName("g");
@@ -21,7 +21,7 @@ TEST_CASE_METHOD(Compiler, "A function is a handle, passed by value", "[function
 }
 
 TEST_CASE_METHOD(Compiler, "Adding, removing and moving keep the parent right", "[functions]") {
-  compile("def first() {}");
+  generate("def first() {}");
   Function function = declare(context, "f");
   CHECK(function.getParent() == nullptr);
 
@@ -46,7 +46,7 @@ TEST_CASE_METHOD(Compiler, "Adding, removing and moving keep the parent right", 
 }
 
 TEST_CASE_METHOD(Compiler, "A name that is taken gains a suffix", "[functions]") {
-  compile("def f() {}");
+  generate("def f() {}");
   Function first = getFunction("f");
   Function second = declare(context, "f");
   module.push_back(second);
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Compiler, "A name that is taken gains a suffix", "[functions]")
 }
 
 TEST_CASE_METHOD(Compiler, "erase works with a parent or without", "[functions]") {
-  compile("def before(x) {} def f(x) { print(x); } def after() {}");
+  generate("def before(x) {} def f(x) { print(x); } def after() {}");
   // A use of a value from outside shows when the body has really been destroyed.
   Function function = getFunction("f");
   Value outside = getFunction("before").getArgument(0);

@@ -6,7 +6,7 @@
 namespace toy {
 
 TEST_CASE_METHOD(Compiler, "Use lists follow operands as they change", "[ir]") {
-  compile("def f(a, b) { print(a * a - a); }");
+  generate("def f(a, b) { print(a * a - a); }");
   Function function = getFunction("f");
   Value a = function.getArgument(0);
   Value b = function.getArgument(1);
@@ -41,20 +41,22 @@ TEST_CASE_METHOD(Compiler, "Use lists follow operands as they change", "[ir]") {
 }
 
 TEST_CASE_METHOD(Compiler, "The verifier rejects broken IR", "[ir]") {
-  compile(R"(
+  generate(R"(
     def g() {}
     def f(x) { var y = exp(x); if x { print(sin(y)); } g(); return cos(y); }
   )");
   REQUIRE(verifyModule().empty());
   Function f = getFunction("f");
-  Operation &exp = getOnlyOp(f, ops::Exp);
-  OpOperand &cosOperand = getOnlyOp(f, ops::Cos).getOpOperands()[0];
+  Operation &exp = getOnlyOp(f, getBuiltin("exp"));
+  OpOperand &cosOperand = getOnlyOp(f, getBuiltin("cos")).getOpOperands()[0];
   Builder builder(context);
   builder.setInsertionPoint(exp);
 
   std::string expected = "'toy.cos' uses a value that is not defined before it";
   SECTION("a use before the definition") { builder.insert(cosOperand.getOwner()); }
-  SECTION("a use outside the region") { cosOperand.set(getOnlyOp(f, ops::Sin).getResult()); }
+  SECTION("a use outside the region") {
+    cosOperand.set(getOnlyOp(f, getBuiltin("sin")).getResult());
+  }
   SECTION("a use of an erased value") {
     Value erased = createScalar(builder, 1);
     cosOperand.set(erased);
@@ -96,10 +98,10 @@ TEST_CASE_METHOD(Compiler, "The verifier rejects broken IR", "[ir]") {
 }
 
 TEST_CASE_METHOD(Compiler, "A value dies at its last operand", "[ir]") {
-  compile("def f(x) { print(exp(x)); print(x * x); }");
+  generate("def f(x) { print(exp(x)); print(x * x); }");
   Function f = getFunction("f");
   Liveness liveness(f);
-  Operation &exp = getOnlyOp(f, ops::Exp);
+  Operation &exp = getOnlyOp(f, getBuiltin("exp"));
   Operation &product = getOnlyOp(f, ops::Mul);
   CHECK_FALSE(liveness.isLastUse(exp.getOpOperands()[0]));
   CHECK_FALSE(liveness.isLastUse(product.getOpOperands()[0]));
@@ -109,22 +111,22 @@ TEST_CASE_METHOD(Compiler, "A value dies at its last operand", "[ir]") {
 }
 
 TEST_CASE_METHOD(Compiler, "A value can die in each branch, but not inside a loop", "[ir]") {
-  compile(R"(
+  generate(R"(
     def f(x, y, c) {
       if c { print(sin(x)); } else { print(cos(x)); }
       for i in range(3) { print(y - i); }
     })");
   Function f = getFunction("f");
   Liveness liveness(f);
-  CHECK(liveness.isLastUse(getOnlyOp(f, ops::Sin).getOpOperands()[0]));
-  CHECK(liveness.isLastUse(getOnlyOp(f, ops::Cos).getOpOperands()[0]));
+  CHECK(liveness.isLastUse(getOnlyOp(f, getBuiltin("sin")).getOpOperands()[0]));
+  CHECK(liveness.isLastUse(getOnlyOp(f, getBuiltin("cos")).getOpOperands()[0]));
   CHECK_FALSE(liveness.isLastUse(getOnlyOp(f, ops::Sub).getOpOperands()[0]));
   CHECK(liveness.isLastUse(getOnlyOp(f, ops::Sub).getOpOperands()[1]));
   CHECK(llvm::is_contained(liveness.getDyingAt(getOnlyOp(f, ops::For)), f.getArgument(1)));
 }
 
 TEST_CASE_METHOD(Compiler, "The call graph finds cycles, and puts callees first", "[ir]") {
-  compile(R"(
+  generate(R"(
     def main() { a(); leaf(); }
     def a() { b(); }
     def b() { c(); again(); }

@@ -20,7 +20,7 @@ TEST_CASE("The matrix tile follows the machine's vectors and registers") {
   INFO(name);
   CrossCompiler compiler;
   compiler.machine = {.vectorLanes = lanes, .vectorRegisters = registers};
-  compiler.compile(R"(def main() {
+  compiler.generate(R"(def main() {
     var a = floor(random(1, 19, 67) * 9);
     var b = floor(random(2, 67, 29) * 9);
     print(max(abs(a @ b - sum(reshape(a, 19, 67, 1) * b, 1))));

@@ -11,13 +11,22 @@ using Names = std::vector<std::string>;
 static Names getCallees(Function function) {
   Names names;
   for (Operation *call : findOps(function, ops::GenericCall))
-    names.push_back(call->getString("callee").str());
+    names.push_back(call->get(attr::Callee).str());
   return names;
+}
+
+TEST_CASE_METHOD(Compiler, "On one element, an operation takes no tensor", "[passes]") {
+  generate("def main() { print(exp(ones(2))); }");
+  runThrough("lower");
+  Function main = getFunction("main");
+  Operation &exp = getOnlyOp(main, getBuiltin("exp"));
+  exp.getOpOperands()[0].set(findOps(main, nest::Generate).front()->getResult());
+  CHECK(verifyModule() == "'math.exp' needs operands of its result's type");
 }
 
 TEST_CASE_METHOD(Compiler, "There is one cached clone for each function and argument types",
                  "[cloning]") {
-  compile(R"(
+  generate(R"(
     def twice(x) { return x + x; }
     def main() { print(twice([1, 2]), twice([1, 2, 3]), twice([3, 4])); }
   )");
@@ -29,7 +38,7 @@ TEST_CASE_METHOD(Compiler, "There is one cached clone for each function and argu
 }
 
 TEST_CASE_METHOD(Compiler, "A constant that a shape needs is dropped from the clone", "[cloning]") {
-  compile(R"(
+  generate(R"(
     def filled(n, x) { return ones(n) * x; }
     def main() { print(filled(3, 5), filled(3, 6), filled(4, 5)); }
   )");
@@ -42,7 +51,7 @@ TEST_CASE_METHOD(Compiler, "A constant that a shape needs is dropped from the cl
 }
 
 TEST_CASE_METHOD(Compiler, "fib has one clone, which calls itself", "[cloning]") {
-  compile(R"(
+  generate(R"(
     def fib(n) { if n < 2 { return n; } return fib(n - 1) + fib(n - 2); }
     def main() { print(fib(10), fib(20)); }
   )");
@@ -52,14 +61,14 @@ TEST_CASE_METHOD(Compiler, "fib has one clone, which calls itself", "[cloning]")
 }
 
 TEST_CASE_METHOD(Compiler, "The inliner clones the callee at each call", "[cloning]") {
-  compile(R"(
+  generate(R"(
     def grow(x) { return exp(x); }
     def main() { print(grow(grow([1, 2]))); }
   )");
-  Location written = getOnlyOp(getFunction("grow"), ops::Exp).getLoc();
+  Location written = getOnlyOp(getFunction("grow"), getBuiltin("exp")).getLoc();
   runThrough("inline");
   CHECK(listFunctions() == "main");
-  std::vector<Operation *> copies = findOps(getFunction("main"), ops::Exp);
+  std::vector<Operation *> copies = findOps(getFunction("main"), getBuiltin("exp"));
   REQUIRE(copies.size() == 2);
   CHECK(copies[1]->getOperand(0) == copies[0]->getResult());
   CHECK(copies[0]->getLoc() == written);
@@ -67,21 +76,21 @@ TEST_CASE_METHOD(Compiler, "The inliner clones the callee at each call", "[cloni
 }
 
 TEST_CASE_METHOD(Compiler, "Fusion clones the producer where it is read", "[cloning]") {
-  compile("def main() { print(sin(exp([1, 2, 3]))); }");
+  generate("def main() { print(sin(exp([1, 2, 3]))); }");
   runThrough("lower");
   REQUIRE(findOps(getFunction("main"), nest::Generate).size() == 2);
-  Location written = getOnlyOp(getFunction("main"), math::Exp).getLoc();
+  Location written = getOnlyOp(getFunction("main"), getBuiltin("exp")).getLoc();
 
   runThrough("fuse");
   Function main = getFunction("main");
-  Operation &copy = getOnlyOp(main, math::Exp);
+  Operation &copy = getOnlyOp(main, getBuiltin("exp"));
   CHECK(copy.getParentOp() == &getOnlyOp(main, nest::Generate));
-  CHECK(getOnlyOp(main, math::Sin).getOperand(0) == copy.getResult());
+  CHECK(getOnlyOp(main, getBuiltin("sin")).getOperand(0) == copy.getResult());
   CHECK(copy.getLoc() == written);
 }
 
 TEST_CASE_METHOD(Compiler, "Each side has its own copy of a host device function", "[cloning]") {
-  compile(R"(
+  generate(R"(
     host device def grow(x) { return exp(x); }
     kernel def growAll(x) { return grow(grow(x[thread(0)])); }
     def main() { print(grow(1), growAll[2]([1, 2])); }
@@ -89,8 +98,8 @@ TEST_CASE_METHOD(Compiler, "Each side has its own copy of a host device function
   runThrough("split-sides");
   CHECK(getCallees(getFunction("main")) == Names{"grow"});
   CHECK(getCallees(getFunction("growAll")) == Names{"grow.device", "grow.device"});
-  Operation &original = getOnlyOp(getFunction("grow"), ops::Exp);
-  Operation &copy = getOnlyOp(getFunction("grow.device"), ops::Exp);
+  Operation &original = getOnlyOp(getFunction("grow"), getBuiltin("exp"));
+  Operation &copy = getOnlyOp(getFunction("grow.device"), getBuiltin("exp"));
   CHECK(&copy != &original);
   CHECK(copy.getLoc() == original.getLoc());
 }

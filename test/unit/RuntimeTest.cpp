@@ -83,6 +83,7 @@ private:
 } // namespace
 
 TEST_CASE("A freed buffer serves the next request of its size", "[runtime]") {
+  Ledger ledger;
   for (size_t bytes : {size_t(8), size_t(1000), size_t(5) << 20}) {
     CAPTURE(bytes);
     void *first = allocateBuffer(bytes);
@@ -100,19 +101,27 @@ TEST_CASE("A freed buffer serves the next request of its size", "[runtime]") {
     freeBuffer(again);
     freeBuffer(other);
   }
-  CHECK(countLiveBuffers() == 0);
+  CHECK(ledger.size() == 0);
 }
 
-TEST_CASE("What a failed run leaves behind is freed, but for the buffers kept", "[runtime]") {
-  allocateBuffer(8);
-  void *kept = allocateBuffer(8);
-  allocateBuffer(8);
-  CHECK_THROWS_AS(allocateBuffer(getPhysicalMemory() + 1), ProgramError);
-  CHECK(countLiveBuffers() == 3);
-  freeBuffersExcept({&kept, 1});
-  CHECK(countLiveBuffers() == 1);
-  freeBuffer(kept);
-  CHECK(countLiveBuffers() == 0);
+TEST_CASE("A ledger frees what is left on it, and not what it has handed over", "[runtime]") {
+  constexpr size_t Bytes = 8008; // No other test leaves a spare of this size.
+  void *left = nullptr;
+  void *kept = nullptr;
+  {
+    Ledger ledger;
+    left = allocateBuffer(Bytes);
+    kept = allocateBuffer(Bytes);
+    CHECK_THROWS_AS(allocateBuffer(getPhysicalMemory() + 1), ProgramError);
+    ledger.handOver(kept);
+    CHECK(ledger.size() == 1);
+  }
+  void *first = allocateBuffer(Bytes);
+  void *second = allocateBuffer(Bytes);
+  CHECK(first == left);
+  CHECK(second != kept);
+  for (void *buffer : {first, second, kept})
+    freeBuffer(buffer);
 }
 
 TEST_CASE_METHOD(FourThreads, "The thread pool runs each task once", "[runtime]") {

@@ -3,6 +3,7 @@
 
 #include "test/unit/Catch.h"
 #include "test/unit/Compiler.h"
+#include "test/unit/Uniquers.h"
 
 namespace toy {
 
@@ -52,7 +53,7 @@ TEST_CASE("A literal struct keeps a copy of its element types", "[structs]") {
 
 TEST_CASE_METHOD(Compiler, "A plain struct compiles to a literal type, which is trivial",
                  "[structs]") {
-  compile(R"(
+  generate(R"(
     struct Point { var x; var y; }
     struct Size { var width; var height; }
     def f(Point p, Size s) { print(p.x, s.width); }
@@ -61,12 +62,12 @@ TEST_CASE_METHOD(Compiler, "A plain struct compiles to a literal type, which is 
   Type tensor = TensorType::getUnranked(context);
   CHECK(inputs[0] == StructType::get(context, {tensor, tensor}));
   CHECK(inputs[1] == inputs[0]);
-  CHECK(context.getUniquer().countPendingDestructors() == 0);
+  CHECK(countPendingDestructors(context.getUniquer()) == 0);
 }
 
 TEST_CASE_METHOD(Compiler, "An owned struct compiles to a named type, whose storage is destroyed",
                  "[structs]") {
-  compile(R"(
+  generate(R"(
     struct Guard { var id; def ~Guard() { print(self.id); } }
     def f(Guard g) { print(g.id); }
   )");

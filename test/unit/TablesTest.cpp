@@ -1,7 +1,6 @@
 // An operation's behaviour is a row in each chapter's table. No operation may lack one.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Scalars.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/LoopOps.h"
@@ -11,6 +10,7 @@
 #include "ch7/codegen/DeviceModule.h"
 #include "ch7/offload/KernelBuilder.h"
 #include "ch7/targets/KernelOps.h"
+#include "ch7/tools/Tools7.h"
 #include "test/unit/Catch.h"
 
 namespace toy {
@@ -31,41 +31,54 @@ static void checkRows(const OpTable<Row> &table, Definitions definitions,
   }
 }
 
-TEST_CASE("Every operation that keeps a value static has a scalar function", "[tables]") {
-  checkRows(getScalarFunctions(), ops::getAll(),
-            [](const OpDefinition &op) { return (op.traits & KeepsStatic) != 0; });
+TEST_CASE("Every row has a meaning, and a type rule if it gives a tensor", "[tables]") {
+  for (const OpDefinition *op : ops::getAll()) {
+    INFO(op->name.str());
+    CHECK((!isNotTerminator(*op) || op->element.compute || op->evaluate || op->run));
+    CHECK(((op->traits & KeepsStatic) == 0 || op->element.compute));
+    CHECK(((op->traits & OnTensors) == 0 || !op->results.isExactly(1) || op->inferType));
+  }
 }
 
-// An element-wise operation has a rule only if it has a scalar function, so this checks both.
-TEST_CASE("Every operation that gives a tensor has a shape rule", "[tables]") {
-  checkRows(getShapeRules(), ops::getAll(), [](const OpDefinition &op) {
-    return (op.traits & OnTensors) != 0 && op.results.isExactly(1);
+TEST_CASE("Every operation that can be read has a handler and a lowering", "[tables]") {
+  Chapter7 compiler;
+  Tools7 tools(compiler);
+  std::vector<const OpDefinition *> all = {&ops::Grid};
+  for (const auto &entry : compiler.dialect.ops)
+    all.push_back(entry.second);
+  checkRows(compiler.handlers, all);
+  // Specialisation folds every toy.dim, and launches and their threads become grids.
+  checkRows(compiler.loweringRules, all, [](const OpDefinition &op) {
+    return isNotTerminator(op) && &op != &ops::Dim && &op != &ops::Launch && &op != &ops::Thread;
   });
 }
 
-TEST_CASE("Every operation has an interpreter handler in its chapter", "[tables]") {
-  checkRows(Chapter2().getHandlers(), ops::getAll());
-  checkRows(Chapter3().getHandlers(), ops::getStructOps());
-  checkRows(Chapter5().getHandlers(), getLoopLevelOps());
-  checkRows(Chapter5().getHandlers(),
+TEST_CASE("The loop level runs on the interpreter and translates to LLVM alike", "[tables]") {
+  Chapter5 compiler;
+  TranslationRules translations;
+  addArithmeticTranslations(translations);
+  addMemoryTranslations(translations);
+  addControlTranslations(translations);
+  std::vector<const OpDefinition *> translated;
+  llvm::append_range(translated, translations.keys());
+  checkRows(compiler.handlers, translated);
+
+  std::vector<const OpDefinition *> handled;
+  llvm::append_range(handled, compiler.handlers.keys());
+  checkRows(translations, handled, [](const OpDefinition &op) {
+    // The outliner leaves no scf.execute_region.
+    return op.name.starts_with("toy.") ? !op.element.loopName.empty()
+                                       : isNotTerminator(op) && &op != &scf::ExecuteRegion;
+  });
+}
+
+TEST_CASE("The tools can run every nest", "[tables]") {
+  Chapter5 compiler;
+  Tools5 tools(compiler);
+  checkRows(compiler.handlers,
             {&nest::Generate, &nest::Update, &nest::Reduce, &nest::MatMul, &nest::Extract,
              &nest::ExtractFlat, &nest::Insert, &nest::Empty, &nest::Constant, &nest::Load,
              &nest::UpdateInto, &nest::ReduceInto, &nest::MatMulInto, &scf::ExecuteRegion});
-  checkRows(Chapter7().getHandlers(), {&ops::Launch, &ops::Thread, &ops::Grid});
-}
-
-TEST_CASE("Every Toy operation has a lowering rule", "[tables]") {
-  Chapter5 chapter;
-  // Specialisation folds every toy.dim.
-  checkRows(chapter.getLoweringRules(), ops::getAll(),
-            [](const OpDefinition &op) { return isNotTerminator(op) && &op != &ops::Dim; });
-  checkRows(chapter.getLoweringRules(), ops::getStructOps());
-  // Launches and their threads have become grids by then.
-  checkRows(Chapter7().getLoweringRules(), {&ops::Grid});
-}
-
-TEST_CASE("Every loop-level operation has a translation to LLVM", "[tables]") {
-  checkRows(getHostTranslationRules(), getLoopLevelOps());
 }
 
 // The device's table is private to its translator, which stops at an operation that has no row.
@@ -92,22 +105,6 @@ TEST_CASE("Every GPU operation has a translation to LLVM", "[tables]") {
     CAPTURE(name);
     CHECK(StringRef(text).contains(name));
   }
-}
-
-TEST_CASE("Every operation with a row is in the list that those cases walk", "[tables]") {
-  auto checkListed = [](const auto &table, Definitions listed) {
-    for (const auto &row : table) {
-      INFO(row.first->name.str());
-      CHECK(llvm::is_contained(listed, row.first));
-    }
-  };
-  checkListed(getShapeRules(), ops::getAll());
-  checkListed(Chapter2().getHandlers(), ops::getAll());
-  TranslationRules translations;
-  addArithmeticTranslations(translations);
-  addMemoryTranslations(translations);
-  addControlTranslations(translations);
-  checkListed(translations, getLoopLevelOps());
 }
 
 } // namespace toy

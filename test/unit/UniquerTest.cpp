@@ -3,6 +3,7 @@
 #include "ch3/StructTypes.h"
 #include "test/unit/Allocations.h"
 #include "test/unit/Catch.h"
+#include "test/unit/Uniquers.h"
 
 #include <atomic>
 #include <latch>
@@ -152,7 +153,7 @@ TEST_CASE("Non-trivial storage dies once, with its context, last made first", "[
     Context context;
     for (int key : {2, 3, 2, 1, 3})
       context.getUniquer().get<Owning>(key);
-    CHECK(context.getUniquer().countPendingDestructors() == 3);
+    CHECK(countPendingDestructors(context.getUniquer()) == 3);
     CHECK(record.destroyed.empty());
   }
   CHECK(record.made == 3);
@@ -193,7 +194,7 @@ TEST_CASE("Trivial storage costs nothing at teardown", "[uniquer]") {
   ArrayAttr::get(context,
                  {UnitAttr::get(context), IntegerAttr::get(context, 1),
                   StringAttr::get(context, "text"), DenseElementsAttr::get(context, scalar, 1.0)});
-  CHECK(uniquer.countPendingDestructors() == 0);
+  CHECK(countPendingDestructors(uniquer) == 0);
 
   uniquer.destroyStorage();
   REQUIRE(uniquer.getKinds().size() == 10);

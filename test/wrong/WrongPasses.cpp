@@ -1,11 +1,14 @@
 // toyc, with `--add=RULE` to put in a pass of one plausible rule. All are wrong but the last two.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch4/cloning/Cloning.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch7/Chapter7.h"
+#include "ch7/tools/Tools7.h"
+
+#include "docs/exercises/Exercise.h"
 
 #include <cstdlib>
 
@@ -134,12 +137,17 @@ LogicalResult sumOfTranspose(Operation &op, R r) {
                                                : failure();
 }
 
+const OpDefinition *getTanh() {
+  return *llvm::find_if(ops::getAll(),
+                        [](const OpDefinition *op) { return op->builtin == "tanh"; });
+}
+
 LogicalResult tanhOfNegation(Operation &op, R r) {
   Operation *negation = getDefiningOp(op.getOperand(0), ops::Neg);
   if (!negation)
     return failure();
   return rebuild(op, ops::Neg,
-                 r.createValue(ops::Tanh, negation->getOperand(0), op.getResult().getType()), r);
+                 r.createValue(*getTanh(), negation->getOperand(0), op.getResult().getType()), r);
 }
 
 struct Rule {
@@ -147,37 +155,39 @@ struct Rule {
   RewritePattern pattern;
 };
 
-const std::vector<Rule> Rules = {
-    {"cse", {"times-zero", &ops::Mul, timesZero}},
-    {"cse", {"plus-zero", &ops::Add, plusZero}},
-    {"cse", {"reciprocal", &ops::Div, reciprocal}},
-    {"cse", {"transposed-product", &ops::Transpose, transposedProduct}},
-    {"cse", {"drop-transpose", &ops::Transpose, dropTranspose}},
-    {"cse", {"drop-check", &ops::CheckIndex, dropCheck}},
-    {"cse", {"drop-save", &ops::Save, erase}},
-    {"cse", {"erase-used", &ops::Neg, erase}},
-    {"cse", {"commute", &ops::Add, commute}},
-    {"cse", {"less-or-equal", &ops::Lt, lessOrEqual}},
-    {"cse", {"give-up", &ops::Neg, giveUp}},
-    {"fuse", {"read-past-write", &nest::Extract, readPastWrite}},
-    {"parallelize", {"always-in-place", &nest::UpdateInto, alwaysInPlace}},
-    {"parallelize", {"free-early", &memref::Dealloc, freeEarly}},
-    {"parallelize", {"never-free", &memref::Dealloc, erase}},
-    {"outline", {"one-more-turn", &scf::For, oneMoreTurn}},
-    {"outline", {"step-from-lower", &scf::For, stepFromLower}},
-    {"outline", {"every-loop-parallel", &scf::For, everyLoopParallel}},
-    {"cse", {"sum-of-transpose", &ops::Sum, sumOfTranspose}},
-    {"cse", {"tanh-of-negation", &ops::Tanh, tanhOfNegation}},
-};
+std::vector<Rule> getRules() {
+  return {
+      {"cse", {"times-zero", &ops::Mul, timesZero}},
+      {"cse", {"plus-zero", &ops::Add, plusZero}},
+      {"cse", {"reciprocal", &ops::Div, reciprocal}},
+      {"cse", {"transposed-product", &ops::Transpose, transposedProduct}},
+      {"cse", {"drop-transpose", &ops::Transpose, dropTranspose}},
+      {"cse", {"drop-check", &ops::CheckIndex, dropCheck}},
+      {"cse", {"drop-save", &ops::Save, erase}},
+      {"cse", {"erase-used", &ops::Neg, erase}},
+      {"cse", {"commute", &ops::Add, commute}},
+      {"cse", {"less-or-equal", &ops::Lt, lessOrEqual}},
+      {"cse", {"give-up", &ops::Neg, giveUp}},
+      {"fuse", {"read-past-write", &nest::Extract, readPastWrite}},
+      {"parallelize", {"always-in-place", &nest::UpdateInto, alwaysInPlace}},
+      {"parallelize", {"free-early", &memref::Dealloc, freeEarly}},
+      {"parallelize", {"never-free", &memref::Dealloc, erase}},
+      {"outline", {"one-more-turn", &scf::For, oneMoreTurn}},
+      {"outline", {"step-from-lower", &scf::For, stepFromLower}},
+      {"outline", {"every-loop-parallel", &scf::For, everyLoopParallel}},
+      {"cse", {"sum-of-transpose", &ops::Sum, sumOfTranspose}},
+      {"cse", {"tanh-of-negation", getTanh(), tanhOfNegation}},
+  };
+}
 
 constexpr StringLiteral SilentSwap = "silent-swap";
 
 bool isRule(StringRef name) {
   return name == SilentSwap ||
-         llvm::any_of(Rules, [&](const Rule &rule) { return rule.pattern.name == name; });
+         llvm::any_of(getRules(), [&](const Rule &rule) { return rule.pattern.name == name; });
 }
 
-/// A pass that tells no listener what it does.
+/// A pass that tells no observer what it does.
 void swapSubtractions(Function function) {
   function.walk([](Operation &op) {
     if (!op.is(ops::Sub))
@@ -192,19 +202,26 @@ class WrongCompiler : public Chapter7 {
 public:
   WrongCompiler() { commandLine.addList("--add", "RULE", added, "Add a pass with this rule"); }
 
+  Pipeline getPipeline() override {
+    Pipeline passes = Chapter7::getPipeline();
+    auto add = [&](StringRef next, std::function<void(Function)> run) {
+      passes =
+          insertBefore(next, {"extra", Pass::Required, "", onEachFunction(std::move(run))}, passes);
+    };
+    for (const Rule &rule : getRules())
+      if (llvm::is_contained(added, rule.pattern.name))
+        add(rule.before,
+            [rule](Function function) { applyPatternsGreedily(function, rule.pattern); });
+    if (llvm::is_contained(added, SilentSwap))
+      add("cse", swapSubtractions);
+    return passes;
+  }
+
 protected:
   int run() override {
     for (const std::string &name : added)
       if (!isRule(name))
         return commandLine.refuse("unknown rule '" + name + "'");
-    for (const Rule &rule : Rules)
-      if (llvm::is_contained(added, rule.pattern.name))
-        insertPassBefore(rule.before,
-                         {"extra", Pass::Required, onEachFunction([&](Function function) {
-                            applyPatternsGreedily(function, rule.pattern);
-                          })});
-    if (llvm::is_contained(added, SilentSwap))
-      insertPassBefore("cse", {"extra", Pass::Required, onEachFunction(swapSubtractions)});
     return Chapter7::run();
   }
 
@@ -215,4 +232,6 @@ private:
 } // namespace
 } // namespace toy
 
-int main(int argc, char **argv) { return toy::WrongCompiler().main(argc, argv); }
+int main(int argc, char **argv) {
+  return toy::runWithTools<toy::WrongCompiler, toy::Tools7>(argc, argv);
+}

@@ -6,6 +6,7 @@
 #include "ch6/Chapter6.h"
 #include "ch6/codegen/EntryPoint.h"
 #include "ch6/codegen/Translator.h"
+#include "ch6/tools/Tools6.h"
 
 #include "llvm/IR/Verifier.h"
 
@@ -47,12 +48,12 @@ public:
   Exercise() {
     rules[&scf::For] = translateFor;
     commandLine.addFlag("--show-llvm", showsLLVM, "Print the LLVM IR, and then run it");
-    addModuleAction("own-jit", "Run with the rule above", std::bind_front(&Exercise::jit, this));
+    addModuleAction("own-jit", "Run with the rule above", std::bind_front(&Exercise::runOwn, this));
     defaultAction = "own-jit";
   }
 
 private:
-  LogicalResult jit(Module &module, raw_ostream &os) {
+  LogicalResult runOwn(Module &module, raw_ostream &) {
     if (failed(runPasses(module)))
       return failure();
     Backend backend = Backend::createForHost();
@@ -72,7 +73,8 @@ private:
       return diagnostics.error({}, "the translation is not valid LLVM IR");
 
     program.objects.push_back(backend.emit(code, Backend::Output::Object, /*optimizes=*/false));
-    return Jit(exports).run(program, diagnostics, times);
+    Jit linker(exports);
+    return success(Entry(getMain(module), program, linker).call({}, diagnostics).has_value());
   }
 
   TranslationRules rules = getHostTranslationRules();
@@ -81,4 +83,4 @@ private:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools6>(argc, argv); }

@@ -6,6 +6,7 @@
 // List each name once, in the order that a reader of the source meets them. The two `walk`
 // functions and `getExpressions`, at the end of ch1/AST.h, do most of the work.
 #include "ch1/Chapter1.h"
+#include "ch1/tools/Tools1.h"
 
 using namespace toy;
 
@@ -37,4 +38,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools1>(argc, argv); }

@@ -5,6 +5,7 @@
 // traits in ch2/ir/OpDefinition.h say enough, if you read their comments to the end.
 #include "ch2/Chapter2.h"
 #include "ch2/ir/Verifier.h"
+#include "ch2/tools/Tools2.h"
 
 using namespace toy;
 
@@ -28,4 +29,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools2>(argc, argv); }

@@ -5,6 +5,7 @@
 // Keep them in a standard container, on the heap, so that this kind needs its destructor run.
 // Then see in --stats that the uniquer has noticed, with no word from you.
 #include "ch2/Chapter2.h"
+#include "ch2/tools/Tools2.h"
 
 #include "llvm/Support/Process.h"
 
@@ -60,4 +61,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools2>(argc, argv); }

@@ -6,10 +6,13 @@
 //
 // Fuser::tryToFuse, in ch5/passes/Fuse.cpp, is the model. LoopBuilder::delinearize will help, and
 // so will ch5/passes/AccessPatterns.h.
+#include "docs/exercises/Exercise.h"
+
 #include "ch4/cloning/Cloning.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
+#include "ch5/tools/Tools5.h"
 
 using namespace toy;
 
@@ -37,12 +40,13 @@ namespace {
 
 class Exercise : public Chapter5 {
 public:
-  Exercise() {
-    insertPassBefore("reuse-inputs",
-                     {"fuse-reshapes", Pass::Optimization, onEachFunction(fuseReshapes)});
+  Pipeline getPipeline() override {
+    Pass added{"fuse-reshapes", Pass::Optimization, "Fuses reads through a reshape",
+               onEachFunction(fuseReshapes)};
+    return insertBefore("reuse-inputs", added, Chapter5::getPipeline());
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools5>(argc, argv); }

@@ -5,46 +5,48 @@
 //
 //   one_hot([2, 0], 3) is [[0, 0, 1], [1, 0, 0]]
 //
-// The operation and its handler are written. Its ShapeModel is wrong: mend both functions. A
-// ShapeQuery, from ch2/dialect/ShapeRules.h, reads operands and reports bad ones.
+// The row and its meaning are written. Mend the two functions that give it its type. A TypeQuery,
+// from ch2/dialect/TypeQuery.h, reads operands and reports bad ones.
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
+#include "ch2/interp/Handlers.h"
 #include "ch4/Chapter4.h"
+#include "ch4/tools/Tools4.h"
 
 using namespace toy;
 
-constexpr OpDefinition OneHot{"toy.one_hot", 2, 1, Pure | OnTensors};
+struct OneHotOp {
+  enum : uint8_t { Labels, Count };
+};
 
-/// The operands from this one on must be static.
-static unsigned getFirstStaticOperand(Operation &op) { return op.getNumOperands(); }
+static bool needsStatic(Operation &, unsigned) { return false; }
 
-static Type inferType(Operation &op) {
-  Shape shape(getShape(op.getOperand(0)));
-  return TensorType::get(op.getParentFunction().getContext(), shape);
+static Type inferOneHot(const TypeQuery &query) {
+  Shape shape(query.getShape(OneHotOp::Labels));
+  return query.getTensorType(shape);
 }
 
-static void runOneHot(Execution &execution) {
-  ArrayRef<double> labels = getElements(execution[0]);
-  RuntimeValue result = makeTensor(getShape(execution.getOp().getResult()));
-  llvm::MutableArrayRef<double> elements = getMutableElements(result);
-  size_t n = elements.size() / labels.size();
-  for (size_t i = 0; i < elements.size(); ++i)
-    elements[i] = labels[i / n] == double(i % n) ? 1 : 0;
-  execution.result() = result;
+static RuntimeValue evaluateOneHot(const Evaluation &e) {
+  ArrayRef<double> labels = getElements(e.operands[OneHotOp::Labels]);
+  int64_t n = countElements(e.shape) / int64_t(labels.size());
+  return e.generate([&](int64_t i) { return labels[i / n] == double(i % n) ? 1 : 0; });
 }
+
+constexpr OpDefinition OneHot{.name = "toy.one_hot",
+                              .operands = 2,
+                              .traits = Pure | OnTensors,
+                              .builtin = "one_hot",
+                              .needsStatic = needsStatic,
+                              .inferType = inferOneHot,
+                              .evaluate = evaluateOneHot};
 
 namespace {
 
 class Exercise : public Chapter4 {
 public:
-  Exercise() {
-    dialect.addOps({&OneHot});
-    language.builtins["one_hot"] = {&OneHot};
-    handlers[&OneHot] = runOneHot;
-    shapeModels[&OneHot] = {getFirstStaticOperand, inferType};
-  }
+  Exercise() { addOps({&OneHot}); }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools4>(argc, argv); }

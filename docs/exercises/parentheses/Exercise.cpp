@@ -5,6 +5,7 @@
 // Rewrite needsParentheses, so that it asks for a pair only where the parser would otherwise build
 // another tree, or refuse the text. The rules to mirror are in ch1/ParseExpressions.cpp.
 #include "ch1/Chapter1.h"
+#include "ch1/tools/Tools1.h"
 #include "common/runtime/Error.h"
 
 using namespace toy;
@@ -51,4 +52,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools1>(argc, argv); }

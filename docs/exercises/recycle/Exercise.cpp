@@ -9,9 +9,12 @@
 // and has the nest write over %old instead. Find a program that it breaks, watch it with
 // --check-passes and --print-after=recycle, and mend it. It must go on recycling where that is
 // safe.
+#include "docs/exercises/Exercise.h"
+
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/AccessPatterns.h"
+#include "ch5/tools/Tools5.h"
 
 using namespace toy;
 
@@ -59,12 +62,15 @@ namespace {
 
 class Exercise : public Chapter5 {
 public:
-  Exercise() {
-    passes.erase(findPass("reuse-inputs"));
-    insertPassBefore("promote-to-stack", {"recycle", Pass::Optimization, onEachFunction(recycle)});
+  Pipeline getPipeline() override {
+    Pipeline passes = Chapter5::getPipeline();
+    passes.erase(findPass(passes, "reuse-inputs"));
+    Pass added{"recycle", Pass::Optimization,
+               "Writes a result into a buffer that is about to be freed", onEachFunction(recycle)};
+    return insertBefore("promote-to-stack", added, passes);
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools5>(argc, argv); }

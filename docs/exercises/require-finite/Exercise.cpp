@@ -7,6 +7,7 @@
 //      says what the arguments are and how to fail.
 //   2. Its row in `exports`, without which the JIT cannot link the call.
 #include "ch6/Chapter6.h"
+#include "ch6/tools/Tools6.h"
 
 #include <cmath>
 
@@ -14,7 +15,11 @@ using namespace toy;
 
 // Your function goes here.
 
-constexpr OpDefinition RequireFinite{"toy.require_finite", 1, 0, OnTensors};
+constexpr OpDefinition RequireFinite{.name = "toy.require_finite",
+                                     .operands = 1,
+                                     .results = 0,
+                                     .traits = OnTensors,
+                                     .builtin = "require_finite"};
 
 static Values lowerRequireFinite(Lowering &l, Operation &op) {
   Value x = l.get(op.getOperand(0));
@@ -30,10 +35,7 @@ namespace {
 class Exercise : public Chapter6 {
 public:
   Exercise() {
-    dialect.addOps({&RequireFinite});
-    language.builtins["require_finite"] = {&RequireFinite};
-    shapeModels[&RequireFinite] = {[](Operation &op) { return op.getNumOperands(); },
-                                   [](Operation &) { return Type(); }};
+    addOps({&RequireFinite});
     loweringRules[&RequireFinite] = lowerRequireFinite;
     // Your row goes here.
   }
@@ -41,4 +43,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools6>(argc, argv); }

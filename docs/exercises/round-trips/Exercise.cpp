@@ -7,8 +7,11 @@
 //
 // It runs just after `offload`, so --target=gpu-sim --print-after=offload shows what it sees.
 // ch7/offload/GpuOps.h has the names of the calls.
+#include "docs/exercises/Exercise.h"
+
 #include "ch7/Chapter7.h"
 #include "ch7/offload/GpuOps.h"
+#include "ch7/tools/Tools7.h"
 
 using namespace toy;
 
@@ -21,12 +24,14 @@ namespace {
 
 class Exercise : public Chapter7 {
 public:
-  Exercise() {
+  Pipeline getPipeline() override {
     auto check = [this](Function function) { findRoundTrips(function, diagnostics); };
-    insertPassBefore("parallelize", {"find-round-trips", Pass::Required, onEachFunction(check)});
+    Pass added{"find-round-trips", Pass::Required,
+               "Reports data that goes to the host and back in a loop", onEachFunction(check)};
+    return insertBefore("parallelize", added, Chapter7::getPipeline());
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools7>(argc, argv); }

@@ -26,7 +26,7 @@ static void buildRunningSum(KernelBuilder &k, Value input, Value output, int64_t
     Value isNearEdge = k.compare(Predicate::SLT, thread, k.index(distance));
     Value left = k.apply(arith::Select, {isNearEdge, k.index(0), k.add(thread, -distance)});
     Value term = k.apply(arith::Select, {isNearEdge, k.number(0), k.load(sums, left)});
-    Value total = k.apply(arith::AddF, {k.load(sums, thread), term});
+    Value total = k.apply(ops::Add, {k.load(sums, thread), term});
     k.store(total, sums, thread);
   }
   k.store(k.load(sums, thread), output, {row, thread});

@@ -8,6 +8,7 @@
 //   ~Layer x.hidden
 //
 // The syntax tree is gone by now, so all must come from the type. See ch3/StructTypes.h.
+#include "ch2/tools/Tools2.h"
 #include "ch3/Chapter3.h"
 
 using namespace toy;
@@ -35,4 +36,4 @@ public:
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools2>(argc, argv); }

@@ -4,9 +4,12 @@
 //
 // Apply it only if nothing but this product uses either transpose, or it would save none. The
 // patterns in ch4/passes/Canonicalize.cpp show how to match, how to decline, and how to replace.
+#include "docs/exercises/Exercise.h"
+
 #include "ch2/dialect/Ops.h"
 #include "ch4/Chapter4.h"
 #include "ch4/rewrite/RewritePattern.h"
+#include "ch4/tools/Tools4.h"
 
 using namespace toy;
 
@@ -24,12 +27,13 @@ namespace {
 
 class Exercise : public Chapter4 {
 public:
-  Exercise() {
-    insertPassBefore("canonicalize",
-                     {"transposed-product", Pass::Optimization, onEachFunction(applyMyPattern)});
+  Pipeline getPipeline() override {
+    Pass added{"transposed-product", Pass::Optimization, "Applies the pattern of this exercise",
+               onEachFunction(applyMyPattern)};
+    return insertBefore("canonicalize", added, Chapter4::getPipeline());
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools4>(argc, argv); }

@@ -6,10 +6,13 @@
 //
 // The pass that finds such loops is written. Write `unroll`. Look at a loop with -emit=mlir first,
 // and at ch4/cloning/Cloning.h. `createScalar` makes a constant.
+#include "docs/exercises/Exercise.h"
+
 #include "ch2/dialect/Ops.h"
 #include "ch4/Chapter4.h"
 #include "ch4/cloning/Cloning.h"
 #include "ch4/rewrite/Rewriter.h"
+#include "ch4/tools/Tools4.h"
 
 using namespace toy;
 
@@ -42,12 +45,13 @@ namespace {
 
 class Exercise : public Chapter4 {
 public:
-  Exercise() {
-    insertPassBefore("canonicalize",
-                     {"unroll", Pass::Optimization, onEachFunction(unrollShortLoops)});
+  Pipeline getPipeline() override {
+    Pass added{"unroll", Pass::Optimization, "Unrolls short loops",
+               onEachFunction(unrollShortLoops)};
+    return insertBefore("canonicalize", added, Chapter4::getPipeline());
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools4>(argc, argv); }

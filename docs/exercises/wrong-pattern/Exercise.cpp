@@ -5,9 +5,12 @@
 //   build/bin/toyc-wrong-pattern docs/exercises/wrong-pattern/scores.toy -opt --check-passes
 //
 // Then mend it. Every pattern, the guilty one too, must still apply where it is right.
+#include "docs/exercises/Exercise.h"
+
 #include "ch2/dialect/Ops.h"
 #include "ch4/Chapter4.h"
 #include "ch4/rewrite/RewritePattern.h"
+#include "ch4/tools/Tools4.h"
 
 using namespace toy;
 
@@ -82,11 +85,13 @@ namespace {
 
 class Exercise : public Chapter4 {
 public:
-  Exercise() {
-    insertPassBefore("canonicalize", {"simplify", Pass::Optimization, onEachFunction(simplify)});
+  Pipeline getPipeline() override {
+    Pass added{"simplify", Pass::Optimization, "Applies the rules of this exercise",
+               onEachFunction(simplify)};
+    return insertBefore("canonicalize", added, Chapter4::getPipeline());
   }
 };
 
 } // namespace
 
-int main(int argc, char **argv) { return Exercise().main(argc, argv); }
+int main(int argc, char **argv) { return runWithTools<Exercise, Tools4>(argc, argv); }

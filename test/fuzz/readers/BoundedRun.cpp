@@ -1,7 +1,7 @@
 // A run has fuel. Entering a block costs one unit, and making a tensor one for each element.
 #include "test/fuzz/readers/BoundedRun.h"
 
-#include "ch2/dialect/ShapeRules.h"
+#include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/ir/Builder.h"
 #include "ch3/StructOps.h"
@@ -38,17 +38,17 @@ static double getCost(Execution &execution) {
     return double(countElements(getShapeOf(op.getResult().getType())));
   if (op.is(ops::StructConstant))
     return countElementsIn(
-        getTypeOfConstant(execution.getModule().getContext(), op.getAttrs().get("value")));
-  if (!getShapeRules().contains(&op.getDefinition()))
+        getTypeOfConstant(execution.getModule().getContext(), op.getAttr(attr::FieldValues)));
+  if (!op.hasTrait(OnTensors) || !op.getDefinition().inferType)
     return 1;
-  return double(countElements(getShapeQuery(execution).inferShape()));
+  return countElementsIn(getTypeQuery(execution).inferType());
 }
 
 static bool touchesFiles(Module &module) {
   bool found = false;
   for (Function function : module.getFunctions()) {
     found |= function.getName() == calls::Load || function.getName() == calls::Save;
-    function.walk([&](Operation &op) { found |= bool(op.getAttrs().get("path")); });
+    function.walk([&](Operation &op) { found |= bool(op.getAttrs().get(attr::Path)); });
   }
   return found;
 }
@@ -71,7 +71,8 @@ void runBounded(Module &module, Handlers handlers, Diagnostics &diagnostics) {
       run(execution);
     };
   runtime::ScopedOutput output([](std::string_view) {});
-  LogicalResult result = Interpreter(module, handlers).run(main, diagnostics);
+  Effects effects;
+  LogicalResult result = Interpreter(module, handlers, effects).run(main, diagnostics);
   if (takeLeakCount() != 0 && succeeded(result))
     diagnostics.error(main.getLoc(), "internal error: the compiled program leaks");
 }

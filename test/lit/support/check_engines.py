@@ -53,6 +53,7 @@ def check_engines(case: Case, first_chapter: int) -> Iterator[str]:
     for chapter in range(first_chapter, LAST_CHAPTER + 1):
         for options in ENGINES[chapter]:
             yield from case.check([*get_compiler(chapter), *options])
+    yield from case.check(["toyc-bare"])  # The compiler needs none of its tools.
     if case.is_valid():
         yield from check_round_trip(case, [])
         yield from check_round_trip(case, ["-opt"])

@@ -1,4 +1,4 @@
-"""%check-layout ROOT: includes lead only to earlier chapters, and each file says what it is for."""
+"""%check-layout ROOT: includes lead only to earlier chapters, and no lesson includes a tool."""
 
 import re
 import sys
@@ -12,6 +12,10 @@ OPENINGS = {".h": "//", ".cpp": "//", ".py": '"""'}
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*?)[">]', re.MULTILINE)
 
 
+def is_lesson(name: Path) -> bool:
+    return name.parts[0] != "test" and name.parts[1] not in ("tools", "main.cpp")
+
+
 def check_file(name: Path, text: str) -> Iterator[str]:
     if not re.sub(r"\A#!.*\n", "", text).startswith(OPENINGS[name.suffix]):
         yield f"{name}: no opening comment"
@@ -20,6 +24,8 @@ def check_file(name: Path, text: str) -> Iterator[str]:
         layer = include.split("/")[0]
         if layer in later_layers:
             yield f"{name}: includes {include}, from a later layer"
+        elif "/tools/" in include and is_lesson(name):
+            yield f"{name}: includes {include}, which is a tool"
         elif layer in (".", ".."):
             yield f"{name}: includes {include}, which is not written from the root"
 

@@ -34,7 +34,8 @@ def run(call: str, x: Array, y: Array) -> Array:
         save("each.npy", x);
       }}"""
     results = []
-    for options in [[], ["-emit=jit"]]:
+    engines: list[list[str]] = [[], ["-emit=jit"]]
+    for options in engines:
         subprocess.run(["toyc-ch6", *options], input=program, text=True, check=True)
         results += [np.load("whole.npy"), np.load("each.npy")]
     for result in results:
@@ -65,7 +66,7 @@ def check_one_argument() -> None:
         + [quarter_turns, quarter_turns + spread(-9, 0), random.uniform(-750, 750, COUNT)]
     )
     for name in ["exp", "log", "sin", "cos", "tanh"]:
-        actual = check(f"{name}(x)", lambda x, _: getattr(np, name)(x), x, x, 4)
+        actual = check(f"{name}(x)", lambda x, _: np.array(getattr(np, name)(x)), x, x, 4)
         assert name in ["exp", "log"] or not np.any(abs(actual) > 1), name
 
 

@@ -1,0 +1,104 @@
+// The operations that can stop a program, print, or touch a file. None may be moved or dropped.
+#include "ch2/dialect/TypeQuery.h"
+#include "ch2/interp/Handlers.h"
+#include "common/runtime/Checks.h"
+
+namespace toy {
+
+static Type inferCheckScalar(const TypeQuery &query) {
+  query.requireScalar(0, query.op.is(ops::CheckSeed) ? "a seed" : "a loop bound");
+  return query.getTensorType({});
+}
+
+static RuntimeValue checkBound(const Evaluation &e) {
+  if (!runtime::isWhole(e.operands[0].number))
+    runtime::failBound(e.operands[0].number);
+  return e.operands[0];
+}
+
+static RuntimeValue checkSeed(const Evaluation &e) {
+  double seed = e.operands[0].number;
+  if (!runtime::isWhole(seed) || seed < 0 || seed >= double(runtime::SeedLimit))
+    runtime::failSeed(seed);
+  return e.operands[0];
+}
+
+// Like the check of an index, each gives the scalar that it checked.
+const ToyOp ops::CheckBound({.name = "toy.check_bound",
+                             .operands = 1,
+                             .traits = OnTensors,
+                             .inferType = inferCheckScalar,
+                             .evaluate = checkBound});
+const ToyOp ops::CheckSeed({.name = "toy.check_seed",
+                            .operands = 1,
+                            .traits = OnTensors,
+                            .inferType = inferCheckScalar,
+                            .evaluate = checkSeed});
+
+static void verifyPrint(Operation &op) {
+  if (!op.getAttrs().get(attr::Texts) && op.getNumOperands() > 0)
+    return;
+  ArrayRef<Attribute> text = requireAttr(op, attr::Texts).getElements();
+  require(text.size() == op.getNumOperands() + 1 &&
+              llvm::all_of(text, [](Attribute piece) { return piece.isa<StringAttr>(); }),
+          "needs a string before each operand and one after the last");
+}
+
+StringRef getPrintText(Operation &print, unsigned i) {
+  auto text = print.getAttr(attr::Texts);
+  return text ? text.getElements()[i].cast<StringAttr>().getValue() : "";
+}
+
+static void runPrint(Execution &execution) {
+  Effects &effects = execution.getEffects();
+  for (unsigned i = 0; i < execution.size(); ++i) {
+    effects.printText(getPrintText(execution.getOp(), i));
+    effects.printTensor(getElements(execution[i]), getShape(execution[i]));
+  }
+  effects.printText(getPrintText(execution.getOp(), execution.size()));
+  effects.endPrint();
+}
+
+const ToyOp ops::Print({.name = "toy.print",
+                        .operands = atLeast(0),
+                        .results = 0,
+                        .traits = OnTensors,
+                        .verify = verifyPrint,
+                        .builtin = "print",
+                        .run = runPrint});
+
+static void verifyPath(Operation &op) {
+  require(!requireAttr(op, attr::Path).getValue().contains('\0'), "has a NUL in its path");
+}
+
+static RuntimeValue evaluateLoad(const Evaluation &e) {
+  RuntimeValue result = makeTensor(e.shape);
+  e.operands.getEffects().load(e.getOp().get(attr::Path), getMutableElements(result), e.shape);
+  return result;
+}
+
+const ToyOp ops::Load({.name = "toy.load",
+                       .operands = atLeast(0),
+                       .traits = OnTensors | TakesPath,
+                       .verify = verifyPath,
+                       .builtin = "load",
+                       .needsStatic = staticFrom<0>,
+                       .inferType = [](const TypeQuery &query) -> Type {
+                         return query.getTensorType(query.getDimensions());
+                       },
+                       .evaluate = evaluateLoad});
+
+static void runSave(Execution &execution) {
+  execution.getEffects().save(execution.getOp().get(attr::Path), getElements(execution[0]),
+                              getShape(execution[0]));
+}
+
+const ToyOp ops::Save({.name = "toy.save",
+                       .operands = 1,
+                       .results = 0,
+                       .traits = OnTensors | TakesPath,
+                       .verify = verifyPath,
+                       .builtin = "save",
+                       .run = runSave});
+
+} // namespace toy

@@ -1,0 +1,96 @@
+// Reads dimensions and axes from operands, and says what is wrong with bad ones.
+#include "ch2/dialect/TypeQuery.h"
+
+#include "ch2/ir/Function.h"
+#include "common/runtime/Checks.h"
+#include "common/runtime/Error.h"
+#include "common/runtime/Limits.h"
+
+#include <cmath>
+
+namespace toy {
+
+static void checkShapeLimits(ArrayRef<int64_t> shape) {
+  if (shape.size() > MaxRank)
+    fail("shape " + formatShape(shape) + " has more axes than the limit of rank 8");
+  double bytes = sizeof(double);
+  for (int64_t size : shape)
+    bytes *= double(size);
+  if (bytes > double(runtime::getPhysicalMemory()))
+    fail("a tensor of shape " + formatShape(shape) + " is larger than memory: the limit is " +
+         std::to_string(runtime::getPhysicalMemory() >> 20) + " MiB");
+}
+
+TypeQuery::TypeQuery(Operation &op) : context(op.getParentFunction().getContext()), op(op) {
+  for (Value operand : op.getOperands()) {
+    auto tensor = operand.getType().dyn_cast<TensorType>();
+    operands.push_back(
+        {tensor ? tensor.getShape() : ArrayRef<int64_t>(), getScalarConstant(operand)});
+  }
+}
+
+TensorType TypeQuery::getTensorType(ArrayRef<int64_t> shape) const {
+  checkShapeLimits(shape);
+  return TensorType::get(context, shape);
+}
+
+void TypeQuery::requireScalar(unsigned i, StringRef role) const {
+  if (!getShape(i).empty())
+    fail(role.str() + " must be a scalar, but this has shape " + formatShape(getShape(i)));
+}
+
+int64_t TypeQuery::getStaticInteger(unsigned i, StringRef role, StringRef hint) const {
+  assert(op.getDefinition().needsStatic(op, i) && "the row must say that this is static");
+  requireScalar(i, role);
+  std::optional<double> value = operands[i].value;
+  if (!value)
+    fail(role.str() + " must be static, but this is known only when the program runs" + hint.str());
+  if (!runtime::isWhole(*value))
+    fail(role.str() + " must be a whole number, not " + formatNumber(*value));
+  if (std::abs(*value) > 0x1p53)
+    fail(role.str() + " of " + formatNumber(*value) +
+         " is larger than any memory: the limit is 2^53");
+  return int64_t(*value);
+}
+
+Shape TypeQuery::getDimensions(unsigned first) const {
+  Shape shape;
+  for (unsigned i = first; i < size(); ++i) {
+    shape.push_back(getStaticInteger(i, "a dimension"));
+    if (shape.back() < 1)
+      fail("a dimension must be at least 1, not " + std::to_string(shape.back()));
+  }
+  checkShapeLimits(shape);
+  return shape;
+}
+
+unsigned TypeQuery::getAxis() const {
+  int64_t axis = getStaticInteger(ReductionOp::Axis, "an axis");
+  auto rank = int64_t(getShape().size());
+  if (axis < -rank || axis >= rank)
+    fail("axis " + std::to_string(axis) + " is out of range for shape " + formatShape(getShape()));
+  return axis < 0 ? axis + rank : axis;
+}
+
+std::optional<Shape> broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+  if (a.size() < b.size())
+    std::swap(a, b);
+  Shape result(a);
+  for (auto [size, other] : llvm::zip(llvm::reverse(result), llvm::reverse(b))) {
+    if (size != other && size != 1 && other != 1)
+      return std::nullopt;
+    size = std::max(size, other);
+  }
+  return result;
+}
+
+void checkCondition(ArrayRef<int64_t> shape) {
+  if (countElements(shape) != 1)
+    fail("a condition must have one element, but this has shape " + formatShape(shape));
+}
+
+std::string formatBoth(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+  return formatShape(a) + " and " + formatShape(b);
+}
+
+} // namespace toy

@@ -1,0 +1,26 @@
+// Chapter 5's tools: nests and loops, for --check-passes, --remarks and --explore.
+#pragma once
+
+#include "ch4/tools/Tools4.h"
+#include "ch5/Chapter5.h"
+
+namespace toy {
+
+class Tools5 : public Tools4 {
+public:
+  explicit Tools5(Chapter5 &compiler);
+
+protected:
+  LogicalResult addModuleStages(Module &module, explore::Page &page) override;
+  void addRemarkers(Remarkers &remarkers, Remarks &remarks) override;
+};
+
+/// Nests never outlive the passes, so only --check-passes needs to run them.
+void addNestHandlers(Handlers &handlers);
+/// Lets a trial run nests and loops.
+void setUpLoopTrial(Trial &trial);
+
+std::unique_ptr<Remarker> createTensorRemarker(Remarks &remarks);
+std::unique_ptr<Remarker> createScheduleRemarker(Remarks &remarks);
+
+} // namespace toy

@@ -1,0 +1,45 @@
+// A compiled function, ready to be called: `main`, an input of the REPL, or any other.
+#pragma once
+
+#include "ch2/ir/Types.h"
+#include "ch6/Jit.h"
+#include "ch6/codegen/NativeCompiler.h"
+#include "ch6/runtime/Exports.h"
+#include "common/Diagnostics.h"
+
+namespace toy {
+
+/// A tensor that goes into or comes out of compiled code. Nothing writes to its elements.
+struct Tensor {
+  const double *getElements() const { return shape.empty() ? &scalar : buffer.get(); }
+
+  Shape shape;
+  double scalar = 0;                    // If it has no axes.
+  std::shared_ptr<const double> buffer; // Otherwise.
+};
+
+/// A struct counts as its tensors, one after another.
+struct Signature {
+  std::vector<Shape> arguments;
+  std::vector<Shape> results;
+};
+
+class Entry {
+public:
+  /// `function` is the one, at the loop level, that the program's entry point calls.
+  Entry(Function function, NativeCompiler::Program program, Jit &jit);
+
+  /// Gives nothing after an error, which it reports at its site. However the call ends, the
+  /// arguments are as they were, and all that it allocated but its results is freed.
+  std::optional<std::vector<Tensor>> call(ArrayRef<Tensor> arguments,
+                                          Diagnostics &diagnostics) const;
+
+  Signature signature;
+
+private:
+  std::vector<Location> sites;
+  Jit::Library library;
+  runtime::EntryPoint *entryPoint;
+};
+
+} // namespace toy

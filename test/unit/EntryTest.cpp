@@ -1,0 +1,45 @@
+// An entry is any function of a program, compiled for the types of its arguments.
+#include "test/unit/Catch.h"
+#include "test/unit/Compiler.h"
+
+namespace toy {
+
+static Tensor makeVector(const std::vector<double> &elements) {
+  auto owner = std::make_shared<std::vector<double>>(elements);
+  return {.shape = {int64_t(elements.size())}, .buffer = {owner, owner->data()}};
+}
+
+static std::vector<double> getAll(const Tensor &tensor) {
+  return ArrayRef(tensor.getElements(), countElements(tensor.shape)).vec();
+}
+
+TEST_CASE_METHOD(Compiler, "An entry can be called again and again, and only borrows its arguments",
+                 "[entry]") {
+  generate("def set(a, i) { a[i] = 9; return {a, sum(a)}; }");
+  std::optional<Entry> compiled =
+      compile(module, "set", {TensorType::get(context, {3}), TensorType::get(context, {})});
+  if (!compiled)
+    fail(takeError());
+  const Entry &entry = *compiled;
+  CHECK(entry.signature.results == std::vector<Shape>{{3}, {}});
+  auto call = [&](const Tensor &a, double i) {
+    return entry.call({a, {.scalar = i}}, diagnostics).value_or(std::vector<Tensor>());
+  };
+
+  Tensor a = makeVector({1, 2, 3});
+  std::vector<Tensor> first = call(a, 0);
+  CHECK(call(a, 3).empty());
+  CHECK(takeError() == "index 3 is out of range for an axis of size 3");
+  std::vector<Tensor> second = call(first.at(0), 2);
+  CHECK(getAll(a) == std::vector<double>{1, 2, 3});
+  CHECK(getAll(first.at(0)) == std::vector<double>{9, 2, 3});
+  CHECK(getAll(second.at(0)) == std::vector<double>{9, 2, 9});
+  CHECK(second.at(1).scalar == 20);
+
+  CHECK_FALSE(entry.call(a, diagnostics));
+  CHECK(takeError() == "the function takes 2 tensors, but this call passes 1");
+  CHECK(call(makeVector({1, 2}), 0).empty());
+  CHECK(takeError() == "this passes shape <2> for a parameter of shape <3>");
+}
+
+} // namespace toy

@@ -1,0 +1,15 @@
+// What the tests of the uniquer work out from its counts.
+#pragma once
+
+#include "ch2/ir/StorageUniquer.h"
+
+namespace toy {
+
+inline size_t countPendingDestructors(const StorageUniquer &uniquer) {
+  size_t count = 0;
+  for (const StorageKind &kind : uniquer.getKinds())
+    count += kind.destroy ? kind.instances - kind.destructorsRun : 0;
+  return count;
+}
+
+} // namespace toy
