@@ -87,7 +87,8 @@ std::string findHint(const Mistake &mistake) {
       {current.kind == LeftParen && isAfterName && beforePrevious.kind == Dot,
        "; Toy has no methods or modules, so write 'f(x)'"},
       {!isInHeader && current.kind == Equal && isAfterName &&
-           (beforePrevious.kind == Comma || beforePrevious.kind == LeftParen),
+           (beforePrevious.kind == Comma ||
+            (beforePrevious.kind == LeftParen && !previous.startsLine)),
        "; arguments have no names, so give just the value"},
 
       {isInHeader && current.kind == Equal && (first.kind == If || first.kind == While),

@@ -78,16 +78,17 @@ int Chapter6::run() {
   return actionName == "exe" ? writeExecutable() : Chapter5::run();
 }
 
-NativeCompiler::Options Chapter6::getNativeOptions() const {
-  return {.optimizes = passManager.options.optimizes, .hasDebugInfo = hasDebugInfo};
+NativeCompiler &Chapter6::getNativeCompiler() {
+  NativeCompiler::Options options{.optimizes = passManager.options.optimizes,
+                                  .hasDebugInfo = hasDebugInfo};
+  return nativeCompiler ? *nativeCompiler : nativeCompiler.emplace(sources, times, options);
 }
 
 Chapter6::ModuleAction Chapter6::afterPasses(NativeAction action) {
   return [this, action = std::move(action)](Module &module, raw_ostream &os) {
     if (failed(runPasses(module)))
       return failure();
-    NativeCompiler compiler(sources, times, getNativeOptions());
-    return action(compiler, module, os);
+    return action(getNativeCompiler(), module, os);
   };
 }
 
@@ -99,8 +100,7 @@ std::optional<Entry> Chapter6::compile(Module &module, StringRef function,
   if (interactiveMode)
     insertInterruptChecks(module);
   Function lowered = module.lookup(function);
-  NativeCompiler::Program program =
-      NativeCompiler(sources, times, getNativeOptions()).compile(module, lowered);
+  NativeCompiler::Program program = getNativeCompiler().compile(module, lowered);
   return times.measure("link", [&] {
     return Entry(lowered, std::move(program), jit ? *jit : jit.emplace(exports, hasDebugInfo));
   });

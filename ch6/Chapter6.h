@@ -37,7 +37,7 @@ private:
   ModuleAction afterPasses(NativeAction action);
   NativeAction linkInto(LinkOutput output);
   LogicalResult runMain(Module &module);
-  NativeCompiler::Options getNativeOptions() const;
+  NativeCompiler &getNativeCompiler();
 
   int startRepl();
   int writeExecutable();
@@ -45,7 +45,10 @@ private:
   std::vector<ShowCommand> showCommands;
   int64_t threadCount = 0; // 0 means one for each core.
   bool hasDebugInfo = false;
-  std::optional<Jit> jit; // Started when it is first needed.
+
+  // Each is made when it is first needed.
+  std::optional<NativeCompiler> nativeCompiler;
+  std::optional<Jit> jit;
 };
 
 } // namespace toy
