@@ -20,6 +20,7 @@ const char *findAdvice(StringRef text) {
       .Cases({"&", "|"}, "is not an operator; use '&&' or '||'")
       .Case("?", "is not an operator; use 'if', or where(c, a, b)")
       .Case("'", "cannot start a string; use '\"'")
+      .Case(StringLiteral::withInnerNUL("\0"), "is a NUL; if the file is UTF-16, save it as UTF-8")
       .Case("\r", "is a carriage return on its own; save the file with LF or CRLF line ends")
       .Cases({"\u2212", "\u2013", "\u2014"}, "is a typographic minus or dash; use '-'")
       .Cases({"\u201C", "\u201D", "\u2018", "\u2019"}, "is a typographic quote; use '\"'")

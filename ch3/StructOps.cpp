@@ -43,20 +43,8 @@ static void verifyConstant(Operation &op) {
           "has a value that does not match its type");
 }
 
-/// Nesting can double a struct with each line of a program. Stops counting once `budget` is spent.
-static void spendOnTensors(ArrayRef<Type> fieldTypes, int64_t &budget) {
-  for (Type field : fieldTypes) {
-    if (!isStruct(field) || getFieldTypes(field).empty())
-      --budget;
-    else if (budget >= 0)
-      spendOnTensors(getFieldTypes(field), budget);
-  }
-}
-
 bool holdTooManyTensors(ArrayRef<Type> fieldTypes) {
-  int64_t budget = 10'000;
-  spendOnTensors(fieldTypes, budget);
-  return budget < 0;
+  return getContents(fieldTypes).leaves > 10'000;
 }
 
 static void verifyMake(Operation &op) {

@@ -17,9 +17,33 @@ LogicalResult NamedStructType::setBody(Context &context, StructBody body) const 
   return context.getUniquer().mutate([&] {
     if (self().body)
       return success(self().body == body);
+    self().contents = getContents(body.fieldTypes);
+    self().contents.hasEveryShape = false; // Only a literal type can say that.
     self().body = std::move(body);
     return success();
   });
+}
+
+Contents getContents(Type type) {
+  if (auto tensor = type.dyn_cast<TensorType>())
+    return {1, 1, tensor.isRanked(), tensor.isRanked()};
+  if (type.isa<StructType>())
+    return static_cast<StructTypeStorage *>(type.getStorage())->contents;
+  if (type.isa<NamedStructType>())
+    return static_cast<NamedStructTypeStorage *>(type.getStorage())->contents;
+  return {.hasEveryShape = false};
+}
+
+Contents getContents(ArrayRef<Type> fieldTypes) {
+  Contents all{.leaves = fieldTypes.empty() ? 1U : 0U};
+  for (Type type : fieldTypes) {
+    Contents field = getContents(type);
+    all.tensors = llvm::SaturatingAdd(all.tensors, field.tensors);
+    all.leaves = llvm::SaturatingAdd(all.leaves, field.leaves);
+    all.hasAnyShape |= field.hasAnyShape;
+    all.hasEveryShape &= field.hasEveryShape;
+  }
+  return all;
 }
 
 bool isStruct(Type type) { return type.isa<StructType>() || type.isa<NamedStructType>(); }

@@ -6,19 +6,33 @@
 
 namespace toy {
 
+/// What a type holds, at any depth. A struct's type keeps this, since nesting can double its size
+/// with each line of a program.
+struct Contents {
+  size_t tensors = 0;
+  size_t leaves = 0; // Empty structs too.
+  bool hasAnyShape = false;
+  bool hasEveryShape = true;
+};
+
+Contents getContents(Type type);
+Contents getContents(ArrayRef<Type> fieldTypes);
+
 /// `!toy.struct<T, U>`: a literal type. It is nothing but its layout, so plain structs of the same
 /// layout are the same type, and mix freely.
 struct StructTypeStorage final : TypeStorage {
   static constexpr StringLiteral Name = "StructType";
   using Key = ArrayRef<Type>;
 
-  StructTypeStorage(Arena &arena, Key key) : fieldTypes(copyInto(arena, key)) {}
+  StructTypeStorage(Arena &arena, Key key)
+      : fieldTypes(copyInto(arena, key)), contents(getContents(key)) {}
   static llvm::hash_code hash(Key key) { return llvm::hash_combine_range(key); }
   bool matches(Key key) const { return fieldTypes == key; }
   void print(raw_ostream &os) const override;
   bool isCompatibleWith(TypeStorage &other) const override;
 
   ArrayRef<Type> fieldTypes;
+  Contents contents;
 };
 static_assert(std::is_trivially_destructible_v<StructTypeStorage>);
 
@@ -52,6 +66,7 @@ struct NamedStructTypeStorage final : TypeStorage {
 
   std::string name;
   std::optional<StructBody> body;
+  Contents contents;
 };
 static_assert(!std::is_trivially_destructible_v<NamedStructTypeStorage>);
 

@@ -8,7 +8,7 @@
 
 #include "ch2/text/Printer.h"
 #include "ch4/specialize/Specializer.h"
-#include "ch6/codegen/InterruptChecks.h"
+#include "ch6/codegen/NativeCompiler.h"
 #include "ch6/repl/Repl.h"
 #include "common/runtime/Limits.h"
 #include "common/runtime/Threads.h"

@@ -2,7 +2,7 @@
 #include "ch6/Entry.h"
 
 #include "ch5/dialect/LoopTypes.h"
-#include "ch6/codegen/EntryPoint.h"
+#include "ch6/codegen/Translator.h"
 #include "common/runtime/Allocator.h"
 
 namespace toy {

@@ -3,7 +3,7 @@
 
 #include "ch6/Chapter6.h"
 #include "ch7/codegen/Ptx.h"
-#include "ch7/offload/DeviceLimits.h"
+#include "ch7/offload/Offload.h"
 #include "ch7/runtime/GpuRuntime.h"
 #include "ch7/targets/Targets.h"
 

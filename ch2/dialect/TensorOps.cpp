@@ -1,6 +1,5 @@
 // The operations that make, rearrange and reduce whole tensors. Each has a type rule, which is
-// NumPy's where NumPy has one; a meaning, in the plainest code that is right; and a row that names
-// those.
+// NumPy's where NumPy has one; a meaning, in the plainest code that is right; and a row.
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/text/Printer.h"

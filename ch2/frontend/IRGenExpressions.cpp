@@ -7,29 +7,20 @@
 #include "llvm/Support/FileSystem.h"
 
 #include <array>
+#include <map>
 
 namespace toy {
 
 const OpDefinition &getOperatorOp(TokenKind op) {
   using enum TokenKind;
-  static constexpr auto Table =
-      std::to_array<std::pair<TokenKind, const OpDefinition *>>({{Plus, &ops::Add},
-                                                                 {PlusEqual, &ops::Add},
-                                                                 {Minus, &ops::Sub},
-                                                                 {MinusEqual, &ops::Sub},
-                                                                 {Star, &ops::Mul},
-                                                                 {StarEqual, &ops::Mul},
-                                                                 {Slash, &ops::Div},
-                                                                 {SlashEqual, &ops::Div},
-                                                                 {Percent, &ops::Mod},
-                                                                 {At, &ops::MatMul},
-                                                                 {Less, &ops::Lt},
-                                                                 {LessEqual, &ops::Le},
-                                                                 {Greater, &ops::Gt},
-                                                                 {GreaterEqual, &ops::Ge},
-                                                                 {EqualEqual, &ops::Eq},
-                                                                 {NotEqual, &ops::Ne}});
-  return *llvm::find_if(Table, [&](const auto &row) { return row.first == op; })->second;
+  static const std::map<TokenKind, const OpDefinition *> Table = {
+      {Plus, &ops::Add},       {PlusEqual, &ops::Add},   {Minus, &ops::Sub},
+      {MinusEqual, &ops::Sub}, {Star, &ops::Mul},        {StarEqual, &ops::Mul},
+      {Slash, &ops::Div},      {SlashEqual, &ops::Div},  {Percent, &ops::Mod},
+      {At, &ops::MatMul},      {Less, &ops::Lt},         {LessEqual, &ops::Le},
+      {Greater, &ops::Gt},     {GreaterEqual, &ops::Ge}, {EqualEqual, &ops::Eq},
+      {NotEqual, &ops::Ne}};
+  return *Table.at(op);
 }
 
 Value IRGen::create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,

@@ -24,10 +24,9 @@ Location Scanner::getLoc() {
 
 void Scanner::failHere(const Twine &message) {
   skipSpace();
-  // A stray character is the real cause, and so is the NUL that follows a letter in UTF-16.
-  StringRef suspect = rest.size() > 1 && rest[1] == '\0' ? rest.drop_front() : rest;
-  if (!suspect.empty() && !llvm::isPrint(suspect.front())) {
-    Token stray = Lexer(suspect).lex();
+  // A stray character is the real cause.
+  if (!rest.empty() && !llvm::isPrint(rest.front())) {
+    Token stray = Lexer(rest).lex();
     throw ReadError{stray.getLoc(), describeProblem(stray)};
   }
   throw ReadError{getLoc(), message.str()};

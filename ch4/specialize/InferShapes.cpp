@@ -10,11 +10,7 @@
 
 namespace toy {
 
-bool isKnown(Type type) {
-  if (auto tensor = type.dyn_cast<TensorType>())
-    return tensor.isRanked();
-  return type.isa<StructType>() && llvm::all_of(getFieldTypes(type), isKnown);
-}
+bool isKnown(Type type) { return getContents(type).hasEveryShape; }
 
 std::string formatShapes(Type type) {
   if (auto tensor = type.dyn_cast<TensorType>())
@@ -181,7 +177,7 @@ void ShapeInference::applyTypeRule(Operation &op) {
 void ShapeInference::setType(Value value, Type type) {
   if (!isKnown(type))
     isComplete = false;
-  else if (!value.getType().isCompatibleWith(type))
+  else if (getContents(value.getType()).hasAnyShape && !value.getType().isCompatibleWith(type))
     fail("this has shape " + formatShapes(type) + ", but its type says " +
          formatShapes(value.getType()));
   else if (value.getType() != type)

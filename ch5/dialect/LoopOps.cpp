@@ -9,7 +9,7 @@
 namespace toy {
 
 static void verifySameTypes(Operation &op) {
-  for (Value operand : op.getOperands(op.is(arith::Select) ? 1 : 0))
+  for (Value operand : op.getOperands(op.is(arith::Select) ? unsigned(WhereOp::IfTrue) : 0))
     require(operand.getType() == op.getResult().getType(), "needs operands of its result's type");
 }
 

@@ -80,6 +80,9 @@ std::string nameIndex(Value value);
 
 /// They have MLIR's names: an `o` is false for NaN, a `u` true (or unsigned).
 enum class Predicate : uint8_t { OEQ, UNE, OLT, OLE, OGT, OGE, EQ, SLT, UGE };
+/// The operations of chapter 2 that the first six stand for.
+inline constexpr std::array FloatComparisons = {&ops::Eq, &ops::Ne, &ops::Lt,
+                                                &ops::Le, &ops::Gt, &ops::Ge};
 Predicate getPredicate(const Operation &comparison);
 
 std::optional<int64_t> getIntegerConstant(Value value);

@@ -40,33 +40,20 @@ static Handler onIntegers(uint64_t (*function)(uint64_t, uint64_t)) {
   };
 }
 
-static bool compare(Predicate predicate, const RuntimeValue &a, const RuntimeValue &b) {
-  switch (predicate) {
-  case Predicate::OEQ:
-    return a.number == b.number;
-  case Predicate::UNE:
-    return a.number != b.number;
-  case Predicate::OLT:
-    return a.number < b.number;
-  case Predicate::OLE:
-    return a.number <= b.number;
-  case Predicate::OGT:
-    return a.number > b.number;
-  case Predicate::OGE:
-    return a.number >= b.number;
-  case Predicate::EQ:
-    return a.integer == b.integer;
-  case Predicate::SLT:
-    return a.integer < b.integer;
-  case Predicate::UGE:
-    return uint64_t(a.integer) >= uint64_t(b.integer);
-  }
-  llvm_unreachable("an unknown predicate");
+static void compareIntegers(Execution &execution) {
+  int64_t a = execution[BinaryOp::Lhs].integer;
+  int64_t b = execution[BinaryOp::Rhs].integer;
+  Predicate predicate = getPredicate(execution.getOp());
+  if (predicate == Predicate::UGE)
+    execution.result().integer = uint64_t(a) >= uint64_t(b);
+  else
+    execution.result().integer = predicate == Predicate::EQ ? a == b : a < b;
 }
 
-static void runComparison(Execution &execution) {
-  execution.result().integer =
-      compare(getPredicate(execution.getOp()), execution[BinaryOp::Lhs], execution[BinaryOp::Rhs]);
+static void compareFloats(Execution &execution) {
+  std::array operands = {execution[BinaryOp::Lhs].number, execution[BinaryOp::Rhs].number};
+  const OpDefinition *comparison = FloatComparisons[size_t(getPredicate(execution.getOp()))];
+  execution.result().integer = int64_t(comparison->element.compute(operands.data()));
 }
 
 static void runConstant(Execution &execution) {
@@ -103,9 +90,11 @@ void addArithmeticHandlers(Handlers &handlers) {
   handlers[&arith::ShRUI] = onIntegers([](U a, U b) { return a >> b; });
 
   handlers[&arith::Constant] = runConstant;
-  handlers[&arith::CmpF] = runComparison;
-  handlers[&arith::CmpI] = runComparison;
-  handlers[&arith::Select] = [](Execution &e) { e.result() = e[e[0].integer ? 1 : 2]; };
+  handlers[&arith::CmpF] = compareFloats;
+  handlers[&arith::CmpI] = compareIntegers;
+  handlers[&arith::Select] = [](Execution &e) {
+    e.result() = e[e[WhereOp::Condition].integer ? WhereOp::IfTrue : WhereOp::IfFalse];
+  };
   handlers[&arith::SIToFP] = [](Execution &e) { e.result().number = double(e[0].integer); };
   handlers[&arith::UIToFP] = [](Execution &e) { e.result().number = double(U(e[0].integer)); };
   handlers[&arith::FPToSI] = runFloatToInteger;

@@ -34,12 +34,17 @@ static RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &
   return arguments;
 }
 
+/// Not inlined, so that its variables take no room in each frame of a deep recursion.
+[[gnu::noinline]] static void callRuntime(Execution &execution, StringRef name) {
+  RuntimeValue first;
+  getRuntimeLibrary().at(name)(getRuntimeArguments(execution, first));
+}
+
 static void runAnyCall(Execution &execution) {
   Function callee = execution.getModule().getCallee(execution.getOp());
-  if (!callee.isDeclaration())
-    return runCall(execution);
-  RuntimeValue first;
-  getRuntimeLibrary().at(callee.getName())(getRuntimeArguments(execution, first));
+  if (callee.isDeclaration())
+    return callRuntime(execution, callee.getName());
+  runCall(execution);
 }
 
 void addLoopControlHandlers(Handlers &handlers) {

@@ -94,18 +94,20 @@ static size_t getOffset(Execution &execution, unsigned buffer, int64_t lanes) {
 }
 
 static void runLoad(Execution &execution) {
-  execution.result().number = getStorage(execution[0]).elements[getOffset(execution, 0, 1)];
+  execution.result().number =
+      getStorage(execution[0]).elements[getOffset(execution, LoadOp::Buffer, 1)];
 }
 
 static void runVectorLoad(Execution &execution) {
   int64_t lanes = execution.getOp().getResult().getType().cast<VectorType>().getLanes();
   execution.result() = makeTensor(
-      lanes, getBufferElements(execution[0]).slice(getOffset(execution, 0, lanes), lanes));
+      lanes,
+      getBufferElements(execution[0]).slice(getOffset(execution, LoadOp::Buffer, lanes), lanes));
 }
 
 static void runStore(Execution &execution) {
-  ArrayRef<double> lanes = getElements(execution[0]);
-  size_t offset = getOffset(execution, 1, int64_t(lanes.size()));
+  ArrayRef<double> lanes = getElements(execution[StoreOp::Element]);
+  size_t offset = getOffset(execution, StoreOp::Buffer, int64_t(lanes.size()));
   llvm::copy(lanes, &getWritableStorage(execution[StoreOp::Buffer]).elements[offset]);
 }
 
@@ -118,7 +120,9 @@ void addMemoryHandlers(Handlers &handlers) {
   handlers[&memref::Store] = runStore;
   handlers[&vector::Load] = runVectorLoad;
   handlers[&vector::Store] = runStore;
-  handlers[&memref::Prefetch] = [](Execution &e) { getOffset(e, 0, 1); }; // Checks the indices.
+  handlers[&memref::Prefetch] = [](Execution &e) {
+    getOffset(e, LoadOp::Buffer, 1);
+  }; // Checks the indices.
   handlers[&memref::Copy] = [](Execution &e) {
     getWritableStorage(e[CopyOp::To]).elements = getStorage(e[CopyOp::From]).elements;
   };

@@ -65,7 +65,7 @@ static Values lowerCheckIndex(Lowering &l, Operation &op) {
 
 static Values lowerCheckWindow(Lowering &l, Operation &op) {
   int64_t size = getCheckedAxisSize(op);
-  int64_t length = TypeQuery(op).getStaticInteger(2, "a window's length");
+  int64_t length = TypeQuery(op).getStaticInteger(CheckIndexOp::Length, "a window's length");
   return lowerCheck(l, l.get(op.getOperand(CheckIndexOp::Index)), size - length + 1, 0,
                     calls::FailWindow, {l.index(length), l.index(size)});
 }

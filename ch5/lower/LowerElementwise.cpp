@@ -48,18 +48,15 @@ static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &com
 }
 
 void addElementwiseLowerings(LoweringRules &rules) {
-  const OpTable<ScalarRule> builtFromOthers = {
-      {&ops::Lt, comparison(Predicate::OLT)},
-      {&ops::Le, comparison(Predicate::OLE)},
-      {&ops::Gt, comparison(Predicate::OGT)},
-      {&ops::Ge, comparison(Predicate::OGE)},
-      {&ops::Eq, comparison(Predicate::OEQ)},
-      {&ops::Ne, comparison(Predicate::UNE)},
+  OpTable<ScalarRule> builtFromOthers = {
       {&ops::Not, comparison(Predicate::OEQ)},
       {&ops::Truth, buildTruth},
       {&ops::Mod, buildMod},
       {&ops::Where, buildWhere},
   };
+  for (auto [i, definition] : llvm::enumerate(FloatComparisons))
+    builtFromOthers[definition] = comparison(Predicate(i));
+
   for (const OpDefinition *definition : ops::getAll()) {
     // Most stay as they are, and only come to work on one element.
     ScalarRule combine = [definition](Lowering &l, ArrayRef<Value> x) {

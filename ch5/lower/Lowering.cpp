@@ -22,9 +22,7 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   return lowered;
 }
 
-size_t countTensors(Type type) {
-  return isStruct(type) ? llvm::sum_of(llvm::map_range(getFieldTypes(type), countTensors)) : 1;
-}
+size_t countTensors(Type type) { return getContents(type).tensors; }
 
 /// A recursive function takes one more argument: how deep the recursion is.
 static Function declareLowered(Function source, bool takesDepth, Module &module) {

@@ -135,6 +135,10 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
   if (isInputConsumedBefore(producer, loop ? spans.at(loop).end : spans.at(&consumer).begin))
     return "its input is updated in between, and would have to be copied";
 
+  // Each link of a long chain holds a copy of all those before it.
+  constexpr size_t MaxViewSize = 300;
+  if (countOperations(producer.getBody()) > MaxViewSize)
+    return "the fused body would be too large";
   if (onlyMovesIndices(producer))
     return loop && findTransposedAxis(producer.getBody())
                ? "it would be transposed again on every turn of a loop"

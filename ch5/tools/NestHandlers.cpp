@@ -54,7 +54,7 @@ static void runUpdate(Execution &e) {
   Shape shape(getShape(e[0]));
   std::vector<std::pair<size_t, double>> writes;
   forEachElement(e, 0, nest::getSizes(e.getOp()), [&](ArrayRef<int64_t> point, double element) {
-    writes.emplace_back(locate(e, 1, shape, point), element);
+    writes.emplace_back(locate(e, nest::UpdateOp::Offsets, shape, point), element);
   });
   e.result() = e.take(0);
   Elements elements = getMutableElements(e.result());
@@ -65,7 +65,8 @@ static void runUpdate(Execution &e) {
 /// Here the region does see what has been written, as it will in the loops.
 static void runUpdateInto(Execution &e) {
   forEachElement(e, 0, nest::getSizes(e.getOp()), [&](ArrayRef<int64_t> point, double element) {
-    getWritableElements(e[0])[locate(e, 1, getBufferShape(e[0]), point)] = element;
+    getWritableElements(e[0])[locate(e, nest::UpdateOp::Offsets, getBufferShape(e[0]), point)] =
+        element;
   });
 }
 
@@ -131,10 +132,11 @@ void addNestHandlers(Handlers &handlers) {
   handlers[&nest::MatMulInto] = intoBuffer(multiply);
 
   handlers[&nest::Extract] = [](E e) {
-    e.result().number = getElements(e[0])[locate(e, 1, getShape(e[0]))];
+    e.result().number = getElements(e[0])[locate(e, nest::ExtractOp::Indices, getShape(e[0]))];
   };
   handlers[&nest::ExtractFlat] = [](E e) {
-    e.result().number = getElements(e[0])[locate(e, 1, countElements(getShape(e[0])))];
+    e.result().number =
+        getElements(e[0])[locate(e, nest::ExtractOp::Indices, countElements(getShape(e[0])))];
   };
   handlers[&nest::Insert] = [](E e) {
     e.result() = e.take(0);

@@ -1,36 +1,23 @@
 // The only LLVM IR that stands for nothing in the program.
-#include "ch6/codegen/EntryPoint.h"
+#include "ch6/codegen/Translator.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 namespace toy {
 
-void defineEntryPoint(llvm::Function &function) {
-  llvm::IRBuilder<> builder(function.getContext());
-  auto *type =
-      llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false);
-  llvm::Function *entry = llvm::Function::Create(type, llvm::Function::ExternalLinkage,
-                                                 EntryPointName, function.getParent());
-  entry->setUWTableKind(llvm::UWTableKind::Sync);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(function.getContext(), "entry", entry));
-  auto getSlot = [&](llvm::Value *slots, unsigned i) {
-    return builder.CreateConstGEP1_64(builder.getDoubleTy(), slots, i);
-  };
+llvm::FunctionType *Translator::getEntryPointType() {
+  return llvm::FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()},
+                                 false);
+}
 
-  SmallVector<llvm::Value *> arguments;
-  for (llvm::Argument &parameter : function.args())
-    arguments.push_back(
-        builder.CreateLoad(parameter.getType(), getSlot(entry->getArg(0), parameter.getArgNo())));
-  llvm::CallInst *call = builder.CreateCall(&function, arguments);
-  call->setIsNoInline();
-
-  if (auto *several = dyn_cast<llvm::StructType>(call->getType())) {
-    for (unsigned i = 0; i < several->getNumElements(); ++i)
-      builder.CreateStore(builder.CreateExtractValue(call, i), getSlot(entry->getArg(1), i));
-  } else if (!call->getType()->isVoidTy()) {
-    builder.CreateStore(call, entry->getArg(1));
-  }
+void Translator::defineEntryPoint(Function function) {
+  llvm::Function *entry = createFunction(getEntryPointType(), EntryPointName);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "entry", entry));
+  builder.SetCurrentDebugLocation({});
+  declare(function)->addFnAttr(llvm::Attribute::NoInline);
+  storeSlots(entry->getArg(1),
+             call(function, loadSlots(entry->getArg(0), function.getType().getInputs())));
   builder.CreateRetVoid();
 }
 

@@ -1,11 +1,10 @@
 // A whole feature in small: one operation, the pass that places it, and its translation.
-#include "ch6/codegen/InterruptChecks.h"
-
 #include "ch2/ir/Builder.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/passes/Passes.h"
+#include "ch6/codegen/NativeCompiler.h"
 
 #include <cmath>
 

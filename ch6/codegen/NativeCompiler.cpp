@@ -4,8 +4,6 @@
 #include "ch2/ir/CallGraph.h"
 #include "ch5/passes/Passes.h"
 #include "ch6/codegen/DebugInfo.h"
-#include "ch6/codegen/EntryPoint.h"
-#include "ch6/codegen/InterruptChecks.h"
 #include "ch6/codegen/Translator.h"
 #include "common/runtime/Limits.h"
 
@@ -38,7 +36,7 @@ NativeCompiler::NativeCompiler(const SourceManager &sources, PhaseTimes &times, 
 NativeCompiler::~NativeCompiler() = default;
 
 void NativeCompiler::translate(Unit &unit, Module &module, function_ref<bool(Function)> isIncluded,
-                               Sites &sites) {
+                               Sites &sites, Function entry) {
   backend.configure(unit.module);
   Translator translator(unit.module, getHostTranslationRules(), sites);
   std::optional<DebugInfo> debugInfo;
@@ -53,6 +51,8 @@ void NativeCompiler::translate(Unit &unit, Module &module, function_ref<bool(Fun
     if (function.isPrivate() && llvm::all_of(graph.getCallsTo(function), isLocal))
       defined->setLinkage(llvm::Function::InternalLinkage);
   }
+  if (entry && isIncluded(entry))
+    translator.defineEntryPoint(entry);
   if (debugInfo)
     debugInfo->finish();
   assert(!llvm::verifyModule(unit.module, &llvm::errs()) && "the translation is not valid LLVM IR");
@@ -119,11 +119,9 @@ NativeCompiler::Program NativeCompiler::compile(Module &module, Function entry) 
     auto isIncluded = [&](Function function) {
       return units.lookup_or(function, ColdUnit) == number;
     };
-    times.measure("translate", [&] { translate(*unit, module, isIncluded, program.sites); });
+    times.measure("translate", [&] { translate(*unit, module, isIncluded, program.sites, entry); });
     if (unit->module.empty())
       continue;
-    if (isIncluded(entry))
-      defineEntryPoint(*unit->module.getFunction(getSymbolName(entry)));
     // An executable has a `main` of its own.
     if (llvm::Function *main = unit->module.getFunction("main"))
       main->setName("toy.main");

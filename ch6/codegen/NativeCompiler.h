@@ -3,6 +3,7 @@
 
 #include "ch2/ir/Function.h"
 #include "ch6/codegen/Backend.h"
+#include "ch6/codegen/Translator.h"
 #include "common/Timing.h"
 
 namespace toy {
@@ -35,7 +36,7 @@ public:
 private:
   struct Unit;
   void translate(Unit &unit, Module &module, function_ref<bool(Function)> isIncluded,
-                 std::vector<Location> &sites);
+                 std::vector<Location> &sites, Function entry = {});
   void translateAll(Unit &unit, Module &module);
 
   const SourceManager &sources;
@@ -48,5 +49,14 @@ private:
 // only the functions that do real work go through LLVM's optimiser.
 
 DenseSet<Function> findHotFunctions(Module &module);
+
+// Lets Ctrl-C stop compiled code. A signal can come at any instruction, even inside the allocator,
+// so its handler only sets a flag. The code tests the flag where it is safe to fail.
+
+/// Puts a test before each call of loop-level IR, and in each loop that may take long. A nest's own
+/// loops get none: they end by themselves, and a test would keep them from being vectorised.
+void insertInterruptChecks(Module &module);
+
+void addInterruptTranslation(TranslationRules &rules);
 
 } // namespace toy

@@ -41,7 +41,7 @@ static llvm::Value *translateIf(Translator &t, Operation &op) {
   Join after(t, "endif", op.getResults());
   llvm::BasicBlock *elseBlock = t.createBlock("else");
   llvm::BasicBlock *thenBlock = t.createBlock("then");
-  llvm::BranchInst *branch = t.builder.CreateCondBr(t.getOperand(op, 0), thenBlock, elseBlock);
+  llvm::BranchInst *branch = t.builder.CreateCondBr(t.getOperand(op), thenBlock, elseBlock);
   if (op.getAttrs().get(attr::Unlikely))
     branch->setMetadata(llvm::LLVMContext::MD_prof,
                         llvm::MDBuilder(branch->getContext()).createUnlikelyBranchWeights());
@@ -92,10 +92,10 @@ static llvm::Value *translateFor(Translator &t, Operation &op) {
   ArrayRef<llvm::Value *> arguments = head.enter();
   llvm::Value *variable = arguments.front();
   llvm::BasicBlock *exit =
-      enterLoopBodyIf(t, t.builder.CreateICmpSLT(variable, t.getOperand(op, 1)));
+      enterLoopBodyIf(t, t.builder.CreateICmpSLT(variable, t.getOperand(op, scf::ForOp::Upper)));
 
   LLVMValues next = t.translateBlock(op.getBody(), arguments);
-  next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, 2)));
+  next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, scf::ForOp::Step)));
   guideOptimizer(op, *head.jumpWith(next));
   t.builder.SetInsertPoint(exit);
   t.bind(op.getResults(), arguments.drop_front());
@@ -115,31 +115,25 @@ static llvm::Value *translateWhile(Translator &t, Operation &op) {
 }
 
 /// The thread pool calls `task(context, index)`. The body has been outlined to one call, so the
-/// context is a struct of that call's arguments, and the task unpacks it.
+/// context is that call's arguments, in slots, and the task unpacks them.
 static llvm::Value *translateParallel(Translator &t, Operation &op) {
   llvm::IRBuilder<> &builder = t.builder;
   Values captured = op.getBody().begin()->getOperands();
   llvm::erase(captured, op.getBody().getArgument(0));
   LLVMValues outside = t.get(captured);
-  auto *contextType = llvm::StructType::get(
-      builder.getContext(),
-      llvm::map_to_vector(outside, [](auto *value) { return value->getType(); }));
-  llvm::Value *context = t.createAlloca(contextType);
-  for (auto [i, value] : llvm::enumerate(outside))
-    builder.CreateStore(value, builder.CreateStructGEP(contextType, context, i));
+  llvm::Value *context = t.storeSlots(t.createSlots(outside.size()), outside);
 
   llvm::Function *task =
       t.createFunction(llvm::FunctionType::get(builder.getVoidTy(),
                                                {builder.getPtrTy(), builder.getInt64Ty()}, false),
                        "task");
   task->setLinkage(llvm::Function::InternalLinkage);
-  t.callRuntime("toy_parallel_for", builder.getVoidTy(), {task, context, t.getOperand(op, 1)});
+  t.callRuntime("toy_parallel_for", builder.getVoidTy(),
+                {task, context, t.getOperand(op, scf::ForOp::Upper)});
 
   llvm::IRBuilder<>::InsertPointGuard guard(builder);
   t.startBody(task, op.getLoc());
-  for (auto [i, value] : llvm::enumerate(captured))
-    t.bind(value, builder.CreateLoad(outside[i]->getType(),
-                                     builder.CreateStructGEP(contextType, task->getArg(0), i)));
+  t.bind(captured, t.loadSlots(task->getArg(0), getTypes(captured)));
   t.translateBlock(op.getBody(), task->getArg(1));
   builder.CreateRetVoid();
   t.bind(captured, outside);
@@ -173,15 +167,10 @@ static void translateRuntimeCall(Translator &t, Operation &op) {
 
 static llvm::Value *translateCall(Translator &t, Operation &op) {
   Function callee = getCallee(op);
-  if (callee.isDeclaration()) {
+  if (callee.isDeclaration())
     translateRuntimeCall(t, op);
-    return nullptr;
-  }
-  llvm::Value *call = t.builder.CreateCall(t.declare(callee), t.get(op.getOperands()));
-  if (op.getNumResults() <= 1)
-    return call;
-  for (Value result : op.getResults())
-    t.bind(result, t.builder.CreateExtractValue(call, result.getIndex()));
+  else
+    t.bind(op.getResults(), t.call(callee, t.get(op.getOperands())));
   return nullptr;
 }
 

@@ -25,20 +25,21 @@ static llvm::Value *getAddress(Translator &t, Operation &op, unsigned buffer) {
 }
 
 static llvm::Value *translateLoad(Translator &t, Operation &op) {
-  return t.builder.CreateAlignedLoad(t.convert(op.getResult().getType()), getAddress(t, op, 0),
-                                     ElementAlignment);
+  return t.builder.CreateAlignedLoad(t.convert(op.getResult().getType()),
+                                     getAddress(t, op, LoadOp::Buffer), ElementAlignment);
 }
 
 static llvm::Value *translateStore(Translator &t, Operation &op) {
-  return t.builder.CreateAlignedStore(t.getOperand(op, 0), getAddress(t, op, 1), ElementAlignment);
+  return t.builder.CreateAlignedStore(t.getOperand(op, StoreOp::Element),
+                                      getAddress(t, op, StoreOp::Buffer), ElementAlignment);
 }
 
 static llvm::Value *translatePrefetch(Translator &t, Operation &op) {
   llvm::IRBuilder<> &builder = t.builder;
   // To be read, into the level 2 cache, as data.
-  return builder.CreateIntrinsic(
-      llvm::Intrinsic::prefetch, builder.getPtrTy(),
-      {getAddress(t, op, 0), builder.getInt32(0), builder.getInt32(2), builder.getInt32(1)});
+  return builder.CreateIntrinsic(llvm::Intrinsic::prefetch, builder.getPtrTy(),
+                                 {getAddress(t, op, LoadOp::Buffer), builder.getInt32(0),
+                                  builder.getInt32(2), builder.getInt32(1)});
 }
 
 static llvm::Value *translateAlloc(Translator &t, Operation &op) {
@@ -59,12 +60,13 @@ static llvm::Value *translateAlloca(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateDealloc(Translator &t, Operation &op) {
-  return t.callRuntime("toy_free", t.builder.getVoidTy(), t.getOperand(op, 0));
+  return t.callRuntime("toy_free", t.builder.getVoidTy(), t.getOperand(op));
 }
 
 static llvm::Value *translateCopy(Translator &t, Operation &op) {
-  return t.builder.CreateMemCpy(t.getOperand(op, 1), ElementAlignment, t.getOperand(op, 0),
-                                ElementAlignment, getByteCount(t, op.getOperand()));
+  return t.builder.CreateMemCpy(t.getOperand(op, CopyOp::To), ElementAlignment,
+                                t.getOperand(op, CopyOp::From), ElementAlignment,
+                                getByteCount(t, op.getOperand()));
 }
 
 static llvm::Value *translateGetGlobal(Translator &t, Operation &op) {
@@ -73,7 +75,7 @@ static llvm::Value *translateGetGlobal(Translator &t, Operation &op) {
                      op.get(attr::GlobalName));
 }
 
-static llvm::Value *translateView(Translator &t, Operation &op) { return t.getOperand(op, 0); }
+static llvm::Value *translateView(Translator &t, Operation &op) { return t.getOperand(op); }
 
 void addMemoryTranslations(TranslationRules &rules) {
   rules[&memref::Load] = translateLoad;

@@ -11,6 +11,36 @@ std::string getSymbolName(Function function) {
   return function.getName() == "main" ? "main" : ("toy." + function.getName()).str();
 }
 
+/// A nest needs its `noalias` arguments, and a GPU's driver passes those of a kernel.
+bool Translator::usesSlots(Function function) const {
+  constexpr size_t MaxDirect = 100;
+  FunctionType type = function.getType();
+  return type.getInputs().size() + type.getResults().size() > MaxDirect &&
+         !function.getAttrs().get(NestAttr) && !module.getTargetTriple().isGPU();
+}
+
+LLVMValues Translator::loadSlots(llvm::Value *slots, ArrayRef<Type> types) {
+  LLVMValues loaded;
+  for (auto [i, type] : llvm::enumerate(types)) {
+    keepBlocksShort();
+    loaded.push_back(builder.CreateLoad(
+        convert(type), builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, i)));
+  }
+  return loaded;
+}
+
+llvm::Value *Translator::storeSlots(llvm::Value *slots, ArrayRef<llvm::Value *> stored) {
+  for (auto [i, value] : llvm::enumerate(stored)) {
+    keepBlocksShort();
+    builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, i));
+  }
+  return slots;
+}
+
+llvm::Value *Translator::createSlots(size_t count) {
+  return createAlloca(llvm::ArrayType::get(builder.getInt64Ty(), count));
+}
+
 llvm::Type *Translator::convert(Type type) {
   if (type.isa<MemRefType>())
     return builder.getPtrTy();
@@ -33,6 +63,9 @@ llvm::Function *Translator::declare(Function function) {
   std::string name = getSymbolName(function);
   if (llvm::Function *declared = module.getFunction(name))
     return declared;
+
+  if (usesSlots(function))
+    return createFunction(getEntryPointType(), name);
 
   auto convertAll = [&](ArrayRef<Type> types) {
     return llvm::map_to_vector(types, [&](Type type) { return convert(type); });
@@ -59,6 +92,12 @@ llvm::Function *Translator::define(Function function) {
   llvm::Function *defined = declare(function);
   startBody(defined, function.getLoc());
   operationCount = numberCount = 0;
+  if (usesSlots(function)) {
+    LLVMValues arguments = loadSlots(defined->getArg(0), function.getType().getInputs());
+    storeSlots(defined->getArg(1), translateBlock(function.getBody(), arguments));
+    builder.CreateRetVoid();
+    return defined;
+  }
   LLVMValues results =
       translateBlock(function.getBody(), LLVMValues(llvm::make_pointer_range(defined->args())));
   if (results.size() > 1)
@@ -66,6 +105,21 @@ llvm::Function *Translator::define(Function function) {
   else
     builder.CreateRet(results.empty() ? nullptr : results.front());
   return defined;
+}
+
+LLVMValues Translator::call(Function callee, ArrayRef<llvm::Value *> arguments) {
+  ArrayRef<Type> types = callee.getType().getResults();
+  if (usesSlots(callee)) {
+    llvm::Value *results = createSlots(types.size());
+    builder.CreateCall(declare(callee),
+                       {storeSlots(createSlots(arguments.size()), arguments), results});
+    return loadSlots(results, types);
+  }
+  llvm::Value *returned = builder.CreateCall(declare(callee), arguments);
+  LLVMValues results;
+  for (unsigned i = 0; i < types.size(); ++i)
+    results.push_back(types.size() == 1 ? returned : builder.CreateExtractValue(returned, i));
+  return results;
 }
 
 /// LLVM's quick register allocator takes time in the square of a block's length.

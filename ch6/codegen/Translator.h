@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
+#include "common/Source.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -42,6 +43,11 @@ public:
   llvm::Function *define(Function function);
   llvm::Function *declare(Function function);
 
+  /// C++ can only call a function whose signature it knew when it was compiled. So this defines a
+  /// runtime::EntryPoint, which takes the arguments of `function` from slots, and puts its results
+  /// in others.
+  void defineEntryPoint(Function function);
+
   llvm::Type *convert(Type type);
   llvm::Value *get(Value value) const { return values.at(value); }
   LLVMValues get(ArrayRef<Value> list) const;
@@ -50,6 +56,15 @@ public:
 
   /// Gives the operands of the block's terminator.
   LLVMValues translateBlock(Block &block, ArrayRef<llvm::Value *> arguments);
+
+  // Slots are an array in memory, with eight bytes for each value.
+  llvm::Value *createSlots(size_t count);
+  LLVMValues loadSlots(llvm::Value *slots, ArrayRef<Type> types);
+  llvm::Value *storeSlots(llvm::Value *slots, ArrayRef<llvm::Value *> stored);
+  /// Whether it takes its arguments and gives its results in slots, as the entry point does. LLVM's
+  /// time grows with the square of a long list of either.
+  bool usesSlots(Function function) const;
+  LLVMValues call(Function callee, ArrayRef<llvm::Value *> arguments);
 
   llvm::Function *createFunction(llvm::FunctionType *type, const Twine &name);
   /// Gives a function its first block, and goes on there.
@@ -69,6 +84,7 @@ public:
   DebugInfo *debugInfo = nullptr; // Only with -g.
 
 private:
+  llvm::FunctionType *getEntryPointType();
   void setLocation(Location loc);
   void keepBlocksShort();
 
@@ -78,5 +94,13 @@ private:
   DenseMap<llvm::Constant *, llvm::Constant *> globals;
   size_t operationCount = 0, numberCount = 0; // In the function being defined.
 };
+
+// How compiled code is started: by the JIT, or by the `main` in ch6/runtime/Main.cpp.
+
+constexpr StringLiteral EntryPointName = "toy_entry";
+
+/// Defines the two constants that ch6/runtime/Main.cpp declares.
+void defineStartupData(llvm::Module &module, ArrayRef<Location> sites, const SourceManager &sources,
+                       int64_t threadCount);
 
 } // namespace toy

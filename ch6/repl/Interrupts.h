@@ -1,4 +1,4 @@
-// Ctrl-C, on the REPL's side. ch6/codegen/InterruptChecks.h has the side of the compiled code.
+// Ctrl-C, on the REPL's side. ch6/codegen/InterruptChecks.cpp has the side of the compiled code.
 #pragma once
 
 #include <csignal>

@@ -1,8 +1,8 @@
 // The REPL. One input takes this way:
 //
-//   InputReader -> Parser -> StatementFunction -> the passes -> Jit -> Display
-//                                 ^                              |
-//                                 +---------- Session <----------+
+//   InputReader -> Parser -> StatementFunction -> compile -> Entry -> Display
+//                                 ^                             |
+//                                 +--------- Session <----------+
 #pragma once
 
 #include "ch6/repl/Evaluator.h"

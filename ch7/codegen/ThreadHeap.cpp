@@ -2,7 +2,7 @@
 #include "ch7/codegen/ThreadHeap.h"
 
 #include "ch5/dialect/LoopOps.h"
-#include "ch7/offload/DeviceLimits.h"
+#include "ch7/offload/Offload.h"
 
 namespace toy {
 

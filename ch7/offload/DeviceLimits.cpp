@@ -1,8 +1,7 @@
 // Counts the memory that a thread would hold, and the parameters that its kernel would take.
-#include "ch7/offload/DeviceLimits.h"
-
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/passes/Outline.h"
+#include "ch7/offload/Offload.h"
 
 namespace toy {
 

@@ -4,7 +4,6 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
-#include "ch7/offload/DeviceLimits.h"
 #include "ch7/offload/KernelBuilder.h"
 #include "ch7/targets/Passes.h"
 

@@ -1,8 +1,11 @@
 // Moves work to the GPU. It runs just before chapter 5's scheduler, which gets what is left.
 #pragma once
 
+#include "ch2/ir/Operation.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
+
+#include <map>
 
 namespace toy {
 
@@ -17,5 +20,17 @@ void insertCoherenceCalls(Function function, const DenseSet<Type> &deviceTypes);
 
 /// Calls a function of the run-time library that takes one buffer.
 void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer);
+
+// What a GPU has room for. Work that needs more stays on the host, and means the same there.
+
+/// For each element count, the most buffers of that size that are live at once in `block`.
+using BufferCounts = std::map<int64_t, int64_t>;
+BufferCounts countPeakBuffers(Block &block);
+
+/// No GPU gives a thread more.
+constexpr size_t MaxThreadMemory = size_t(512) << 10;
+
+/// Why a nest or a launch loop cannot become a kernel, or nothing.
+std::string explainMisfit(Operation &op, size_t threadMemory);
 
 } // namespace toy

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ch7/codegen/Ptx.h"
-#include "ch7/offload/DeviceLimits.h"
+#include "ch7/offload/Offload.h"
 
 namespace toy {
 

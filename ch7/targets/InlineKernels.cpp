@@ -10,6 +10,7 @@
 
 namespace toy {
 
+/// What the host calls is left to the `inline` pass, which has given its reasons.
 static const char *keepOnHost(Function callee, const CallGraph &) {
   return getSide(getTarget(callee)) == Side::Device ? nullptr : "";
 }

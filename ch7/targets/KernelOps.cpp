@@ -1,4 +1,4 @@
-// Defines toy.launch, toy.thread and toy.grid, with their shape rules.
+// Defines toy.launch, toy.thread and toy.grid, with their type rules.
 #include "ch7/targets/KernelOps.h"
 
 #include "ch2/dialect/Ops.h"

@@ -3,7 +3,6 @@
 
 #include "common/runtime/Error.h"
 #include "common/runtime/Files.h"
-#include "common/runtime/NpyHeader.h"
 #include "common/runtime/Print.h"
 
 #include <algorithm>

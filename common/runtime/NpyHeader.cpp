@@ -1,7 +1,6 @@
 // Parses and formats {'descr': '<f8', 'fortran_order': False, 'shape': (2, 3), }.
-#include "common/runtime/NpyHeader.h"
-
 #include "common/runtime/Error.h"
+#include "common/runtime/Npy.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-// What a observer hears of the passes at work.
+// What an observer hears of the passes at work.
 #include "ch2/ir/Observer.h"
 
 #include "ch4/passes/Passes.h"

@@ -4,7 +4,6 @@
 // it at the bottom, so that one branch does both. Find the loops that it gets wrong, and mend it,
 // keeping the test at the bottom. --show-llvm prints what your rule has built.
 #include "ch6/Chapter6.h"
-#include "ch6/codegen/EntryPoint.h"
 #include "ch6/codegen/Translator.h"
 #include "ch6/tools/Tools6.h"
 
@@ -66,7 +65,7 @@ private:
     for (Function function : module.getFunctions())
       if (!function.isDeclaration())
         translator.define(function);
-    defineEntryPoint(*translator.declare(getMain(module)));
+    translator.defineEntryPoint(getMain(module));
     if (showsLLVM)
       code.print(llvm::errs(), nullptr);
     if (llvm::verifyModule(code, &llvm::errs()))

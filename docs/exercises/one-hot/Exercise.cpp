@@ -15,9 +15,11 @@
 
 using namespace toy;
 
+namespace {
 struct OneHotOp {
   enum : uint8_t { Labels, Count };
 };
+} // namespace
 
 static bool needsStatic(Operation &, unsigned) { return false; }
 
