@@ -11,8 +11,13 @@ add_custom_command(OUTPUT ${runtime_object}
           -Wl,--whole-archive $<TARGET_FILE:toy-exports> $<TARGET_FILE:toy-runtime>
   DEPENDS toy-main $<TARGET_OBJECTS:toy-main> toy-exports toy-runtime
   VERBATIM)
-set_source_files_properties(Linker.cpp PROPERTIES
-  OBJECT_DEPENDS ${runtime_object} COMPILE_DEFINITIONS TOY_RUNTIME_OBJECT="${runtime_object}")
+# That object needs a C++ library as new as this compiler's, which the system's `c++` may not have.
+set(link_compiler ${CMAKE_CXX_COMPILER})
+if(link_compiler MATCHES "^(/usr)?/bin/")
+  set(link_compiler c++)
+endif()
+set_source_files_properties(Linker.cpp PROPERTIES OBJECT_DEPENDS ${runtime_object}
+  COMPILE_DEFINITIONS "TOY_RUNTIME_OBJECT=\"${runtime_object}\";TOY_LINK_COMPILER=\"${link_compiler}\"")
 
 # LLVM's own LineEditor cannot tell Ctrl-C from Ctrl-D, and some builds of LLVM leave it empty.
 find_path(TOY_LIBEDIT_INCLUDE_DIR histedit.h REQUIRED)

@@ -36,7 +36,7 @@ static std::vector<std::string> findCompiler() {
     llvm::cl::TokenizeGNUCommandLine(setting, saver, words);
   std::vector<std::string> command(words.begin(), words.end());
   if (command.empty())
-    command = {"c++"};
+    command = {TOY_LINK_COMPILER};
 
   llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(command.front());
   if (!path || !fs::can_execute(*path))
