@@ -3,7 +3,7 @@
 
 #include "ch4/Chapter4.h"
 #include "ch5/lower/Lowering.h"
-#include "ch5/schedule/Machine.h"
+#include "ch5/recipes/Machine.h"
 
 namespace toy {
 

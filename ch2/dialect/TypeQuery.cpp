@@ -4,7 +4,6 @@
 #include "ch2/ir/Function.h"
 #include "common/runtime/Checks.h"
 #include "common/runtime/Error.h"
-#include "common/runtime/Limits.h"
 
 #include <cmath>
 
@@ -13,12 +12,13 @@ namespace toy {
 static void checkShapeLimits(ArrayRef<int64_t> shape) {
   if (shape.size() > MaxRank)
     fail("shape " + formatShape(shape) + " has more axes than the limit of rank 8");
-  double bytes = sizeof(double);
+  // Whether it fits in memory shows when it is allocated, and fusion may see to it that it never
+  // is.
+  double count = 1;
   for (int64_t size : shape)
-    bytes *= double(size);
-  if (bytes > double(runtime::getPhysicalMemory()))
-    fail("a tensor of shape " + formatShape(shape) + " is larger than memory: the limit is " +
-         std::to_string(runtime::getPhysicalMemory() >> 20) + " MiB");
+    count *= double(size);
+  if (count > 0x1p53)
+    fail("a tensor of shape " + formatShape(shape) + " has more elements than the limit of 2^53");
 }
 
 TypeQuery::TypeQuery(Operation &op) : context(op.getParentFunction().getContext()), op(op) {

@@ -29,6 +29,9 @@ private:
   Operation &splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes);
   void replaceTerminator(Operation &old, const OpDefinition &definition, ArrayRef<Value> operands);
   Values createPlaceholders(ArrayRef<Type> types);
+  void mergeLastCalls(Operation &branch);
+  Operation *getLastCall(Block &side);
+  Value readAgain(Value field);
 
   Rewriter rewriter;
   DenseSet<Operation *> mayReturn; // The `if`s that hold a return.
@@ -59,7 +62,52 @@ void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
     rewriter.setInsertionPointAfter(*branch);
     rewriter.create(ops::Return, joined.getResults());
     rewriter.eraseOp(*branch);
+    mergeLastCalls(joined);
   }
+}
+
+/// The same value from outside, or the same field of one.
+bool areSame(Value a, Value b) {
+  Operation *left = getDefiningOp(a, ops::StructAccess);
+  Operation *right = getDefiningOp(b, ops::StructAccess);
+  return a == b || (left && right && left->getAttrs() == right->getAttrs() &&
+                    areSame(left->getOperand(), right->getOperand()));
+}
+
+/// Erases the fields that the calls before it have left unused, and gives the call before those.
+Operation *ReturnRemover::getLastCall(Block &side) {
+  for (auto op = std::next(side.rbegin()); op != side.rend(); op = std::next(side.rbegin())) {
+    if (!op->is(ops::StructAccess) || op->getResult().hasUses())
+      return op->is(ops::GenericCall) && op->getNumOperands() == 1 && op->getNumResults() == 0
+                 ? &*op
+                 : nullptr;
+    rewriter.eraseOp(*op);
+  }
+  return nullptr;
+}
+
+/// Each return has destroyed all the variables that it left. Those that both sides end with are
+/// destroyed once, after the `if`. Or many variables and many returns would multiply.
+void ReturnRemover::mergeLastCalls(Operation &branch) {
+  for (;;) {
+    Operation *kept = getLastCall(branch.getBody(0));
+    Operation *twin = getLastCall(branch.getBody(1));
+    if (!kept || !twin || kept->getLoc() != twin->getLoc() ||
+        kept->getAttrs() != twin->getAttrs() || !areSame(kept->getOperand(), twin->getOperand()))
+      return;
+    rewriter.eraseOp(*twin);
+    rewriter.setInsertionPointAfter(branch);
+    rewriter.setOperand(kept->getOpOperands()[0], readAgain(kept->getOperand()));
+    rewriter.insert(kept);
+  }
+}
+
+Value ReturnRemover::readAgain(Value field) {
+  Operation *access = field.getDefiningOp();
+  if (!access || !access->is(ops::StructAccess))
+    return field;
+  return rewriter.createValue(ops::StructAccess, readAgain(access->getOperand()), field.getType(),
+                              access->getAttrs());
 }
 
 /// Afterwards both sides of the `if` end in a return, and nothing follows it.

@@ -1,7 +1,7 @@
 // Builds constants, index arithmetic, regions and run-time calls.
 #include "ch5/dialect/LoopBuilder.h"
 
-#include "ch5/dialect/NestOps.h"
+#include <cmath>
 
 namespace toy {
 
@@ -39,6 +39,17 @@ Value LoopBuilder::number(double value) {
   return getConstant(f64, DenseElementsAttr::get(context, TensorType::get(context, {}), value));
 }
 
+Values LoopBuilder::getIndices(ArrayRef<int64_t> values) {
+  return Values(llvm::map_range(values, [&](int64_t value) { return index(value); }));
+}
+
+Value LoopBuilder::broadcast(Value scalar, int64_t lanes) {
+  if (lanes == 1)
+    return scalar;
+  return createValue(vector::Broadcast, scalar,
+                     VectorType::get(getContext(), lanes, scalar.getType()));
+}
+
 Value LoopBuilder::apply(const OpDefinition &definition, ArrayRef<Value> operands) {
   return createValue(definition, operands, operands.back().getType());
 }
@@ -59,8 +70,11 @@ Value LoopBuilder::add(Value a, Value b) {
 }
 
 Value LoopBuilder::subtract(Value a, Value b) {
-  std::optional<int64_t> right = getIntegerConstant(b);
-  return right ? add(a, -*right) : apply(arith::SubI, {a, b});
+  if (std::optional<int64_t> right = getIntegerConstant(b))
+    return add(a, -*right);
+  if (Operation *sum = getDefiningOp(a, arith::AddI); sum && sum->getOperand(BinaryOp::Lhs) == b)
+    return sum->getOperand(BinaryOp::Rhs);
+  return a == b ? index(0) : apply(arith::SubI, {a, b});
 }
 
 Value LoopBuilder::multiply(Value a, int64_t b) {
@@ -108,9 +122,9 @@ Value LoopBuilder::load(Value buffer, ArrayRef<Value> indices) {
   return createValue(memref::Load, concatenate(buffer, indices), f64);
 }
 
-void LoopBuilder::store(Value element, Value buffer, ArrayRef<Value> indices) {
-  create(isFloat(element.getType()) ? memref::Store : vector::Store,
-         concatenate({element, buffer}, indices));
+Operation &LoopBuilder::store(Value element, Value buffer, ArrayRef<Value> indices) {
+  return create(isFloat(element.getType()) ? memref::Store : vector::Store,
+                concatenate({element, buffer}, indices));
 }
 
 void LoopBuilder::buildRegion(Region &region, ArrayRef<Type> argumentTypes,
@@ -139,24 +153,55 @@ Values LoopBuilder::buildFor(Value lower, Value upper, Value step, ArrayRef<Valu
   return op.getResults();
 }
 
-void LoopBuilder::buildElements(Region &region, ArrayRef<int64_t> sizes,
-                                ElementBuilder buildElement) {
-  SmallVector<Type> types(sizes.size(), indexType);
-  buildRegion(region, types, nest::Yield, [&](ArrayRef<Value> arguments) {
+void LoopBuilder::buildElements(Operation &nest, size_t rank, ElementBuilder buildElement) {
+  SmallVector<Type> types(rank, indexType);
+  buildRegion(nest.getRegion(), types, nest::Yield, [&](ArrayRef<Value> arguments) {
     Values indices;
-    for (auto [argument, size] : llvm::zip(arguments, sizes))
-      indices.push_back(size == 1 ? index(0) : argument);
+    for (auto [argument, extent] : llvm::zip(arguments, nest.getOperands()))
+      indices.push_back(getIntegerConstant(extent) == 1 ? index(0) : argument);
     return Values{buildElement(indices)};
   });
 }
 
-Operation &LoopBuilder::buildNest(const OpDefinition &definition, ArrayRef<Value> operands,
-                                  ArrayRef<Type> resultTypes, ArrayRef<int64_t> sizes,
-                                  ElementBuilder buildElement) {
-  Operation &op = create(definition, operands, resultTypes,
-                         {{attr::Sizes, nest::getSizesAttr(getContext(), sizes)}});
-  buildElements(op.getRegion(), sizes, buildElement);
+Nest LoopBuilder::buildNest(ArrayRef<Value> extents, Type result, ElementBuilder buildElement) {
+  Operation &op = create(nest::Compute, extents, result);
+  buildElements(op, extents.size(), buildElement);
   return op;
+}
+
+Nest LoopBuilder::buildNest(ArrayRef<Value> extents, ArrayRef<Value> window,
+                            ElementBuilder buildElement) {
+  Type type = window.front().getType();
+  Values operands = concatenate(extents, window);
+  Operation &op = type.isa<MemRefType>() ? create(nest::ComputeInto, operands)
+                                         : create(nest::Compute, operands, type);
+  buildElements(op, extents.size(), buildElement);
+  return op;
+}
+
+void LoopBuilder::makeReducing(Nest nest, Axes axes, Combiner combiner) {
+  nest->setAttr(attr::Reducing, getIntegerAttr(int64_t(axes.bits)));
+  nest->setAttr(attr::Combiner, getIntegerAttr(int64_t(combiner)));
+}
+
+Nest LoopBuilder::redirect(Nest nest, ArrayRef<Value> window) {
+  return rebuild(*nest, concatenate(nest.getExtents(), window), {}, &nest::ComputeInto);
+}
+
+Values LoopBuilder::getWholeWindow(Value destination) {
+  return concatenate(destination, Values(getShapeOf(destination.getType()).size(), index(0)));
+}
+
+Value LoopBuilder::getIdentity(Combiner combiner) {
+  if (combiner == Combiner::Max || combiner == Combiner::Min)
+    return number(combiner == Combiner::Max ? -INFINITY : INFINITY);
+  return number(0);
+}
+
+Value LoopBuilder::combine(Combiner combiner, Value total, Value element) {
+  if (combiner == Combiner::Max || combiner == Combiner::Min)
+    return apply(combiner == Combiner::Max ? ops::Maximum : ops::Minimum, {total, element});
+  return apply(ops::Add, {total, element});
 }
 
 void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,

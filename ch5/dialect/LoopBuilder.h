@@ -4,7 +4,7 @@
 
 #include "ch2/ir/Function.h"
 #include "ch4/rewrite/Rewriter.h"
-#include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/NestOps.h"
 
 namespace toy {
 
@@ -15,8 +15,12 @@ public:
   const Type f64, i1, i64, indexType;
 
   Value index(int64_t value) { return getConstant(indexType, getIntegerAttr(value)); }
+  Values getIndices(ArrayRef<int64_t> values);
   Value integer(int64_t value) { return getConstant(i64, getIntegerAttr(value)); }
   Value number(double value);
+
+  /// `scalar` in each lane. One lane is no vector.
+  Value broadcast(Value scalar, int64_t lanes);
 
   /// An operation whose result has the type of its last operand.
   Value apply(const OpDefinition &definition, ArrayRef<Value> operands);
@@ -37,7 +41,7 @@ public:
 
   Value allocate(const OpDefinition &definition, ArrayRef<int64_t> shape);
   Value load(Value buffer, ArrayRef<Value> indices);
-  void store(Value element, Value buffer, ArrayRef<Value> indices);
+  Operation &store(Value element, Value buffer, ArrayRef<Value> indices);
 
   /// Fills a region of an operation: `build` gets the arguments and gives the terminator's
   /// operands.
@@ -55,12 +59,22 @@ public:
     return buildFor(lower, upper, index(step), initial, buildBody);
   }
 
-  /// Fills a region of a nest. The index of an axis of size 1 is given as the constant 0.
+  /// Fills the region of a nest. The index of an axis of size 1 is given as the constant 0.
   using ElementBuilder = function_ref<Value(ArrayRef<Value>)>;
-  void buildElements(Region &region, ArrayRef<int64_t> sizes, ElementBuilder buildElement);
-  Operation &buildNest(const OpDefinition &definition, ArrayRef<Value> operands,
-                       ArrayRef<Type> resultTypes, ArrayRef<int64_t> sizes,
-                       ElementBuilder buildElement);
+  void buildElements(Operation &nest, size_t rank, ElementBuilder buildElement);
+  /// `result` is the type of a new tensor or of a scalar.
+  Nest buildNest(ArrayRef<Value> extents, Type result, ElementBuilder buildElement);
+  /// `window` is a tensor or a buffer, and then the offsets.
+  Nest buildNest(ArrayRef<Value> extents, ArrayRef<Value> window, ElementBuilder buildElement);
+  void makeReducing(Nest nest, Axes axes, Combiner combiner);
+  /// Has a nest write to a buffer. The new nest takes the region, and stands before the old.
+  Nest redirect(Nest nest, ArrayRef<Value> window);
+  /// A tensor or buffer, and offsets of 0.
+  Values getWholeWindow(Value destination);
+
+  /// Where a reduction starts, and how it takes in one more element, or a vector of them.
+  Value getIdentity(Combiner combiner);
+  Value combine(Combiner combiner, Value total, Value element);
 
   /// Declares the function too, if this is its first call.
   void callRuntime(StringRef name, ArrayRef<Value> arguments, std::optional<StringRef> text = {});

@@ -45,7 +45,7 @@ static std::string nameConstant(Value constant) {
 static size_t countIndices(Operation &op) {
   if (op.is(scf::For))
     return 1;
-  return nest::isNest(op) && !op.getRegion().empty() ? op.getBody().getNumArguments() : 0;
+  return isNest(op) && !op.getRegion().empty() ? op.getBody().getNumArguments() : 0;
 }
 
 std::string nameIndex(Value value) {
@@ -58,8 +58,7 @@ std::string nameIndex(Value value) {
     depth += isTask ? size_t(outer->is(scf::Parallel)) : countIndices(*outer);
   if (isTask)
     return depth == 0 ? "task" : "task" + std::to_string(depth);
-  constexpr StringLiteral Letters = "ijklmnpq";
-  return depth < Letters.size() ? std::string(1, Letters[depth]) : "i" + std::to_string(depth);
+  return nameAxis(depth);
 }
 
 constexpr Arity Any = atLeast(0);
@@ -78,13 +77,14 @@ const OpDefinition Constant{.name = "arith.constant",
                             .traits = Pure,
                             .syntax = &syntax::Constant,
                             .suggestName = nameConstant};
-const OpDefinition AddInAnyOrder = arithmetic("arith.addf", 2, &syntax::Arithmetic);
+
 const OpDefinition RemF = arithmetic("arith.remf", 2);
 const OpDefinition AddI = arithmetic("arith.addi", 2);
 const OpDefinition SubI = arithmetic("arith.subi", 2);
 const OpDefinition MulI = arithmetic("arith.muli", 2);
 const OpDefinition DivUI = arithmetic("arith.divui", 2);
 const OpDefinition MinSI = arithmetic("arith.minsi", 2);
+const OpDefinition AndI = arithmetic("arith.andi", 2);
 const OpDefinition OrI = arithmetic("arith.ori", 2);
 const OpDefinition XOrI = arithmetic("arith.xori", 2);
 const OpDefinition ShRUI = arithmetic("arith.shrui", 2);
@@ -96,6 +96,8 @@ const OpDefinition UIToFP = conversion("arith.uitofp");
 const OpDefinition FPToSI = conversion("arith.fptosi");
 const OpDefinition IndexCast = conversion("arith.index_cast");
 } // namespace arith
+
+const OpDefinition math::FMA = arithmetic("math.fma", 3);
 
 // A load is not pure: a store between two equal ones may make them differ.
 namespace memref {
@@ -111,13 +113,18 @@ const OpDefinition GetGlobal{"memref.get_global", 0, 1, Pure, nullptr, &syntax::
 const OpDefinition Cast = conversion("memref.cast");
 const OpDefinition ReinterpretCast{"memref.reinterpret_cast", 1, 1, Pure, nullptr,
                                    &syntax::Flatten};
+// MLIR keeps such an offset in the type, and we in the pointer. This is its way to bridge two
+// types.
+const OpDefinition View{"builtin.unrealized_conversion_cast", 2, 1, Pure, nullptr, &syntax::View};
 } // namespace memref
 
 namespace vector {
 const OpDefinition Load{"vector.load", atLeast(1), 1, 0, verifyAccess, &syntax::Access};
 const OpDefinition Store{"vector.store", atLeast(2), 0, 0, verifyAccess, &syntax::Access};
 const OpDefinition Broadcast = conversion("vector.broadcast");
-const OpDefinition FMA = arithmetic("vector.fma", 3);
+const OpDefinition FromElements{"vector.from_elements", atLeast(1), 1, Pure, nullptr,
+                                &syntax::Arithmetic};
+const OpDefinition Extract{"vector.extract", 1, 1, Pure, nullptr, &syntax::Extract};
 } // namespace vector
 
 namespace scf {

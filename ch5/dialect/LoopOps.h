@@ -11,13 +11,17 @@ namespace toy {
 
 namespace arith {
 extern const OpDefinition Constant;
-/// An arith.addf that belongs to a sum, whose terms may be added in any order.
-extern const OpDefinition AddInAnyOrder;
+
 extern const OpDefinition RemF;
-extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, OrI, XOrI, ShRUI;
+extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, AndI, OrI, XOrI, ShRUI;
 extern const OpDefinition CmpF, CmpI;
 extern const OpDefinition Select, SIToFP, UIToFP, FPToSI, IndexCast;
 } // namespace arith
+
+namespace math {
+/// `a * b + c`, which may be rounded just once.
+extern const OpDefinition FMA;
+} // namespace math
 
 namespace memref {
 /// From the heap and from the stack. The contents are not set.
@@ -30,12 +34,15 @@ extern const OpDefinition Prefetch;
 extern const OpDefinition Global, GetGlobal;
 /// The same memory with its shape forgotten, and as one long row.
 extern const OpDefinition Cast, ReinterpretCast;
+/// (buffer, position): the memory from that row-major position on, as a smaller buffer.
+extern const OpDefinition View;
 } // namespace memref
 
 namespace vector {
 /// Like the memref ones, but for a vector's worth of neighbours.
 extern const OpDefinition Load, Store;
-extern const OpDefinition Broadcast, FMA;
+/// From one number, from one for each lane, and back to the number in lane {lane}.
+extern const OpDefinition Broadcast, FromElements, Extract;
 } // namespace vector
 
 namespace scf {
@@ -68,9 +75,12 @@ namespace attr {
 /// Of an arith.constant: an integer, or dense elements of rank 0.
 constexpr AttrName<Attribute> Value = "value";
 constexpr AttrName<IntegerAttr> Predicate = "predicate";
+constexpr AttrName<IntegerAttr> Lane = "lane";
 constexpr AttrName<StringAttr> GlobalName = "name";
 /// Of a call to the run-time library: text to print, or a path.
 constexpr AttrName<StringAttr> Text = "text";
+/// Of a store whose element will not be needed soon.
+constexpr AttrName<UnitAttr> Nontemporal = "nontemporal";
 /// Of an scf.if whose condition seldom holds.
 constexpr AttrName<UnitAttr> Unlikely = "unlikely";
 } // namespace attr
@@ -98,8 +108,8 @@ std::optional<int64_t> getTripCount(const Operation &loop);
 
 namespace syntax {
 
-extern const OpSyntax Constant, Arithmetic, Comparison;
-extern const OpSyntax Allocation, Access, Prefetch, Copy, Global, GetGlobal, Flatten;
+extern const OpSyntax Constant, Arithmetic, Comparison, Extract;
+extern const OpSyntax Allocation, Access, Prefetch, Copy, Global, GetGlobal, Flatten, View;
 extern const OpSyntax If, For, While, Condition, Parallel, ExecuteRegion;
 
 } // namespace syntax

@@ -13,8 +13,15 @@ const OpSyntax Constant{[](Printer &printer, Operation &op) {
 }};
 
 const OpSyntax Arithmetic{[](Printer &printer, Operation &op) {
-  printer << " " << op.getOperands() << (op.is(arith::AddInAnyOrder) ? " fastmath<reassoc>" : "")
-          << " : " << op.getResult().getType();
+  printer << " " << op.getOperands() << " : ";
+  if (op.is(arith::Select) && op.getOperand().getType().isa<VectorType>())
+    printer << op.getOperand().getType() << ", ";
+  printer << op.getResult().getType();
+}};
+
+const OpSyntax Extract{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperand() << "[" << op.get(attr::Lane)
+          << "] : " << op.getResult().getType() << " from " << op.getOperand().getType();
 }};
 
 const OpSyntax Comparison{[](Printer &printer, Operation &op) {
@@ -33,7 +40,9 @@ const OpSyntax Access{[](Printer &printer, Operation &op) {
   Value buffer = place.front();
   if (isStore)
     printer << " " << element << ",";
-  printer << " " << buffer << "[" << Values(llvm::drop_begin(place)) << "] : " << buffer.getType();
+  printer << " " << buffer << "[" << Values(llvm::drop_begin(place)) << "]"
+          << (op.getAttr(attr::Nontemporal) ? " {nontemporal = true}" : "") << " : "
+          << buffer.getType();
   if (element.getType().isa<VectorType>())
     printer << ", " << element.getType();
 }};
@@ -65,6 +74,11 @@ const OpSyntax Flatten{[](Printer &printer, Operation &op) {
   Type flat = op.getResult().getType();
   printer << " " << op.getOperand() << " to offset: [0], sizes: [" << getShapeOf(flat).front()
           << "], strides: [1] : " << op.getOperand().getType() << " to " << flat;
+}};
+
+const OpSyntax View{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperands() << " : " << getTypes(op.getOperands()) << " to "
+          << op.getResult().getType();
 }};
 
 static void printResultArrow(Printer &printer, Operation &op) {

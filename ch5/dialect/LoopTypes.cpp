@@ -17,8 +17,16 @@ bool isFloat(Type type) {
   return scalar && scalar.getKind() == ScalarKind::F64;
 }
 
-VectorType VectorType::get(Context &context, int64_t lanes) {
-  return VectorType(context.getUniquer().get<Storage>(lanes));
+int64_t getByteWidth(Type type) {
+  return type.cast<ScalarType>().getKind() == ScalarKind::I1 ? 1 : 8;
+}
+
+VectorType VectorType::get(Context &context, int64_t lanes, Type element) {
+  return VectorType(context.getUniquer().get<Storage>({lanes, element}));
+}
+
+int64_t getLanes(Type type) {
+  return type.isa<VectorType>() ? type.cast<VectorType>().getLanes() : 1;
 }
 
 MemRefType MemRefType::get(Context &context, TensorType contents) {

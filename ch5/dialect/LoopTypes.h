@@ -28,27 +28,33 @@ public:
 };
 
 bool isFloat(Type type);
+/// Of a scalar.
+int64_t getByteWidth(Type type);
 
 /// `vector<4xf64>`: what one vector register holds.
 struct VectorTypeStorage final : TypeStorage {
   static constexpr StringLiteral Name = "VectorType";
-  using Key = int64_t;
-
-  VectorTypeStorage(Arena &, Key key) : lanes(key) {}
-  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
-  bool matches(Key key) const { return lanes == key; }
-  void print(raw_ostream &os) const override { os << "vector<" << lanes << "xf64>"; }
+  using Key = std::pair<int64_t, Type>;
+  VectorTypeStorage(Arena &, Key key) : lanes(key.first), element(key.second) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_combine(key.first, key.second); }
+  bool matches(Key key) const { return key == Key(lanes, element); }
+  void print(raw_ostream &os) const override { os << "vector<" << lanes << "x" << element << ">"; }
   bool isElement() const override { return true; }
 
   int64_t lanes;
+  Type element;
 };
 
 class VectorType : public ConcreteHandle<Type, VectorTypeStorage> {
 public:
   using ConcreteHandle::ConcreteHandle;
-  static VectorType get(Context &context, int64_t lanes);
+  static VectorType get(Context &context, int64_t lanes, Type element);
   int64_t getLanes() const { return self().lanes; }
+  Type getElementType() const { return self().element; }
 };
+
+/// 1 for a scalar.
+int64_t getLanes(Type type);
 
 /// `memref<2x3xf64>`: memory that holds a tensor, in row-major order. Unlike a tensor it can
 /// change.

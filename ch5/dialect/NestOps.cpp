@@ -2,20 +2,86 @@
 #include "ch5/dialect/NestOps.h"
 
 #include "ch2/ir/Verifier.h"
-#include "ch5/dialect/LoopOps.h"
-#include "ch5/dialect/LoopTypes.h"
+#include "ch2/text/Printer.h"
 
-namespace toy::nest {
+namespace toy {
+
+/// An extent is a constant, or the lesser of a value and a constant.
+static std::optional<int64_t> getUpperBound(Value extent) {
+  Operation *limit = getDefiningOp(extent, arith::MinSI);
+  return getIntegerConstant(limit ? limit->getOperand(BinaryOp::Rhs) : extent);
+}
+
+Shape Nest::getSizes() const {
+  return Shape(llvm::map_range(getExtents(),
+                               [](Value extent) { return getUpperBound(extent).value_or(0); }));
+}
+
+Axes Nest::getReducingAxes() const {
+  auto axes = op->getAttr(attr::Reducing);
+  return Axes(axes ? axes.getValue() : 0);
+}
+
+SmallVector<unsigned> Nest::getParallelAxes() const {
+  return llvm::filter_to_vector(llvm::seq(getRank()),
+                                [&](unsigned axis) { return !isReducing(axis); });
+}
+
+Shape Nest::getResultSizes() const {
+  Shape sizes = getSizes();
+  return Shape(llvm::map_range(getParallelAxes(), [&](unsigned axis) { return sizes[axis]; }));
+}
+
+int64_t Nest::countTerms() const {
+  int64_t terms = 1;
+  for (auto [axis, size] : llvm::enumerate(getSizes()))
+    terms *= isReducing(axis) ? size : 1;
+  return terms;
+}
+
+/// No run would reach the end of so many, but the product of two huge tensors may have them.
+int64_t Nest::countPoints() const {
+  constexpr int64_t Endless = int64_t(1) << 60;
+  int64_t results = countElements(getResultSizes());
+  int64_t terms = std::max<int64_t>(countTerms(), 1);
+  return results > Endless / terms ? Endless : results * terms;
+}
+
+Value Nest::getDestination() const {
+  return op->getNumOperands() > getRank() ? op->getOperand(getRank()) : Value();
+}
+
+std::vector<Nest> getNests(Block &block) {
+  std::vector<Nest> nests;
+  block.walk([&](Operation &op) {
+    if (isNest(op))
+      nests.emplace_back(op);
+  });
+  return nests;
+}
+
+std::string nameAxis(size_t axis) {
+  constexpr StringLiteral Letters = "ijklmnpq";
+  return axis < Letters.size() ? std::string(1, Letters[axis]) : "i" + std::to_string(axis);
+}
+
+StringRef getName(Combiner combiner) {
+  constexpr StringLiteral Names[] = {"sum", "dot", "max", "min"};
+  return Names[size_t(combiner)];
+}
+
+namespace nest {
 
 static void verifyNest(Operation &op) {
-  size_t rank = requireAttr(op, attr::Sizes).getElements().size();
-  for (Region &region : op.getRegions()) {
-    Block &body = region.getBlock();
-    require(body.getNumArguments() == (op.getRegions().size() == 1 ? rank : 2),
-            "needs a block argument for each index");
-    require(body.getTerminator().is(Yield) && isFloat(body.getTerminator().getOperand().getType()),
-            "needs a region that yields an f64");
-  }
+  Nest nest(op);
+  require(op.getNumOperands() >= nest.getRank() && !llvm::is_contained(nest.getSizes(), 0),
+          "needs a bounded extent for each index");
+  require(nest.getBody().getTerminator().is(Yield) && isFloat(nest.getElement().getType()),
+          "needs a region that yields an f64");
+  if (Value destination = nest.getDestination())
+    require(nest.getOffsets().size() == nest.getParallelAxes().size() &&
+                nest.getOffsets().size() == getShapeOf(destination.getType()).size(),
+            "needs a parallel axis and an offset for each axis of its destination");
 }
 
 static void verifyIndexed(Operation &op) {
@@ -26,61 +92,48 @@ static void verifyIndexed(Operation &op) {
           "needs a tensor, and an index for each of its axes");
 }
 
-/// One that gives a tensor is pure. One that gives nothing writes to a buffer.
-static constexpr OpDefinition defineNest(StringLiteral name, Arity operands, unsigned results,
-                                         unsigned regions = 1) {
+/// `%i < %c2, sum %j < %c3 at %0[%c0] : tensor<2xf64> { ... }`
+static void printNest(Printer &printer, Operation &op) {
+  Nest nest(op);
+  for (auto [axis, extent] : llvm::enumerate(nest.getExtents())) {
+    printer << (axis == 0 ? " " : ", ");
+    if (nest.isReducing(axis))
+      printer << getName(nest.getCombiner()) << " ";
+    printer << nest.getIndex(axis) << " < " << extent;
+  }
+  Value destination = nest.getDestination();
+  if (destination)
+    printer << " at " << destination << "[" << nest.getOffsets() << "]";
+  printer.printAttributes(op.getAttrs(), {attr::Reducing, attr::Combiner});
+  printer << " : " << (destination ? destination : op.getResult()).getType();
+  printer.printRegion(op.getRegion(), /*printsArguments=*/false);
+}
+
+static constexpr OpSyntax NestSyntax{printNest};
+
+static constexpr OpDefinition defineNest(StringLiteral name, unsigned results, unsigned traits) {
   return {.name = name,
-          .operands = operands,
+          .operands = atLeast(0),
           .results = results,
-          .traits = results > 0 ? unsigned(Pure) : 0,
+          .traits = traits,
           .verify = verifyNest,
-          .regions = regions,
-          .betweenRegions = regions > 1 ? StringRef("by") : StringRef(),
+          .syntax = &NestSyntax,
+          .regions = 1,
           .suggestName = nameIndex};
 }
 
-const OpDefinition Generate = defineNest("nest.generate", 0, 1);
-const OpDefinition Update = defineNest("nest.update", atLeast(1), 1);
-const OpDefinition Reduce = defineNest("nest.reduce", 0, 1);
-const OpDefinition MatMul = defineNest("nest.matmul", 0, 1, /*regions=*/2);
+const OpDefinition Compute = defineNest("nest.compute", 1, Pure);
+const OpDefinition ComputeInto = defineNest("nest.compute_into", 0, 0);
 const OpDefinition Yield{"nest.yield", 1, 0, Pure | Terminator};
 
 const OpDefinition Extract{"nest.extract", atLeast(1), 1, Pure, verifyIndexed};
 const OpDefinition ExtractFlat{"nest.extract_flat", 2, 1, Pure};
 const OpDefinition Insert{"nest.insert", atLeast(2), 1, Pure, verifyIndexed};
+
 // Sharing two empty tensors would only force a copy of nothing, so they do not count as pure.
 const OpDefinition Empty{"nest.empty", 0, 1};
 const OpDefinition Constant{"nest.constant", 0, 1, Pure};
 const OpDefinition Load{"nest.load", 0, 1};
 
-const OpDefinition UpdateInto = defineNest("nest.update_into", atLeast(1), 0);
-const OpDefinition ReduceInto = defineNest("nest.reduce_into", 1, 0);
-const OpDefinition MatMulInto = defineNest("nest.matmul_into", 1, 0, /*regions=*/2);
-
-bool isNest(const Operation &op) { return op.getDefinition().verify == verifyNest; }
-
-void walkNests(Block &block, function_ref<void(Operation &)> visit) {
-  for (Operation &op : llvm::make_early_inc_range(block))
-    if (isNest(op))
-      visit(op);
-    else
-      for (Region &region : op.getRegions())
-        walkNests(region.getBlock(), visit);
-}
-
-Shape getSizes(const Operation &nest) {
-  Shape sizes;
-  auto attribute = nest.getAttr(attr::Sizes);
-  for (Attribute size : attribute.getElements())
-    sizes.push_back(size.cast<IntegerAttr>().getValue());
-  return sizes;
-}
-
-Attribute getSizesAttr(Context &context, ArrayRef<int64_t> sizes) {
-  SmallVector<Attribute> elements;
-  for (int64_t size : sizes)
-    elements.push_back(IntegerAttr::get(context, size));
-  return ArrayAttr::get(context, elements);
-}
-
-} // namespace toy::nest
+} // namespace nest
+} // namespace toy

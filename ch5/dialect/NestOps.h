@@ -2,28 +2,40 @@
 // region from indices to a scalar, and leaves open the order in which they are computed.
 #pragma once
 
-#include "ch2/dialect/Ops.h"
-#include "ch2/ir/Operation.h"
+#include "ch5/dialect/LoopOps.h"
 
-namespace toy::attr {
-constexpr AttrName<ArrayAttr> Sizes = "sizes";
-constexpr AttrName<StringAttr> Kind = "kind";
-/// How many tasks a nest is worth.
-constexpr AttrName<IntegerAttr> Tasks = "tasks";
-} // namespace toy::attr
+#include "llvm/ADT/Sequence.h"
 
-namespace toy::nest {
+namespace toy {
 
-/// Each nest has {sizes}: the extent of each of its indices. Its regions end in Yield. The index of
-/// an axis of size 1 is never used, since it is always 0.
-extern const OpDefinition Generate;
-/// A generate into a window of the tensor.
-extern const OpDefinition Update;
-/// {kind, axis}: combines the elements along one axis, or, with no axis, all of them into an f64.
-/// The kinds are max, min, sum, and dot: the sum inside a product, which may round more.
-extern const OpDefinition Reduce;
-/// The sizes are (m, k, n), and the regions give element (i, k) and element (k, j).
-extern const OpDefinition MatMul;
+/// How a nest joins the elements along its reducing axes. `Dot` is the sum inside a product, which
+/// may round more than any other.
+enum class Combiner : uint8_t { Sum, Dot, Max, Min };
+
+/// A set of a nest's axes.
+class Axes {
+public:
+  explicit Axes(uint64_t bits = 0) : bits(bits) {}
+  static Axes only(unsigned axis) { return Axes(uint64_t(1) << axis); }
+  static Axes below(unsigned axis) { return Axes(only(axis).bits - 1); }
+
+  bool empty() const { return bits == 0; }
+  bool contains(unsigned axis) const { return (bits & only(axis).bits) != 0; }
+  void add(Axes others) { bits |= others.bits; }
+
+  uint64_t bits;
+};
+
+namespace attr {
+constexpr AttrName<IntegerAttr> Reducing = "reducing";
+constexpr AttrName<IntegerAttr> Combiner = "combiner";
+} // namespace attr
+
+namespace nest {
+
+/// The nest: see the class below. The first gives a tensor or an f64. The second is what it becomes
+/// once its destination is a buffer, and gives nothing.
+extern const OpDefinition Compute, ComputeInto;
 extern const OpDefinition Yield;
 
 /// One element. A flat one has one index: its position in row-major order.
@@ -31,12 +43,6 @@ extern const OpDefinition Extract, ExtractFlat, Insert;
 /// Tensors from nothing: with no elements set, from {value}, and from the file {path}.
 extern const OpDefinition Empty, Constant, Load;
 
-/// Once buffers are assigned, a nest writes to the one that is its first operand.
-extern const OpDefinition UpdateInto, ReduceInto, MatMulInto;
-
-struct UpdateOp {
-  enum : uint8_t { Destination, Offsets };
-};
 struct ExtractOp {
   enum : uint8_t { Tensor, Indices };
 };
@@ -44,10 +50,56 @@ struct InsertOp {
   enum : uint8_t { Tensor, Element, Indices };
 };
 
-bool isNest(const Operation &op);
-/// Like Block::walk, but visits only nests, and does not look inside them.
-void walkNests(Block &block, function_ref<void(Operation &)> visit);
-Shape getSizes(const Operation &nest);
-Attribute getSizesAttr(Context &context, ArrayRef<int64_t> sizes);
+} // namespace nest
 
-} // namespace toy::nest
+inline bool isNest(const Operation &op) { return op.is(nest::Compute) || op.is(nest::ComputeInto); }
+
+/// A handle that names the parts of a nest. Its region runs once at each point of a box, and yields
+/// an element. Each axis of the box is either *parallel*, and is an axis of the result too, or
+/// *reducing*, and the elements along it are combined.
+///
+/// The operands are the extent of each axis, and then perhaps a destination and an offset for each
+/// of its axes. The result is then the destination with that window replaced.
+class Nest {
+public:
+  Nest(Operation &op) : op(&op) {}
+  Operation &operator*() const { return *op; }
+  Operation *operator->() const { return op; }
+
+  Block &getBody() const { return op->getBody(); }
+  unsigned getRank() const { return getBody().getNumArguments(); }
+  /// The index of an axis of size 1 is never used, since it is always 0.
+  Value getIndex(unsigned axis) const { return getBody().getArgument(axis); }
+  Value getElement() const { return getBody().getTerminator().getOperand(); }
+
+  Values getExtents() const { return Values(ArrayRef(op->getOperands()).take_front(getRank())); }
+  /// The most that each extent can be.
+  Shape getSizes() const;
+  int64_t countPoints() const;
+
+  Axes getReducingAxes() const;
+  bool isReducing(unsigned axis) const { return getReducingAxes().contains(axis); }
+  bool isReduction() const { return !getReducingAxes().empty(); }
+  Combiner getCombiner() const { return Combiner(op->get(attr::Combiner)); }
+  SmallVector<unsigned> getParallelAxes() const;
+  /// The sizes of the parallel axes, and how many elements go into each result.
+  Shape getResultSizes() const;
+  int64_t countTerms() const;
+
+  /// Null if it makes a new tensor, or a scalar.
+  Value getDestination() const;
+  Values getOffsets() const { return op->getOperands(getRank() + 1); }
+
+private:
+  Operation *op;
+};
+
+/// The nests in a block, at any depth, in order.
+std::vector<Nest> getNests(Block &block);
+
+/// `i`, `j`, `k`, and so on.
+std::string nameAxis(size_t axis);
+/// "sum", "dot", "max" or "min".
+StringRef getName(Combiner combiner);
+
+} // namespace toy

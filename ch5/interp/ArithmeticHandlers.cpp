@@ -9,26 +9,32 @@
 
 namespace toy {
 
-/// A vector is kept as a tensor of rank 1, so the same code serves it and a single f64.
-static Handler onFloats(double (*function)(const double *)) {
-  return [function](Execution &execution) {
+/// A vector is kept as a tensor of rank 1, and in a vector of i1 each lane is 0 or 1.
+static void runOnLanes(Execution &execution, double (*function)(const double *)) {
+  std::array<const double *, 3> inputs{};
+  for (unsigned i = 0; i < execution.size(); ++i)
+    inputs[i] = getElements(execution[i]).data();
+  RuntimeValue result = execution.take(execution.size() - 1);
+  for (auto [lane, element] : llvm::enumerate(getMutableElements(result))) {
     std::array<double, 3> arguments{};
-    if (!execution[0].object) {
-      for (unsigned i = 0; i < execution.size(); ++i)
-        arguments[i] = execution[i].number;
-      execution.result().number = function(arguments.data());
-      return;
-    }
-    std::array<const double *, 3> inputs{};
     for (unsigned i = 0; i < execution.size(); ++i)
-      inputs[i] = getElements(execution[i]).data();
-    RuntimeValue result = execution.take(execution.size() - 1);
-    for (auto [lane, element] : llvm::enumerate(getMutableElements(result))) {
-      for (unsigned i = 0; i < execution.size(); ++i)
-        arguments[i] = inputs[i][lane];
-      element = function(arguments.data());
-    }
-    execution.result() = std::move(result);
+      arguments[i] = inputs[i][lane];
+    element = function(arguments.data());
+  }
+  execution.result() = std::move(result);
+}
+
+/// One f64 is a single lane.
+static Handler onFloats(double (*function)(const double *)) {
+  return [function](Execution &execution) { runOnLanes(execution, function); };
+}
+
+/// On vectors, the operation does what `twin` does to the elements of tensors.
+static Handler orOnVectors(Handler onScalars, const OpDefinition &twin) {
+  return [onScalars = std::move(onScalars), &twin](Execution &execution) {
+    if (execution[0].object)
+      return runOnLanes(execution, twin.element.compute);
+    onScalars(execution);
   };
 }
 
@@ -51,8 +57,10 @@ static void compareIntegers(Execution &execution) {
 }
 
 static void compareFloats(Execution &execution) {
-  std::array operands = {execution[BinaryOp::Lhs].number, execution[BinaryOp::Rhs].number};
   const OpDefinition *comparison = FloatComparisons[size_t(getPredicate(execution.getOp()))];
+  if (execution[0].object)
+    return runOnLanes(execution, comparison->element.compute);
+  std::array operands = {execution[BinaryOp::Lhs].number, execution[BinaryOp::Rhs].number};
   execution.result().integer = int64_t(comparison->element.compute(operands.data()));
 }
 
@@ -68,16 +76,29 @@ static void runFloatToInteger(Execution &execution) {
   execution.result().integer = std::abs(number) < 0x1p63 ? int64_t(number) : 0;
 }
 
-static void runBroadcast(Execution &execution) {
-  int64_t lanes = execution.getOp().getResult().getType().cast<VectorType>().getLanes();
-  execution.result() = makeTensor(lanes, execution[0].number);
+static void runSelect(Execution &e) {
+  e.result() = e[e[WhereOp::Condition].integer ? WhereOp::IfTrue : WhereOp::IfFalse];
+}
+
+/// A broadcast has one operand for all lanes.
+static void runFromElements(Execution &execution) {
+  auto type = execution.getOp().getResult().getType().cast<VectorType>();
+  RuntimeValue result = makeTensor(type.getLanes());
+  for (auto [lane, element] : llvm::enumerate(getMutableElements(result))) {
+    const RuntimeValue &operand = execution[lane % execution.size()];
+    element = isFloat(type.getElementType()) ? operand.number : double(operand.integer);
+  }
+  execution.result() = std::move(result);
 }
 
 void addArithmeticHandlers(Handlers &handlers) {
-  handlers[&arith::AddInAnyOrder] = onFloats(ops::Add.element.compute);
+
   handlers[&arith::RemF] = onFloats([](const double *x) { return std::fmod(x[0], x[1]); });
-  handlers[&vector::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
-  handlers[&vector::Broadcast] = runBroadcast;
+  handlers[&math::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
+  handlers[&vector::Broadcast] = handlers[&vector::FromElements] = runFromElements;
+  handlers[&vector::Extract] = [](Execution &e) {
+    e.result().number = getElements(e[0])[e.getOp().get(attr::Lane)];
+  };
 
   using U = uint64_t;
   handlers[&arith::AddI] = onIntegers([](U a, U b) { return a + b; });
@@ -85,18 +106,18 @@ void addArithmeticHandlers(Handlers &handlers) {
   handlers[&arith::MulI] = onIntegers([](U a, U b) { return a * b; });
   handlers[&arith::DivUI] = onIntegers([](U a, U b) { return a / b; });
   handlers[&arith::MinSI] = onIntegers([](U a, U b) { return int64_t(a) < int64_t(b) ? a : b; });
+  handlers[&arith::AndI] = onIntegers([](U a, U b) { return a & b; });
   handlers[&arith::OrI] = onIntegers([](U a, U b) { return a | b; });
-  handlers[&arith::XOrI] = onIntegers([](U a, U b) { return a ^ b; });
+  handlers[&arith::XOrI] = orOnVectors(onIntegers([](U a, U b) { return a ^ b; }), ops::Ne);
   handlers[&arith::ShRUI] = onIntegers([](U a, U b) { return a >> b; });
 
   handlers[&arith::Constant] = runConstant;
   handlers[&arith::CmpF] = compareFloats;
   handlers[&arith::CmpI] = compareIntegers;
-  handlers[&arith::Select] = [](Execution &e) {
-    e.result() = e[e[WhereOp::Condition].integer ? WhereOp::IfTrue : WhereOp::IfFalse];
-  };
+  handlers[&arith::Select] = orOnVectors(runSelect, ops::Where);
   handlers[&arith::SIToFP] = [](Execution &e) { e.result().number = double(e[0].integer); };
-  handlers[&arith::UIToFP] = [](Execution &e) { e.result().number = double(U(e[0].integer)); };
+  handlers[&arith::UIToFP] =
+      orOnVectors([](Execution &e) { e.result().number = double(U(e[0].integer)); }, ops::Truth);
   handlers[&arith::FPToSI] = runFloatToInteger;
   handlers[&arith::IndexCast] = [](Execution &e) { e.result().integer = e[0].integer; };
 }

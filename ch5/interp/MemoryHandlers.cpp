@@ -14,7 +14,8 @@ struct Buffer : Object {
   Shape shape;
   runtime::ElementVector elements;
   State state = State::OnHeap;
-  RuntimeValue viewed; // Set if this is another buffer seen in a new shape.
+  RuntimeValue viewed; // Set if this is another buffer seen in a new shape,
+  size_t offset = 0;   // from this position on.
 };
 
 int64_t heapBuffers = 0;
@@ -38,6 +39,9 @@ static Buffer &getWritableStorage(const RuntimeValue &value) {
 }
 
 llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer) {
+  auto &view = buffer.as<Buffer>();
+  if (view.viewed.object)
+    return getBufferElements(view.viewed).slice(view.offset, countElements(view.shape));
   return getStorage(buffer).elements;
 }
 
@@ -80,22 +84,24 @@ static void runGetGlobal(Execution &execution) {
   createResult(execution, Buffer::State::Constant).elements.assign(value.begin(), value.end());
 }
 
-/// Where the indices after operand `buffer` point, with room for `lanes` elements in that row.
+/// Where the indices after operand `buffer` point, with room for `lanes` elements from there on.
 static size_t getOffset(Execution &execution, unsigned buffer, int64_t lanes) {
   ArrayRef<int64_t> shape = getBufferShape(execution[buffer]);
   size_t offset = 0;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     int64_t index = execution[buffer + 1 + axis].integer;
-    if (index < 0 || index + (axis + 1 == shape.size() ? lanes : 1) > shape[axis])
+    if (index < 0 || index >= shape[axis])
       failInternally("reaches outside a buffer");
     offset = offset * shape[axis] + index;
   }
+  if (lanes > 1 && int64_t(offset) + lanes > countElements(shape))
+    failInternally("reaches outside a buffer");
   return offset;
 }
 
 static void runLoad(Execution &execution) {
   execution.result().number =
-      getStorage(execution[0]).elements[getOffset(execution, LoadOp::Buffer, 1)];
+      getBufferElements(execution[0])[getOffset(execution, LoadOp::Buffer, 1)];
 }
 
 static void runVectorLoad(Execution &execution) {
@@ -111,6 +117,14 @@ static void runStore(Execution &execution) {
   llvm::copy(lanes, &getWritableStorage(execution[StoreOp::Buffer]).elements[offset]);
 }
 
+static void runView(Execution &execution) {
+  Buffer &view = createResult(execution, Buffer::State::OnStack);
+  view.viewed = execution[0];
+  view.offset = execution.size() > 1 ? execution[LoadOp::Indices].integer : 0;
+  if (view.offset > getBufferElements(view.viewed).size() - countElements(view.shape))
+    failInternally("reaches outside a buffer");
+}
+
 void addMemoryHandlers(Handlers &handlers) {
   handlers[&memref::Alloc] = runAllocation;
   handlers[&memref::Alloca] = runAllocation;
@@ -124,12 +138,10 @@ void addMemoryHandlers(Handlers &handlers) {
     getOffset(e, LoadOp::Buffer, 1);
   }; // Checks the indices.
   handlers[&memref::Copy] = [](Execution &e) {
-    getWritableStorage(e[CopyOp::To]).elements = getStorage(e[CopyOp::From]).elements;
+    llvm::copy(getBufferElements(e[CopyOp::From]), getWritableElements(e[CopyOp::To]).begin());
   };
   handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
-  handlers[&memref::ReinterpretCast] = [](Execution &e) {
-    createResult(e, Buffer::State::OnStack).viewed = e[0];
-  };
+  handlers[&memref::ReinterpretCast] = handlers[&memref::View] = runView;
 }
 
 } // namespace toy

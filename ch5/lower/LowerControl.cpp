@@ -32,7 +32,8 @@ static Values lowerFor(Lowering &l, Operation &op) {
     Value variable = l.indexToFloat(isExact ? index : l.subtract(index, lower.index));
     if (!isExact)
       variable = l.apply(ops::Add, {first, variable});
-    l.wholeNumbers.track(variable, {index, lower.min, std::max(lower.min, upper.max - 1)});
+    double most = std::min(upper.max - 1, lower.max + MaxTurns);
+    l.wholeNumbers.track(variable, {index, lower.min, std::max(lower.min, most)});
     return l.lowerBlock(op.getBody(), concatenate(variable, arguments));
   };
   return l.buildFor(lower.index, upper.index, 1, l.getAll(op.getOperands(ForOp::Inits)), buildTurn);

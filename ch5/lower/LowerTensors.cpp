@@ -118,9 +118,7 @@ static Value buildUpdate(Lowering &l, Value tensor, Value value, ArrayRef<Value>
         kept.push_back(index);
     return l.readBroadcast(value, kept);
   };
-  return l
-      .buildNest(nest::Update, concatenate(tensor, offsets), tensor.getType(), sizes, buildElement)
-      .getResult();
+  return l.buildNest(l.getIndices(sizes), concatenate(tensor, offsets), buildElement)->getResult();
 }
 
 static Values lowerUpdate(Lowering &l, Operation &op) {
@@ -142,35 +140,34 @@ static Values lowerStack(Lowering &l, Operation &op) {
   return {result};
 }
 
-static Value buildReduce(Lowering &l, Operation &op, StringRef kind, ArrayRef<int64_t> sizes,
-                         unsigned axis, Lowering::ElementBuilder buildElement) {
-  Operation &reduce =
-      l.buildNest(nest::Reduce, {}, l.lowerTypes(op.getResult().getType()), sizes, buildElement);
-  reduce.setAttr(attr::Kind, l.getStringAttr(kind));
-  if (!isFloat(reduce.getResult().getType()))
-    reduce.setAttr(attr::Axis, l.getIntegerAttr(axis));
-  return reduce.getResult();
+static Value buildReduction(Lowering &l, Operation &op, ArrayRef<int64_t> sizes, Axes axes,
+                            Combiner combiner, Lowering::ElementBuilder buildElement) {
+  Type type = l.lowerTypes(op.getResult().getType()).front();
+  Nest nest = l.buildNest(l.getIndices(sizes), type, buildElement);
+  l.makeReducing(nest, axes, combiner);
+  return nest->getResult();
 }
 
-static Values lowerReduction(Lowering &l, Operation &op) {
-  TypeQuery query(op);
-  StringRef kind = op.is(ops::Mean) ? "sum" : op.getName().split('.').second;
-  Value result =
-      buildReduce(l, op, kind, query.getShape(0), query.size() == 2 ? query.getAxis() : 0,
-                  [&](Indices indices) { return l.read(l.get(op.getOperand()), indices); });
-  if (!op.is(ops::Mean))
-    return {result};
-  int64_t count = countElements(query.getShape(0)) / countElements(getShape(op.getResult()));
+static LoweringRule reduceWith(Combiner combiner) {
+  return [combiner](Lowering &l, Operation &op) -> Values {
+    TypeQuery query(op);
+    Value source = l.get(op.getOperand());
+    if (query.getShape(0).empty())
+      return {l.combine(combiner, l.getIdentity(combiner), source)};
+    Axes axes =
+        query.size() == 2 ? Axes::only(query.getAxis()) : Axes::below(query.getShape(0).size());
+    return {buildReduction(l, op, query.getShape(0), axes, combiner,
+                           [&](Indices indices) { return l.read(source, indices); })};
+  };
+}
+
+static Values lowerMean(Lowering &l, Operation &op) {
+  Value sum = reduceWith(Combiner::Sum)(l, op).front();
+  int64_t count =
+      countElements(getShape(op.getOperand())) / countElements(getShape(op.getResult()));
   return generateResult(l, op, [&](Indices indices) {
-    return l.apply(ops::Div, {l.read(result, indices), l.number(double(count))});
+    return l.apply(ops::Div, {l.read(sum, indices), l.number(double(count))});
   });
-}
-
-/// Packing pays only if each element is used many times. Any other product is just a sum.
-static bool isWorthPacking(ArrayRef<int64_t> sizes) {
-  constexpr double MinMultiplications = 8192;
-  return sizes.size() == 3 && sizes[0] >= 4 && sizes[1] >= 2 && sizes[2] >= 2 &&
-         double(sizes[0]) * double(sizes[1]) * double(sizes[2]) >= MinMultiplications;
 }
 
 static Values lowerMatMul(Lowering &l, Operation &op) {
@@ -179,19 +176,10 @@ static Values lowerMatMul(Lowering &l, Operation &op) {
   Shape sizes(getShape(op.getOperand(BinaryOp::Lhs)));
   unsigned shared = sizes.size() - 1;
   llvm::append_range(sizes, getShape(op.getOperand(BinaryOp::Rhs)).drop_front());
-  if (!isWorthPacking(sizes))
-    return {buildReduce(l, op, "dot", sizes, shared, [&](Indices indices) {
-      return l.apply(ops::Mul, {l.read(a, indices.take_front(shared + 1)),
-                                l.read(b, indices.drop_front(shared))});
-    })};
-
-  Operation &product = l.create(nest::MatMul, {}, op.getResult().getType(),
-                                {{attr::Sizes, nest::getSizesAttr(l.getContext(), sizes)}});
-  l.buildElements(product.getRegion(0), {sizes[0], sizes[1]},
-                  [&](Indices i) { return l.read(a, i); });
-  l.buildElements(product.getRegion(1), {sizes[1], sizes[2]},
-                  [&](Indices i) { return l.read(b, i); });
-  return product.getResults();
+  return {buildReduction(l, op, sizes, Axes::only(shared), Combiner::Dot, [&](Indices indices) {
+    return l.apply(ops::Mul, {l.read(a, indices.take_front(shared + 1)),
+                              l.read(b, indices.drop_front(shared))});
+  })};
 }
 
 void addTensorLowerings(LoweringRules &rules) {
@@ -206,8 +194,10 @@ void addTensorLowerings(LoweringRules &rules) {
   rules[&ops::Update] = lowerUpdate;
   rules[&ops::Stack] = lowerStack;
   rules[&ops::MatMul] = lowerMatMul;
-  for (const OpDefinition *reduction : {&ops::Sum, &ops::Mean, &ops::Max, &ops::Min})
-    rules[reduction] = lowerReduction;
+  rules[&ops::Sum] = reduceWith(Combiner::Sum);
+  rules[&ops::Max] = reduceWith(Combiner::Max);
+  rules[&ops::Min] = reduceWith(Combiner::Min);
+  rules[&ops::Mean] = lowerMean;
 }
 
 } // namespace toy

@@ -145,8 +145,8 @@ Value Lowering::readBroadcast(Value value, ArrayRef<Value> indices) {
 Value Lowering::generate(ArrayRef<int64_t> shape, ElementBuilder buildElement) {
   if (shape.empty())
     return buildElement({});
-  return buildNest(nest::Generate, {}, TensorType::get(getContext(), shape), shape, buildElement)
-      .getResult();
+  return buildNest(getIndices(shape), TensorType::get(getContext(), shape), buildElement)
+      ->getResult();
 }
 
 Value Lowering::toCondition(Value value) {

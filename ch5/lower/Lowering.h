@@ -50,7 +50,7 @@ public:
   Value read(Value value, ArrayRef<Value> indices);
   /// Like read, but for indices into a larger shape that `value` is broadcast to.
   Value readBroadcast(Value value, ArrayRef<Value> indices);
-  /// A nest.generate, or, for rank 0, just the element.
+  /// A nest that makes a new tensor, or, for rank 0, just the element.
   Value generate(ArrayRef<int64_t> shape, ElementBuilder buildElement);
 
   /// From "true if not 0" to an i1.

@@ -42,7 +42,12 @@ void WholeNumbers::propagate(Value number) {
     std::tie(min, max) = std::pair(a->min + b->min, a->max + b->max);
   else if (op->is(ops::Sub))
     std::tie(min, max) = std::pair(a->min - b->max, a->max - b->min);
-  if (std::max({-min, max, -a->min, a->max, -b->min, b->max}) >= ExactLimit)
+  // A small step from a huge number gives a huge one, and no check lets that pass, rounded or not.
+  constexpr double Small = 0x1p30;
+  double sizeOfA = std::max(-a->min, a->max);
+  double sizeOfB = std::max(-b->min, b->max);
+  bool isSmallStep = !op->is(ops::Mul) && std::min(sizeOfA, sizeOfB) <= Small;
+  if (std::max({-min, max, sizeOfA, sizeOfB}) >= ExactLimit && !isSmallStep)
     return;
 
   Value index;

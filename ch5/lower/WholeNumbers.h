@@ -12,6 +12,9 @@ constexpr double ExactLimit = 0x1p53;
 /// The index of a loop bound is clamped to this, so that it fits an integer with room to spare.
 constexpr double MaxLoopBound = 0x1p61;
 
+/// No loop lives to take so many turns: at one a nanosecond, they would last for weeks.
+constexpr double MaxTurns = 0x1p51;
+
 struct WholeNumber {
   Value index;
   double min;
@@ -30,7 +33,8 @@ public:
   /// Makes the f64 that equals `whole`.
   Value materialize(WholeNumber whole);
 
-  /// If `number` is a sum, difference or product of whole numbers that cannot round, tracks it too.
+  /// If `number` is a sum, difference or product of whole numbers that cannot round while it is of
+  /// any use as an index, tracks it too.
   void propagate(Value number);
   /// The same for a `number` that is `dividend % divisor`.
   void propagateRemainder(Value number, Value dividend, Value divisor);

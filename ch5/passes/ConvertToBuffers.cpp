@@ -100,15 +100,11 @@ Attribute Converter::getGlobalName(Attribute value) {
 
 static void writeInto(Operation &op, Value buffer, LoopBuilder &builder) {
   builder.setInsertionPoint(op);
-  if (op.is(nest::Generate) || op.is(nest::Update)) {
-    Values offsets = op.getOperands(nest::UpdateOp::Offsets);
-    offsets.resize(op.getBody().getNumArguments(), builder.index(0));
-    builder.rebuild(op, concatenate(buffer, offsets), {}, &nest::UpdateInto);
-  } else if (op.is(nest::Reduce) || op.is(nest::MatMul)) {
-    builder.rebuild(op, buffer, {}, op.is(nest::Reduce) ? &nest::ReduceInto : &nest::MatMulInto);
-  } else if (op.is(nest::Load)) {
+  if (op.is(nest::Load))
     builder.callRuntime(calls::Load, buffer, op.get(attr::Path));
-  }
+  else if (isNest(op))
+    builder.redirect(op, Nest(op).getDestination() ? concatenate(buffer, Nest(op).getOffsets())
+                                                   : builder.getWholeWindow(buffer));
   builder.replaceOp(op, buffer);
 }
 

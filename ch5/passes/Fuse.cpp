@@ -7,24 +7,71 @@
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 
 namespace toy {
 namespace {
 
 /// A slice, transpose, reshape, fill or range: it does no arithmetic on elements.
-bool onlyMovesIndices(Operation &producer) {
-  return llvm::all_of(llvm::drop_end(producer.getBody()), [](Operation &op) {
-    return llvm::none_of(getTypes(op.getOperands()), isFloat);
-  });
+bool onlyMovesIndices(Nest producer) {
+  return !producer.isReduction() &&
+         llvm::all_of(llvm::drop_end(producer.getBody()), [](Operation &op) {
+           return llvm::none_of(getTypes(op.getOperands()), isFloat);
+         });
+}
+
+/// Whether to work an element out again costs less than to store and fetch it. It must take only a
+/// cheap operation or two. Then that holds for a table made of far smaller tensors, and for the
+/// square that one stencil reads at a few offsets.
+bool isCheaperThanMemory(Nest producer, Operation &consumer) {
+  constexpr int64_t MinPoints = 1 << 14;
+  constexpr size_t MaxOffsets = 4;
+  constexpr size_t MaxSize = 12; // With the arithmetic on indices.
+  if (producer.isReduction() || producer.countPoints() < MinPoints ||
+      countOperations(producer.getBody()) > MaxSize)
+    return false;
+  size_t operations = 0;
+  for (Operation &op : llvm::drop_end(producer.getBody()))
+    if (llvm::any_of(getTypes(op.getOperands()), isFloat))
+      operations += op.is(ops::Add) || op.is(ops::Sub) || op.is(ops::Mul) ? 1 : 9;
+  auto isSmall = [&](Operation *read) {
+    return countElements(getShapeOf(read->getOperand().getType())) <= producer.countPoints() / 16;
+  };
+  size_t uses = 0;
+  auto isInConsumer = [&](OpOperand &use) {
+    return ++uses <= MaxOffsets && use.getOwner()->getParentOp() == &consumer;
+  };
+  return (operations <= 2 && llvm::all_of(getReads(producer.getBody()), isSmall)) ||
+         (operations == 1 && producer->getResult().allUses(isInConsumer));
+}
+
+/// Clones what makes one element. A reduction is written out, term by term.
+Value buildElement(LoopBuilder &builder, Nest producer, ArrayRef<Value> indices) {
+  if (!producer.isReduction())
+    return cloneBlockInline(builder, producer.getBody(), indices).front();
+  Shape sizes = producer.getSizes();
+  for (unsigned axis : producer.getParallelAxes())
+    sizes[axis] = 1;
+  Shape strides = getStrides(sizes);
+  Value total = builder.getIdentity(producer.getCombiner());
+  for (int64_t term = 0; term < producer.countTerms(); ++term) {
+    Values point;
+    for (auto [size, stride] : llvm::zip(sizes, strides))
+      point.push_back(builder.index(term / stride % size));
+    for (auto [axis, index] : llvm::zip(producer.getParallelAxes(), indices))
+      point[axis] = index;
+    total = builder.combine(producer.getCombiner(), total,
+                            cloneBlockInline(builder, producer.getBody(), point).front());
+  }
+  return total;
 }
 
 /// The nest that computes all of a tensor, if one does.
 Operation *getProducer(Value tensor) {
   Operation *op = tensor.getDefiningOp();
   bool isProducer =
-      op && nest::isNest(*op) && !op->is(nest::Update) && tensor.getType().isa<TensorType>();
+      op && isNest(*op) && !Nest(*op).getDestination() && tensor.getType().isa<TensorType>();
   return isProducer ? op : nullptr;
 }
 
@@ -40,17 +87,14 @@ const char *explainWholeUse(Operation &user) {
 
 class Fuser {
 public:
-  explicit Fuser(Function function) : rewriter(function.getContext()) {
-    number(function.getBody());
-  }
+  explicit Fuser(Function function) : builder(function) { number(function.getBody()); }
 
   void run() {
     for (Operation *consumer : consumers) {
       if (consumer->is(nest::Extract))
         tryToFuse(*consumer, *consumer);
       else
-        for (Region &region : consumer->getRegions())
-          fuseInto(*consumer, region.getBlock());
+        fuseInto(*consumer);
     }
   }
 
@@ -62,12 +106,12 @@ private:
   };
 
   void number(Block &block);
-  void fuseInto(Operation &consumer, Block &body);
+  void fuseInto(Operation &consumer);
   bool tryToFuse(Operation &consumer, Operation &read);
   const char *findObstacle(Operation &producer, Operation &consumer, Operation &read) const;
   bool isInputConsumedBefore(Operation &producer, unsigned limit) const;
 
-  Rewriter rewriter;
+  LoopBuilder builder;
   std::vector<Operation *> consumers;
   DenseMap<Operation *, Span> spans;
   DenseMap<Value, SmallVector<unsigned, 1>> consumptions; // In order.
@@ -82,9 +126,9 @@ void Fuser::number(Block &block) {
         consumptions[use.get()].push_back(begin);
       if (Operation *producer = getProducer(use.get()))
         if (const char *reason = explainWholeUse(op))
-          rewriter.notifyDeclined("fuse", *producer, reason, &op);
+          builder.notifyDeclined("fuse", *producer, reason, &op);
     }
-    if (nest::isNest(op) || op.is(nest::Extract))
+    if (isNest(op) || op.is(nest::Extract))
       consumers.push_back(&op);
     else
       for (Region &region : op.getRegions())
@@ -94,9 +138,10 @@ void Fuser::number(Block &block) {
 }
 
 /// Fusing brings in the producer's own reads, and may leave two reads the same. So it goes round.
-void Fuser::fuseInto(Operation &consumer, Block &body) {
+void Fuser::fuseInto(Operation &consumer) {
+  Block &body = consumer.getBody();
   for (bool hasFused = true; hasFused;) {
-    eliminateCommonSubexpressions(body, rewriter.getContext());
+    eliminateCommonSubexpressions(body, builder.getContext());
     hasFused = false;
     for (Operation *read : getReads(body))
       hasFused |= tryToFuse(consumer, *read);
@@ -108,24 +153,26 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
   if (!producer)
     return false;
   if (const char *obstacle = findObstacle(*producer, consumer, read)) {
-    rewriter.notifyDeclined("fuse", *producer, obstacle, &consumer);
+    builder.notifyDeclined("fuse", *producer, obstacle, &consumer);
     return false;
   }
 
-  rewriter.notifyChosen("fuse", *producer, "", &consumer);
-  rewriter.setInsertionPoint(read);
-  rewriter.replaceOp(read, cloneBlockInline(rewriter, producer->getBody(),
-                                            read.getOperands(nest::ExtractOp::Indices)));
+  builder.notifyChosen("fuse", *producer, "", &consumer);
+  builder.setInsertionPoint(read);
+  builder.replaceOp(read,
+                    buildElement(builder, *producer, read.getOperands(nest::ExtractOp::Indices)));
   Location loc = producer->getLoc();
   if (!producer->getResult().hasUses())
-    rewriter.eraseOp(*producer);
-  rewriter.notifyApplied("fuse", loc);
+    builder.eraseOp(*producer);
+  builder.notifyApplied("fuse", loc);
   return true;
 }
 
 const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operation &read) const {
-  if (!producer.is(nest::Generate))
-    return "a product or a reduction is finished before anything reads it";
+  constexpr int64_t MaxTerms = 4;
+  int64_t terms = Nest(producer).countTerms();
+  if (terms > MaxTerms)
+    return "a product or a long reduction is finished before anything reads it";
   if (read.is(nest::ExtractFlat))
     return "it is read through a reshape";
   Operation *loop = nullptr; // The outermost one around the consumer but not the producer.
@@ -140,21 +187,24 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
   if (countOperations(producer.getBody()) > MaxViewSize)
     return "the fused body would be too large";
   if (onlyMovesIndices(producer))
-    return loop && findTransposedAxis(producer.getBody())
+    return loop && findTransposition(producer)
                ? "it would be transposed again on every turn of a loop"
                : nullptr;
 
-  // Anything else costs arithmetic, so no element may be computed twice.
+  // Anything else costs arithmetic, so as a rule no element may be computed twice.
   if (producer.getBlock() != consumer.getBlock())
     return "it is used in another block";
+  bool isReadOnce = &consumer == &read || readsEachElementOnce(consumer, read);
+  if (isReadOnce && isCheaperThanMemory(producer, consumer))
+    return nullptr;
   if (!producer.getResult().allUses([&](OpOperand &use) { return use.getOwner() == &read; }))
     return "it has more than one use";
-  if (&consumer == &read)
-    return nullptr;
-  if (consumer.is(nest::MatMul) || !readsEachElementOnce(consumer, read))
+  if (!isReadOnce)
     return "each element is read more than once";
   constexpr size_t MaxBodySize = 120;
-  if (countOperations(producer.getBody()) + countOperations(consumer.getBody()) > MaxBodySize)
+  if (&consumer != &read &&
+      terms * countOperations(producer.getBody()) + countOperations(consumer.getBody()) >
+          MaxBodySize)
     return "the fused body would be too large";
   return nullptr;
 }

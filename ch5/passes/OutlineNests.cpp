@@ -38,12 +38,12 @@ static void markAsNest(Function function) {
 static void outline(Operation &op, Module &module, SharedFunctions &shared) {
   Rewriter rewriter(module.getContext());
   auto [function, arguments] = outlineClone(op, module.getContext());
-  bool isNest = op.is(scf::ExecuteRegion) && !canFail(function);
+  bool isOneNest = op.is(scf::ExecuteRegion) && !canFail(function);
   if (op.is(scf::ExecuteRegion))
     unwrap(*std::next(function.getBody().rbegin()), rewriter);
-  if (isNest)
+  if (isOneNest)
     markAsNest(function);
-  StringRef callee = shared.add(function, module, isNest ? "nest." : "loop.").getName();
+  StringRef callee = shared.add(function, module, isOneNest ? "nest." : "loop.").getName();
 
   rewriter.setInsertionPoint(op);
   Operation &call = rewriter.create(func::Call, arguments, getTypes(op.getResults()),

@@ -6,12 +6,14 @@
 #include "ch2/ir/CallGraph.h"
 #include "ch2/ir/Liveness.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 
 namespace toy {
 
 static bool isTensor(Value value) { return value.getType().isa<TensorType>(); }
+
+static bool isUpdate(Operation &op) { return isNest(op) && Nest(op).getDestination(); }
 
 bool isConsumed(const OpOperand &use) {
   Operation &op = *use.getOwner();
@@ -19,8 +21,10 @@ bool isConsumed(const OpOperand &use) {
     Function callee = getCallee(op);
     return bool(callee.getArgAttrs(use.getOperandNumber()).get(OwnedAttr));
   }
-  if (op.is(nest::Update) || op.is(nest::Insert))
-    return use.getOperandNumber() == 0;
+  if (op.is(nest::Compute))
+    return use.get() == Nest(op).getDestination();
+  if (op.is(nest::Insert))
+    return use.getOperandNumber() == nest::InsertOp::Tensor;
   return op.hasTrait(Terminator) || isSerialLoop(op);
 }
 
@@ -46,25 +50,49 @@ static void markOwnedArguments(Module &module) {
   }
 }
 
-/// Whether an update writes so much that it is cheaper to copy the rest than to stage the window.
-static bool coversMost(Operation &update) {
-  return 2 * countElements(nest::getSizes(update)) >=
-             countElements(getShapeOf(update.getResult().getType())) &&
-         llvm::all_of(update.getOperands(nest::UpdateOp::Offsets),
+bool coversMost(Nest update) {
+  return 2 * update.countPoints() >= countElements(getShapeOf(update.getDestination().getType())) &&
+         llvm::all_of(update.getOffsets(),
                       [](Value offset) { return getIntegerConstant(offset).has_value(); });
 }
 
+/// Peels what lies before and after the window off each axis in turn.
+void copyBorder(LoopBuilder &builder, Nest update, Value fresh) {
+  Value tensor = update.getDestination();
+  Shape sizes(getShapeOf(tensor.getType()));
+  Values offsets(sizes.size(), builder.index(0));
+  auto narrow = [&](size_t axis, int64_t begin, int64_t end) {
+    offsets[axis] = builder.index(begin);
+    sizes[axis] = end - begin;
+  };
+  auto readOld = [&](ArrayRef<Value> indices) {
+    Values shifted;
+    for (auto [index, offset] : llvm::zip(indices, offsets))
+      shifted.push_back(builder.add(index, offset));
+    return builder.load(tensor, shifted);
+  };
+  for (auto [axis, length] : llvm::enumerate(update.getSizes())) {
+    int64_t start = getIntegerConstant(update.getOffsets()[axis]).value_or(0);
+    for (auto [begin, end] :
+         {std::pair(int64_t(0), start), std::pair(start + length, sizes[axis])}) {
+      narrow(axis, begin, end);
+      if (begin < end)
+        builder.buildNest(builder.getIndices(sizes), concatenate(fresh, offsets), readOld);
+    }
+    narrow(axis, start, start + length);
+  }
+}
+
 /// `a[1:3] = a[0:2]` must read all before it writes any. A small window goes through a temporary.
-static void stageOverlappingUpdate(Operation &update, LoopBuilder &builder) {
-  if (coversMost(update) || canOverwrite(update, update.getOperand(nest::UpdateOp::Destination)))
+static void stageOverlappingUpdate(Nest update, LoopBuilder &builder) {
+  if (coversMost(update) || canOverwrite(update, update.getDestination()))
     return;
-  builder.notifyChosen("copy", update, "the part that is read overlaps the part that is written");
-  Shape sizes = nest::getSizes(update);
-  Value staged =
-      builder.rebuild(update, {}, TensorType::get(builder.getContext(), sizes), &nest::Generate)
-          .getResult();
-  builder.setLoc(update.getLoc());
-  builder.buildElements(update.getRegion(), sizes, [&](ArrayRef<Value> indices) {
+  builder.notifyChosen("copy", *update, "the part that is read overlaps the part that is written");
+  Values extents = update.getExtents();
+  Type type = TensorType::get(builder.getContext(), update.getSizes());
+  Value staged = builder.rebuild(*update, extents, type).getResult();
+  builder.setLoc(update->getLoc());
+  builder.buildElements(*update, extents.size(), [&](ArrayRef<Value> indices) {
     return builder.createValue(nest::Extract, concatenate(staged, indices), builder.f64);
   });
 }
@@ -83,7 +111,7 @@ private:
   void visitRegions(Operation &op);
   void consume(OpOperand &use);
   Value chooseForUpdate(Operation &update);
-  void copyBorder(Operation &update, Value fresh);
+
   const char *explainCopy(Value tensor, Operation &op) const;
 
   Value allocateLike(Value tensor) {
@@ -125,9 +153,9 @@ void Owner::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
 
 void Owner::visit(Operation &op) {
   builder.setInsertionPoint(op);
-  if (op.is(nest::Update)) {
+  if (isUpdate(op)) {
     destinations.emplace_back(&op, chooseForUpdate(op));
-  } else if (nest::isNest(op) || op.is(nest::Empty) || op.is(nest::Load)) {
+  } else if (isNest(op) || op.is(nest::Empty) || op.is(nest::Load)) {
     if (isTensor(op.getResult()))
       destinations.emplace_back(&op, allocateLike(op.getResult()));
   } else {
@@ -176,7 +204,7 @@ void Owner::consume(OpOperand &use) {
 
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
 Value Owner::chooseForUpdate(Operation &update) {
-  Value tensor = update.getOperand(nest::UpdateOp::Destination);
+  Value tensor = Nest(update).getDestination();
   if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
     builder.notifyChosen("in-place", update);
     return tensor;
@@ -185,7 +213,7 @@ Value Owner::chooseForUpdate(Operation &update) {
   if (!coversMost(update))
     return copy(tensor);
   Value fresh = allocateLike(tensor);
-  copyBorder(update, fresh);
+  copyBorder(builder, update, fresh);
   return fresh;
 }
 
@@ -194,37 +222,10 @@ const char *Owner::explainCopy(Value tensor, Operation &op) const {
     return "a literal cannot be changed or handed over";
   if (!llvm::is_contained(liveness.getDyingAt(op), tensor))
     return "its old value is needed again";
-  if (op.is(nest::Update) && owned.contains(tensor))
+  if (isUpdate(op) && owned.contains(tensor))
     return "elements would be overwritten before they are read";
   return llvm::count(op.getOperands(), tensor) > 1 ? "it is passed on twice"
                                                    : "it is only borrowed";
-}
-
-/// Peels what lies before and after the window off each axis in turn.
-void Owner::copyBorder(Operation &update, Value fresh) {
-  Value tensor = update.getOperand(nest::UpdateOp::Destination);
-  Shape sizes(getShapeOf(tensor.getType()));
-  Values offsets(sizes.size(), builder.index(0));
-  auto narrow = [&](size_t axis, int64_t begin, int64_t end) {
-    offsets[axis] = builder.index(begin);
-    sizes[axis] = end - begin;
-  };
-  auto readOld = [&](ArrayRef<Value> indices) {
-    Values shifted;
-    for (auto [index, offset] : llvm::zip(indices, offsets))
-      shifted.push_back(builder.add(index, offset));
-    return builder.load(tensor, shifted);
-  };
-  for (auto [axis, length] : llvm::enumerate(nest::getSizes(update))) {
-    int64_t start = getIntegerConstant(update.getOperand(axis + 1)).value_or(0);
-    for (auto [begin, end] :
-         {std::pair(int64_t(0), start), std::pair(start + length, sizes[axis])}) {
-      narrow(axis, begin, end);
-      if (begin < end)
-        builder.buildNest(nest::UpdateInto, concatenate(fresh, offsets), {}, sizes, readOld);
-    }
-    narrow(axis, start, start + length);
-  }
 }
 
 } // namespace
@@ -235,10 +236,9 @@ static void ownBuffers(Module &module) {
     if (function.isDeclaration())
       continue;
     LoopBuilder builder(function);
-    function.walk([&](Operation &op) {
-      if (op.is(nest::Update))
-        stageOverlappingUpdate(op, builder);
-    });
+    for (Nest nest : getNests(function.getBody()))
+      if (isUpdate(*nest))
+        stageOverlappingUpdate(nest, builder);
     Values ownedArguments = function.getBody().getArguments();
     llvm::erase_if(ownedArguments, [&](Value argument) {
       return !function.getArgAttrs(argument.getIndex()).get(OwnedAttr);

@@ -4,29 +4,36 @@
 #include "ch2/ir/Function.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
-#include "ch5/schedule/Machine.h"
+#include "ch5/recipes/Machine.h"
 
 namespace toy {
 
 Pass createFusePass();
 Pass createReuseInputsPass();
 Pass createOwnBuffersPass();
+Pass createPassViewsPass();
 Pass createPromoteToStackPass();
-// These six are in ch5/schedule.
-Pass createParallelizePass();
-Pass createFuseRowsPass(const Machine &machine);
-Pass createTilePass(const Machine &machine);
-Pass createJamRowsPass();
+Pass createVersionLoopsPass();
+// The recipes, in ch5/recipes, only choose schedules.
 Pass createPackProductsPass(const Machine &machine);
+Pass createJamRowsPass(const Machine &machine);
+Pass createTilePass(const Machine &machine);
+Pass createVectorizePass(const Machine &machine);
+Pass createFuseRowsPass(const Machine &machine);
+Pass createParallelizePass();
 Pass createSchedulePass();
 Pass createOutlinePass();
 
-/// What the `schedule` pass does to one function: it replaces the nests that are left by plain
-/// loops.
+/// What the `schedule` pass does to one function: it replaces each nest by its loops.
 void schedule(Function function);
 
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
 bool isConsumed(const OpOperand &use);
+
+/// Whether a nest writes so much of its destination that it is cheap to copy the rest.
+bool coversMost(Nest update);
+/// Copies that rest to `fresh`.
+void copyBorder(LoopBuilder &builder, Nest update, Value fresh);
 
 /// Marks an argument that its function takes over, and must free or pass on.
 constexpr StringLiteral OwnedAttr = "toy.owned";

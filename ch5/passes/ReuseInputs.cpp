@@ -1,41 +1,41 @@
-// `x = x * 2` needs no new memory. This turns such a generate into an update of the whole of `x`,
+// `x = x * 2` needs no new memory. This makes `x` the destination of such a nest,
 // and ownership then does that in place, as it would any other.
 #include "ch2/ir/Liveness.h"
 #include "ch5/dialect/LoopBuilder.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 
 namespace toy {
 
-static const char *findObstacle(Operation &generate, Value input, const Liveness &liveness) {
+static const char *findObstacle(Operation &nest, Value input, const Liveness &liveness) {
   if (getDefiningOp(input, nest::Constant))
     return "its input is a literal";
-  if (!llvm::is_contained(liveness.getDyingAt(generate), input))
+  if (!llvm::is_contained(liveness.getDyingAt(nest), input))
     return "its input is needed again";
   // Unless the function takes it over anyway, a caller that still needs it would have to copy it.
   bool isArgument = !input.getDefiningOp() && !input.getParentBlock()->getParentOp();
   if (isArgument && input.allUses(std::not_fn(isConsumed)))
     return "its input belongs to the caller";
-  return canOverwrite(generate, input) ? nullptr
-                                       : "it would overwrite elements that it has yet to read";
+  return canOverwrite(nest, input) ? nullptr
+                                   : "it would overwrite elements that it has yet to read";
 }
 
-static Value chooseInput(Operation &generate, const Liveness &liveness, Rewriter &rewriter) {
+static Value chooseInput(Operation &nest, const Liveness &liveness, Rewriter &rewriter) {
   Value chosen;
   const char *firstObstacle = nullptr;
-  for (Operation *read : getReads(generate.getBody())) {
+  for (Operation *read : getReads(nest.getBody())) {
     Value input = read->getOperand();
-    if (input.getType() != generate.getResult().getType())
+    if (input.getType() != nest.getResult().getType())
       continue;
-    if (const char *obstacle = findObstacle(generate, input, liveness))
+    if (const char *obstacle = findObstacle(nest, input, liveness))
       firstObstacle = firstObstacle ? firstObstacle : obstacle;
     // What a loop carries is the best: then it stays in one buffer from turn to turn.
     else if (!chosen || !input.getDefiningOp())
       chosen = input;
   }
   if (!chosen && firstObstacle)
-    rewriter.notifyDeclined("reuse-inputs", generate, firstObstacle);
+    rewriter.notifyDeclined("reuse-inputs", nest, firstObstacle);
   return chosen;
 }
 
@@ -43,18 +43,17 @@ static void reuseInputs(Function function) {
   Liveness liveness(function, [](Value value) { return value.getType().isa<TensorType>(); });
   LoopBuilder builder(function);
   std::vector<std::pair<Operation *, Value>> choices;
-  function.walk([&](Operation &op) {
-    if (Value input = op.is(nest::Generate) ? chooseInput(op, liveness, builder) : Value())
-      choices.emplace_back(&op, input);
-  });
+  for (Nest each : getNests(function.getBody()))
+    if (!each.getDestination() && !each.isReduction())
+      if (Value input = chooseInput(*each, liveness, builder))
+        choices.emplace_back(&*each, input);
 
   // Going backwards, an input that comes from another of these is still there when it is needed.
-  for (auto [generate, input] : llvm::reverse(choices)) {
-    builder.setInsertionPoint(*generate);
-    Values offsets(generate->getBody().getNumArguments(), builder.index(0));
-    Operation &update =
-        builder.rebuild(*generate, concatenate(input, offsets), input.getType(), &nest::Update);
-    builder.replaceOp(*generate, update.getResults());
+  for (auto [nest, input] : llvm::reverse(choices)) {
+    builder.setInsertionPoint(*nest);
+    Values operands = concatenate(Nest(*nest).getExtents(), builder.getWholeWindow(input));
+    Operation &update = builder.rebuild(*nest, operands, input.getType());
+    builder.replaceOp(*nest, update.getResults());
     builder.notifyApplied("reuse-inputs", update.getLoc());
   }
 }

@@ -1,113 +1,127 @@
-// Gives plain loops to every nest that no optimisation has claimed. The innermost loop always runs
-// along the result's memory, so that LLVM can vectorise it.
-#include "ch4/rewrite/RewritePattern.h"
-#include "ch5/dialect/NestOps.h"
-#include "ch5/passes/Passes.h"
-#include "ch5/schedule/Scheduler.h"
+// Prints schedules, keeps them in attributes, and gives the plain one.
+#include "ch5/schedule/Schedule.h"
+
+#include "llvm/ADT/StringExtras.h"
 
 namespace toy {
 
-static Value buildFold(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  return buildFold(s, nest, ranges, [&](ArrayRef<Value> indices) {
-    return s.buildElement(nest.getBody(), indices);
-  });
+static void print(raw_ostream &os, const Loop &loop) {
+  constexpr StringLiteral Kinds[] = {"", "parallel ", "block ", "thread ", "unroll ", "vector "};
+  os << Kinds[loop.kind] << nameAxis(loop.axis);
+  if (loop.step > 1)
+    os << " by " << loop.step;
 }
 
-/// Each row is combined into a whole row of totals.
-static void reduceAcrossRows(Scheduler &s, Operation &nest, ArrayRef<Range> ranges,
-                             const Totals &totals) {
-  Ranges kept(ranges);
-  kept[totals.reducedAxis] = s.getRange(1);
-  s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
-    s.store(s.getIdentity(nest), totals.buffer, totals.getPlace(s, indices));
-  });
-  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
-    Values place = totals.getPlace(s, indices);
-    Value total = s.load(totals.buffer, place);
-    s.store(s.combine(nest, total, s.buildElement(nest.getBody(), indices)), totals.buffer, place);
-  });
+raw_ostream &operator<<(raw_ostream &os, const Schedule &schedule) {
+  llvm::ListSeparator comma;
+  // A loop has nothing to do if one further out has taken the same step.
+  DenseMap<unsigned, int64_t> steps;
+  auto printIfItCuts = [&](const Loop &loop) {
+    if (std::exchange(steps[loop.axis], loop.step) != loop.step)
+      print(os << comma, loop);
+  };
+  llvm::for_each(schedule.outer, printIfItCuts);
+  if (schedule.producers > 0)
+    os << comma << "compute " << countOf(schedule.producers, "earlier nest");
+  for (auto [depth, loop] : llvm::enumerate(schedule.inner)) {
+    for (const Stage &stage : schedule.stages)
+      if (stage.depth == depth)
+        os << comma << "stage (" << Schedule{.inner = stage.loops} << ")";
+    printIfItCuts(loop);
+  }
+  if (schedule.inner.empty())
+    os << comma << "plain loops";
+  if (schedule.prefetch)
+    print(os << comma << "prefetch ", *schedule.prefetch);
+  return os << (schedule.streams ? ", stream" : "");
 }
 
-static void buildReductionLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  size_t axis = nest.get(attr::Axis);
-  bool isAlongRows = axis == getInnermostAxis(nest::getSizes(nest)) ||
-                     (isLongSum(nest) && axis == getContiguousAxis(nest));
-  if (!isAlongRows)
-    return buildAcrossRows(s, nest, ranges, [&](ArrayRef<Range> part, const Totals &totals) {
-      reduceAcrossRows(s, nest, part, totals);
-    });
+namespace {
+/// Its lists may own memory, so the uniquer will run its destructor.
+struct ScheduleAttrStorage final : AttributeStorage {
+  static constexpr StringLiteral Name = "ScheduleAttr";
+  using Key = Schedule;
+  ScheduleAttrStorage(Arena &, Key key) : schedule(std::move(key)) {}
+  static llvm::hash_code hash(const Key &key) {
+    llvm::hash_code hash = key.producers;
+    for (const Loop &loop : llvm::concat<const Loop>(key.outer, key.inner))
+      hash = llvm::hash_combine(hash, loop.axis, loop.step);
+    return hash;
+  }
+  bool matches(const Key &key) const { return schedule == key; }
+  void print(raw_ostream &os) const override { os << "<" << schedule << ">"; }
 
-  // Along rows, each total is finished in a register.
-  Totals result{nest.getOperand(), axis};
-  Ranges kept(ranges);
-  kept[axis] = s.getRange(1);
-  s.forEachPoint(kept, [&](ArrayRef<Value> indices) {
-    Ranges row(llvm::map_range(indices, [](Value index) { return Range{index, {}, 1}; }));
-    row[axis] = ranges[axis];
-    s.store(buildFold(s, nest, row), result.buffer, result.getPlace(s, indices));
-  });
+  Schedule schedule;
+};
+
+class ScheduleAttr : public ConcreteHandle<Attribute, ScheduleAttrStorage> {
+public:
+  using ConcreteHandle::ConcreteHandle;
+  const Schedule &getValue() const { return self().schedule; }
+};
+} // namespace
+
+constexpr AttrName<ScheduleAttr> ScheduleName = "schedule";
+
+Schedule getSchedule(Nest nest) {
+  return nest->getAttr(ScheduleName) ? nest->get(ScheduleName) : Schedule();
 }
 
-static void buildProductLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  Value c = nest.getOperand();
-  s.forEachPoint({ranges[0], ranges[2]},
-                 [&](ArrayRef<Value> place) { s.store(s.number(0), c, place); });
-  s.forEachPoint(ranges, [&](ArrayRef<Value> ikj) {
-    Value product = s.apply(ops::Mul, {s.buildElement(nest.getBody(0), ikj.take_front(2)),
-                                       s.buildElement(nest.getBody(1), ikj.take_back(2))});
-    s.store(s.apply(ops::Add, {s.load(c, {ikj[0], ikj[2]}), product}), c, {ikj[0], ikj[2]});
-  });
+void setSchedule(Nest nest, const Schedule &schedule, Rewriter &rewriter) {
+  ScheduleAttr attribute(rewriter.getContext().getUniquer().get<ScheduleAttrStorage>(schedule));
+  rewriter.setAttr(*nest, ScheduleName, attribute);
 }
 
-void buildPlainLoops(Scheduler &s, Operation &nest, ArrayRef<Range> ranges) {
-  if (nest.is(nest::ReduceInto))
-    return buildReductionLoops(s, nest, ranges);
-  if (nest.is(nest::MatMulInto))
-    return buildProductLoops(s, nest, ranges);
-  s.forEachPoint(ranges, [&](ArrayRef<Value> indices) {
-    s.storeElement(nest, s.buildElement(nest.getBody(), indices), indices);
-  });
+Group getGroup(Nest root, unsigned producers) {
+  Group group = {root};
+  for (auto before = root->getIterator(); group.size() <= producers;) {
+    if (before == root->getBlock()->begin() || !isNest(*--before))
+      break;
+    group.insert(group.begin(), *before);
+  }
+  return group;
 }
 
-/// Each task leaves its own total, and they are combined in order.
-static Value reduceToScalar(Scheduler &s, Operation &nest) {
-  Split split(nest);
-  if (split.tasks == 1)
-    return s.buildUnit(s.f64, [&] { return Values{buildFold(s, nest, s.getRanges(split.sizes))}; })
-        .front();
-
-  Value totals = s.allocate(memref::Alloc, split.tasks);
-  s.forEachTask(split.tasks, [&](Value task) {
-    s.store(buildFold(s, nest, split.getRanges(s, task)), totals, task);
-  });
-  Values result = s.buildUnit(s.f64, [&] {
-    return Values{buildFold(s, nest, s.getRange(split.tasks),
-                            [&](ArrayRef<Value> task) { return s.load(totals, task); })};
-  });
-  s.create(memref::Dealloc, totals);
-  return result.front();
+std::vector<Group> getGroups(Block &block) {
+  std::vector<Group> groups;
+  for (std::vector<Nest> nests = getNests(block); !nests.empty();) {
+    groups.push_back(getGroup(nests.back(), getSchedule(nests.back()).producers));
+    nests.erase(nests.end() - ptrdiff_t(groups.back().size()), nests.end());
+  }
+  std::ranges::reverse(groups);
+  return groups;
 }
 
-void schedule(Function function) {
-  Scheduler s(function);
-  nest::walkNests(function.getBody(), [&](Operation &op) {
-    s.setInsertionPoint(op);
-    if (op.is(nest::Reduce)) {
-      s.replaceOp(op, reduceToScalar(s, op));
-    } else {
-      Split split(op);
-      s.forEachTask(split.tasks,
-                    [&](Value task) { buildPlainLoops(s, op, split.getRanges(s, task)); });
-      s.eraseOp(op);
-    }
-    s.notifyApplied("schedule", s.getLoc());
-  });
-  eraseDeadOperations(function.getBody(), s);
+void LoopList::cut(unsigned axis, int64_t step, Loop::Kind kind) {
+  if (step >= left[axis])
+    return;
+  loops.push_back({axis, step, kind});
+  left[axis] = step;
 }
 
-Pass createSchedulePass() {
-  return {"schedule", Pass::Required, "Turns the nests that are left into plain loops",
-          onEachFunction(schedule), Pass::Converts};
+void LoopList::unrollAndVectorize(unsigned axis, int64_t lanes) {
+  for (unsigned other : llvm::seq(unsigned(left.size())))
+    if (other != axis)
+      cut(other, 1, Loop::Unrolled);
+  cut(axis, lanes, Loop::Unrolled);
+  cut(axis, 1, Loop::Vector);
+}
+
+bool isLongSum(Nest nest) {
+  return nest.countTerms() > TermsInBlock && nest.getCombiner() == Combiner::Sum;
+}
+
+Loops getPlainLoops(Nest nest) {
+  LoopList list(nest.getSizes());
+  // A long sum needs extra room for each total that is unfinished, so it finishes them one by one.
+  if (isLongSum(nest))
+    for (unsigned axis : nest.getParallelAxes())
+      list.cut(axis);
+  for (unsigned axis : llvm::seq(nest.getRank()))
+    list.cut(axis);
+  if (isLongSum(nest) && nest.getSizes()[list.loops.back().axis] > TermsInBlock)
+    list.loops.insert(list.loops.end() - 1, {list.loops.back().axis, TermsInBlock});
+  return list.loops;
 }
 
 } // namespace toy

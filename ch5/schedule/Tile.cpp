@@ -1,139 +1,165 @@
-// Tiles the updates that read a matrix transposed.
-//
-// Such a read jumps a whole row at each step. It uses one element of every cache line that it
-// fetches, and if rows are a power of two long, those lines also evict one another. So each tile is
-// first copied, along memory, into a small buffer, and the jumping happens there.
-//
-// The processor cannot guess where the next tile is, so each tile prefetches the one beside it.
-#include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
-#include "ch5/passes/Passes.h"
-#include "ch5/schedule/Scheduler.h"
+// Clones the region of a nest at the points of a tile, on scalars and on vectors.
+#include "ch5/schedule/Tile.h"
+
+#include "ch4/cloning/Cloning.h"
+#include "ch5/passes/Accesses.h"
+#include "ch5/passes/Outline.h"
+
+#include "llvm/ADT/SetVector.h"
 
 namespace toy {
 
-constexpr int64_t Tile = 32;
-constexpr int64_t CacheLine = 8; // In elements.
-
-namespace {
-
-class Tiler {
-public:
-  Tiler(Scheduler &s, Operation &nest, size_t rowAxis, bool prefetches)
-      : s(s), nest(nest), rowAxis(rowAxis), columnAxis(getInnermostAxis(nest::getSizes(nest))),
-        prefetches(prefetches) {
-    constexpr size_t MaxStaged = 4;
-    for (Operation *read : getReads(nest.getBody()))
-      (findTransposedAxis(*read) == rowAxis && staged.size() < MaxStaged ? staged : direct)
-          .push_back(read);
+Values View::getPlace(BoxBuilder &b, ArrayRef<Value> indices) const {
+  Values place = prefix;
+  for (auto [i, axis] : llvm::enumerate(axes)) {
+    Value index = origin.empty() ? indices[axis] : b.subtract(indices[axis], origin[i]);
+    place.push_back(offsets.empty() ? index : b.add(index, offsets[i]));
   }
-
-  void buildTask(Ranges ranges) {
-    // The spare line spreads a column over the cache's sets.
-    for (size_t i = 0; i < staged.size(); ++i)
-      tiles.push_back(s.allocate(memref::Alloca, {Tile, Tile + CacheLine}));
-    Range rows = std::exchange(ranges[rowAxis], s.getRange(1));
-    Range columns = std::exchange(ranges[columnAxis], s.getRange(1));
-    s.forEachPoint(ranges, [&](ArrayRef<Value> otherIndices) {
-      indices = Values(otherIndices);
-      s.forEachChunk(rows, Tile, [&](Range someRows) {
-        s.forEachChunk(columns, Tile, [&](Range someColumns) {
-          fillTiles(someRows, someColumns);
-          useTiles(someRows, someColumns);
-        });
-      });
-    });
+  if (panel > 0) {
+    place.insert(place.begin(), b.apply(arith::DivUI, {place.back(), b.index(panel)}));
+    place.back() = b.subtract(place.back(), b.multiply(place.front(), panel));
   }
-
-private:
-  void fillTiles(Range rows, Range columns) {
-    s.forEachPoint(columns, [&](ArrayRef<Value> column) {
-      indices[columnAxis] = column.front();
-      prefetchNextTile(rowAxis, rows);
-      s.forEachPoint(rows, [&](ArrayRef<Value> row) {
-        indices[rowAxis] = row.front();
-        for (auto [element, tile] : llvm::zip(s.buildReads(nest.getBody(), indices, staged), tiles))
-          s.store(element, tile, getPlaceInTile(rows, columns));
-      });
-    });
-  }
-
-  void useTiles(Range rows, Range columns) {
-    s.forEachPoint(rows, [&](ArrayRef<Value> row) {
-      indices[rowAxis] = row.front();
-      prefetchNextTile(columnAxis, columns);
-      s.forEachPoint(columns, [&](ArrayRef<Value> column) {
-        indices[columnAxis] = column.front();
-        Values place = getPlaceInTile(rows, columns);
-        Values elements(llvm::map_range(tiles, [&](Value tile) { return s.load(tile, place); }));
-        s.storeElement(nest, s.buildElement(nest.getBody(), indices, staged, elements), indices);
-      });
-    });
-  }
-
-  Values getPlaceInTile(Range rows, Range columns) {
-    return {s.subtract(indices[columnAxis], columns.lower),
-            s.subtract(indices[rowAxis], rows.lower)};
-  }
-
-  /// Asks for what a loop over `range` of `axis` will touch one tile further on.
-  void prefetchNextTile(size_t axis, Range range) {
-    if (!prefetches)
-      return;
-    Value lastColumn = s.index(nest::getSizes(nest)[columnAxis] - 1);
-    s.forEachChunk(range, CacheLine, [&](Range line) {
-      Values ahead = indices;
-      ahead[axis] = line.lower;
-      ahead[columnAxis] = s.min(s.add(ahead[columnAxis], Tile), lastColumn);
-      for (Value element : s.buildReads(nest.getBody(), ahead, axis == rowAxis ? staged : direct)) {
-        s.create(memref::Prefetch, element.getDefiningOp()->getOperands());
-        s.eraseOp(*element.getDefiningOp());
-      }
-      if (axis == columnAxis)
-        s.create(memref::Prefetch, concatenate(nest.getOperand(), s.addOffsets(nest, ahead)));
-    });
-  }
-
-  Scheduler &s;
-  Operation &nest;
-  size_t rowAxis;    // Along this one the staged reads are contiguous,
-  size_t columnAxis; // and along this one the result is.
-  bool prefetches;
-  SmallVector<Operation *> staged, direct;
-  Values tiles;
-  Values indices; // Of the point being built.
-};
-
-} // namespace
-
-static void tileTransposes(Function function, const Machine &machine) {
-  Scheduler s(function);
-  nest::walkNests(function.getBody(), [&](Operation &op) {
-    std::optional<unsigned> rowAxis =
-        op.is(nest::UpdateInto) ? findTransposedAxis(op.getBody()) : std::nullopt;
-    if (!rowAxis)
-      return;
-    Shape sizes = nest::getSizes(op);
-    constexpr int64_t MinSide = 16;
-    if (std::min(sizes[*rowAxis], sizes[getInnermostAxis(sizes)]) < MinSide ||
-        countElements(sizes) <= 4 * Tile * Tile)
-      return s.notifyDeclined("tile", op, "it is small or thin enough as it is");
-
-    s.setInsertionPoint(op);
-    Split split(op, *rowAxis == 0 ? Tile : 1);
-    bool prefetches = countElements(sizes) * int64_t(sizeof(double)) > machine.level2CacheBytes;
-    s.forEachTask(split.tasks, [&](Value task) {
-      Tiler(s, op, *rowAxis, prefetches).buildTask(split.getRanges(s, task));
-    });
-    s.eraseOp(op);
-    s.notifyApplied("tile", s.getLoc());
-  });
+  return place;
 }
 
-Pass createTilePass(const Machine &machine) {
-  return {"tile", Pass::Optimization,
-          "Reads transposed matrices tile by tile, and prefetches the next tile",
-          onEachFunction([&machine](Function function) { tileTransposes(function, machine); })};
+static void addPoints(Shape offsets, Shape lengths, ArrayRef<Loop> loops,
+                      SmallVector<Point> &points) {
+  if (loops.empty() || loops.front().kind == Loop::Vector) {
+    points.push_back({offsets, loops.empty() ? 1 : lengths[loops.front().axis]});
+    return;
+  }
+  auto [axis, step, kind] = loops.front();
+  for (int64_t left = lengths[axis]; left > 0; left -= step, offsets[axis] += step) {
+    lengths[axis] = std::min(left, step);
+    addPoints(offsets, lengths, loops.drop_front(), points);
+  }
+}
+
+SmallVector<Point> getPoints(ArrayRef<Range> box, ArrayRef<Loop> loops) {
+  SmallVector<Point> points;
+  Shape lengths(llvm::map_range(box, std::mem_fn(&Range::maxLength)));
+  addPoints(Shape(box.size(), 0), lengths, loops, points);
+  return points;
+}
+
+Tile::Tile(BoxBuilder &b, Nest nest, ArrayRef<Range> box, unsigned vectorAxis,
+           const StagedValues &staged)
+    : b(b), nest(nest), corner(llvm::map_range(box, std::mem_fn(&Range::lower))),
+      vectorAxis(vectorAxis), staged(staged), axesUsed(findAxesUsed(nest)) {}
+
+Value Tile::build(Value value, Point point) {
+  // Points that differ only along axes that the value does not use share it.
+  Axes used = axesUsed.lookup(value);
+  for (auto [axis, offset] : llvm::enumerate(point.offsets))
+    offset = used.contains(axis) ? offset : 0;
+  if (auto found = built[value].find(point); found != built[value].end())
+    return found->second;
+
+  Value result = value;
+  if (point.lanes > 1 && !used.contains(vectorAxis))
+    result = b.broadcast(build(value, getLane(point, 0)), point.lanes);
+  else if (staged.contains(value))
+    result = load(staged.at(value), point);
+  else if (point.lanes > 1)
+    result = buildVector(value, point);
+  else if (value.getParentBlock() == &nest.getBody())
+    result = value.getDefiningOp()
+                 ? buildScalar(*value.getDefiningOp(), point)
+                 : b.add(corner[value.getIndex()], point.offsets[value.getIndex()]);
+  return built[value][point] = result;
+}
+
+Value Tile::buildScalar(Operation &op, const Point &point) {
+  IRMapping mapping;
+  for (Value used : getCapturedValues(op))
+    mapping.map(used, build(used, point));
+  return b.insert(clone(op, mapping)).getResult();
+}
+
+/// Arithmetic on numbers and truths works on whole vectors, and neighbours load as one. All else,
+/// such as the integers behind `range`, is done lane by lane.
+Value Tile::buildVector(Value value, const Point &point) {
+  Operation &op = *value.getDefiningOp();
+  Type type = VectorType::get(b.getContext(), point.lanes, value.getType());
+  auto buildOperands = [&](const Point &at) {
+    return Values(
+        llvm::map_range(op.getOperands(), [&](Value operand) { return build(operand, at); }));
+  };
+  if (op.is(memref::Load) && getAccess(op, *nest).getStride(nest.getIndex(vectorAxis)) == 1)
+    return b.createValue(vector::Load, buildOperands(getLane(point, 0)), type);
+  auto isLaneType = [&](Type type) { return type == b.f64 || type == b.i1; };
+  if (op.getRegions().empty() && llvm::all_of(getTypes(op.getOperands()), isLaneType))
+    return b.createValue(op.getDefinition(), buildOperands(point), type, op.getAttrs());
+  return gather(point, [&](const Point &lane) { return build(value, lane); });
+}
+
+Value Tile::gather(const Point &point, function_ref<Value(const Point &)> buildLane) {
+  Values lanes;
+  for (int64_t lane : llvm::seq(point.lanes))
+    lanes.push_back(buildLane(getLane(point, lane)));
+  return b.createValue(vector::FromElements, lanes,
+                       VectorType::get(b.getContext(), point.lanes, lanes.front().getType()));
+}
+
+Point Tile::getLane(Point point, int64_t lane) const {
+  if (point.lanes > 1)
+    point.offsets[vectorAxis] += lane;
+  return {point.offsets};
+}
+
+Value Tile::extractLane(Value vector, int64_t lane) {
+  return b.createValue(vector::Extract, vector, b.f64, {{attr::Lane, b.getIntegerAttr(lane)}});
+}
+
+/// A tile lies within one panel, so its points are a fixed distance from its corner.
+Values Tile::getPlace(const View &view, const Point &point) {
+  Values place = view.getPlace(b, corner);
+  for (auto [index, axis] : llvm::zip(llvm::reverse(place), llvm::reverse(view.axes)))
+    index = b.add(index, point.offsets[axis]);
+  return place;
+}
+
+bool Tile::isContiguous(const View &view) const {
+  Shape strides = getStrides(getShapeOf(view.buffer.getType()));
+  return llvm::is_contained(llvm::zip(llvm::reverse(view.axes), llvm::reverse(strides)),
+                            std::tuple(vectorAxis, 1));
+}
+
+Value Tile::load(const View &view, const Point &point) {
+  if (point.lanes == 1)
+    return b.load(view.buffer, getPlace(view, point));
+  if (!isContiguous(view))
+    return gather(point, [&](const Point &lane) { return load(view, lane); });
+  return b.createValue(vector::Load, concatenate(view.buffer, getPlace(view, point)),
+                       VectorType::get(b.getContext(), point.lanes, b.f64));
+}
+
+void Tile::store(Value element, const View &view, const Point &point) {
+  if (point.lanes == 1 || isContiguous(view)) {
+    Operation &store = b.store(element, view.buffer, getPlace(view, point));
+    if (view.isStreamed)
+      store.setAttr(attr::Nontemporal, UnitAttr::get(b.getContext()));
+    return;
+  }
+  for (int64_t lane : llvm::seq(point.lanes))
+    store(extractLane(element, lane), view, getLane(point, lane));
+}
+
+void Tile::prefetch(Value value, const View &target) {
+  Point first{Shape(corner.size(), 0)};
+  llvm::SetVector<Value> needed;
+  needed.insert(value);
+  for (Operation &op : llvm::reverse(llvm::drop_end(nest.getBody()))) {
+    if (!needed.contains(op.getResult()) || staged.contains(op.getResult()))
+      continue;
+    needed.insert_range(op.getOperands());
+    if (op.is(memref::Load) && axesUsed.lookup(op.getResult()).contains(vectorAxis))
+      b.create(memref::Prefetch, Values(llvm::map_range(op.getOperands(), [&](Value operand) {
+                 return build(operand, first);
+               })));
+  }
+  if (target.origin.empty() && !target.isStreamed)
+    b.create(memref::Prefetch, concatenate(target.buffer, getPlace(target, first)));
 }
 
 } // namespace toy

@@ -6,42 +6,18 @@
 #include "ch5/tools/Tools5.h"
 
 #include <cmath>
-#include <numeric>
 
 namespace toy {
 
 using Elements = llvm::MutableArrayRef<double>;
-
-/// Runs a region at each point of `sizes`, in row-major order.
-static void forEachElement(Execution &e, unsigned region, ArrayRef<int64_t> sizes,
-                           function_ref<void(ArrayRef<int64_t> point, double element)> visit) {
-  Shape point(sizes.size(), 0);
-  for (int64_t left = countElements(sizes); left > 0; --left) {
-    RuntimeValues indices;
-    for (int64_t index : point)
-      indices.push_back({.integer = index});
-    visit(point, e.runRegion(region, std::move(indices)).front().number);
-    for (size_t axis = sizes.size(); axis-- > 0;) {
-      if (++point[axis] < sizes[axis])
-        break;
-      point[axis] = 0;
-    }
-  }
-}
-
-static RuntimeValue generate(Execution &e, unsigned region, ArrayRef<int64_t> sizes) {
-  RuntimeValue result = makeTensor(sizes);
-  double *next = getMutableElements(result).data();
-  forEachElement(e, region, sizes, [&](ArrayRef<int64_t>, double element) { *next++ = element; });
-  return result;
-}
 
 /// Where the operands from `first` on, plus `point` if there is one, lie in `shape`.
 static size_t locate(Execution &e, unsigned first, ArrayRef<int64_t> shape,
                      ArrayRef<int64_t> point = {}) {
   size_t offset = 0;
   for (auto [axis, size] : llvm::enumerate(shape)) {
-    int64_t index = e[first + axis].integer + (point.empty() ? 0 : point[axis]);
+    int64_t index =
+        (first < e.size() ? e[first + axis].integer : 0) + (point.empty() ? 0 : point[axis]);
     if (index < 0 || index >= size)
       failInternally("reaches outside a tensor");
     offset = offset * size + index;
@@ -49,72 +25,52 @@ static size_t locate(Execution &e, unsigned first, ArrayRef<int64_t> shape,
   return offset;
 }
 
-/// The region sees the tensor as it was, so nothing is written until all has been read.
-static void runUpdate(Execution &e) {
-  Shape shape(getShape(e[0]));
-  std::vector<std::pair<size_t, double>> writes;
-  forEachElement(e, 0, nest::getSizes(e.getOp()), [&](ArrayRef<int64_t> point, double element) {
-    writes.emplace_back(locate(e, nest::UpdateOp::Offsets, shape, point), element);
-  });
-  e.result() = e.take(0);
-  Elements elements = getMutableElements(e.result());
-  for (auto [offset, element] : writes)
-    elements[offset] = element;
-}
-
-/// Here the region does see what has been written, as it will in the loops.
-static void runUpdateInto(Execution &e) {
-  forEachElement(e, 0, nest::getSizes(e.getOp()), [&](ArrayRef<int64_t> point, double element) {
-    getWritableElements(e[0])[locate(e, nest::UpdateOp::Offsets, getBufferShape(e[0]), point)] =
-        element;
-  });
-}
-
-static RuntimeValue reduce(Execution &e) {
-  Shape sizes = nest::getSizes(e.getOp());
-  Shape shape;
-  Shape strides(sizes.size(), 0); // Of the result, along each of the nest's axes.
-  if (auto axis = e.getOp().getAttr(attr::Axis)) {
-    shape = sizes;
-    shape.erase(shape.begin() + axis.getValue());
-    strides = getStrides(shape);
-    strides.insert(strides.begin() + axis.getValue(), 0);
+/// Runs the region at each point, in row-major order, and gives the point's parallel indices.
+static void forEachElement(Execution &e, function_ref<void(ArrayRef<int64_t>, double)> visit) {
+  Nest nest(e.getOp());
+  SmallVector<unsigned> parallelAxes = nest.getParallelAxes();
+  Shape sizes;
+  for (unsigned axis : llvm::seq(nest.getRank()))
+    sizes.push_back(e[axis].integer);
+  RuntimeValues indices(sizes.size());
+  for (int64_t left = countElements(sizes); left > 0; --left) {
+    Shape point(
+        llvm::map_range(parallelAxes, [&](unsigned axis) { return indices[axis].integer; }));
+    visit(point, e.runRegion(0, indices).front().number);
+    for (size_t axis = sizes.size(); axis-- > 0 && ++indices[axis].integer == sizes[axis];)
+      indices[axis].integer = 0;
   }
-  StringRef kind = e.getOp().get(attr::Kind);
-  bool adds = kind == "sum" || kind == "dot";
-  auto combine = kind == "max" ? maximum : minimum;
-  double identity = kind == "max" ? -INFINITY : INFINITY;
-  RuntimeValue result = makeTensor(shape, adds ? 0 : identity);
-  Elements totals = getMutableElements(result);
-  forEachElement(e, 0, sizes, [&](ArrayRef<int64_t> point, double element) {
-    double &total = totals[std::inner_product(point.begin(), point.end(), strides.begin(), 0L)];
-    total = adds ? total + element : combine(total, element);
+}
+
+static double combine(Combiner combiner, std::optional<double> total, double element) {
+  if (combiner == Combiner::Max || combiner == Combiner::Min)
+    return (combiner == Combiner::Max ? maximum : minimum)(total.value_or(element), element);
+  return total.value_or(0) + element;
+}
+
+/// Writes each element to `elements` as soon as it has it, as the loops will.
+static void compute(Execution &e, Elements elements, ArrayRef<int64_t> shape) {
+  Nest nest(e.getOp());
+  std::vector<bool> isStarted(nest.isReduction() ? elements.size() : 0);
+  forEachElement(e, [&](ArrayRef<int64_t> point, double element) {
+    size_t place = locate(e, nest.getRank() + 1, shape, point);
+    if (nest.isReduction()) {
+      auto total = isStarted[place] ? std::optional(elements[place]) : std::nullopt;
+      element = combine(nest.getCombiner(), total, element);
+      isStarted[place] = true;
+    }
+    elements[place] = element;
   });
-  return result;
 }
 
-static RuntimeValue multiply(Execution &e) {
-  Shape sizes = nest::getSizes(e.getOp());
-  auto [m, k, n] = std::tuple(sizes[0], sizes[1], sizes[2]);
-  RuntimeValue left = generate(e, 0, {m, k});
-  RuntimeValue right = generate(e, 1, {k, n});
-  RuntimeValue result = makeTensor({m, n});
-  ArrayRef<double> a = getElements(left);
-  ArrayRef<double> b = getElements(right);
-  Elements c = getMutableElements(result);
-  for (int64_t ik = 0; ik < m * k; ++ik)
-    for (int64_t j = 0; j < n; ++j)
-      c[ik / k * n + j] += a[ik] * b[ik % k * n + j];
-  return result;
-}
-
-static Handler intoBuffer(RuntimeValue (*compute)(Execution &)) {
-  return [compute](Execution &e) {
-    RuntimeValue result = compute(e);
-    if (getShape(result) != getBufferShape(e[0]))
-      failInternally("writes a result to a buffer of another shape");
-    llvm::copy(getElements(result), getWritableElements(e[0]).begin());
-  };
+/// On tensors, the region sees the destination as it was, so this writes to a copy.
+static void runCompute(Execution &e) {
+  Nest nest(e.getOp());
+  RuntimeValue result =
+      nest.getDestination() ? e[nest.getRank()] : makeTensor(nest.getResultSizes());
+  Shape shape(getShape(result));
+  compute(e, getMutableElements(result), shape);
+  e.result() = std::move(result);
 }
 
 static ArrayRef<int64_t> getResultShape(Execution &e) {
@@ -123,13 +79,11 @@ static ArrayRef<int64_t> getResultShape(Execution &e) {
 
 void addNestHandlers(Handlers &handlers) {
   using E = Execution &;
-  handlers[&nest::Generate] = [](E e) { e.result() = generate(e, 0, nest::getSizes(e.getOp())); };
-  handlers[&nest::Update] = runUpdate;
-  handlers[&nest::Reduce] = [](E e) { e.result() = reduce(e); };
-  handlers[&nest::MatMul] = [](E e) { e.result() = multiply(e); };
-  handlers[&nest::UpdateInto] = runUpdateInto;
-  handlers[&nest::ReduceInto] = intoBuffer(reduce);
-  handlers[&nest::MatMulInto] = intoBuffer(multiply);
+  handlers[&nest::Compute] = runCompute;
+  handlers[&nest::ComputeInto] = [](E e) {
+    const RuntimeValue &buffer = e[Nest(e.getOp()).getRank()];
+    compute(e, getWritableElements(buffer), getBufferShape(buffer));
+  };
 
   handlers[&nest::Extract] = [](E e) {
     e.result().number = getElements(e[0])[locate(e, nest::ExtractOp::Indices, getShape(e[0]))];

@@ -1,90 +1,85 @@
-// Remarks on how nests became loops. Each schedule is one rewrite, which erases some nests and may
-// build a parallel loop, so this collects both until the rewrite is done.
-#include "ch5/dialect/LoopOps.h"
-#include "ch5/dialect/NestOps.h"
-#include "ch5/schedule/Scheduler.h"
+// Remarks on how nests became loops: the schedule of each, and why its recipes chose that.
+#include "ch5/schedule/Schedule.h"
 #include "ch5/tools/Tools5.h"
 
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/StringExtras.h"
 
 namespace toy {
+
 namespace {
-
-bool isInParallelLoop(Operation &op) {
-  Operation *parent = op.getParentOp();
-  return parent && (parent->is(scf::Parallel) || isInParallelLoop(*parent));
-}
-
-StringRef describeSchedule(StringRef rule) {
-  return llvm::StringSwitch<StringRef>(rule)
-      .Case("fuse-rows", "shares a loop over rows with its neighbours, to stay in the cache")
-      .Case("tile", "tiled, because it reads a matrix transposed")
-      .Case("jam-rows", "takes several rows at once")
-      .Case("pack-products", "its operands are packed, to stay in the cache")
-      .Default("");
-}
 
 class ScheduleRemarker : public Remarker {
 public:
   using Remarker::Remarker;
 
   LogicalResult watchPass(const Pass &pass, Module &module, Run run) override {
-    nests.clear();
-    if (pass.name != "parallelize")
-      return run();
-    hasWeighedNests = true;
     // So far, the only loops are those that the user wrote.
-    for (Function function : module.getFunctions())
-      function.walk([&](Operation &op) {
-        if (isSerialLoop(op) && !isInParallelLoop(op))
-          remarks.add(op.getLoc(), Topic::Parallel,
-                      "not made parallel: the turns of a loop run in order");
-      });
+    if (pass.name == "parallelize")
+      for (Function function : module.getFunctions())
+        function.walk([&](Operation &op) {
+          if (isSerialLoop(op) && !isInTask(op))
+            remarks.add(op.getLoc(), Topic::Parallel,
+                        "not made parallel: the turns of a loop run in order");
+          else if (op.is(scf::Parallel))
+            remarkOnTasks(op, getTripCount(op).value_or(1), {});
+        });
     return run();
   }
 
-  void notifyErasing(Operation &op) override {
-    if (hasWeighedNests && nest::isNest(op) && !isInParallelLoop(op))
-      nests.push_back({op.getLoc(), nest::getSizes(op), getWantedTasks(op) > 1});
+  void notifyChosen(StringRef rule, Operation &op, const Twine &reason, Operation *root) override {
+    if (rule == "schedule")
+      remarkOnSchedule(op, *root);
+    else if (llvm::is_contained({"pack-products", "jam-rows", "tile"}, rule))
+      remarks.add(op.getLoc(), Topic::Schedule, reason, Nest(op).getSizes());
+    else if (rule == "version-loops")
+      remarks.add(op.getLoc(), Topic::Schedule, reason);
   }
 
-  void notifyChosen(StringRef rule, Operation &op, const Twine &, Operation *) override {
-    if (rule == "parallel")
-      tasks = std::max(tasks, getTripCount(op).value_or(1));
-  }
-
-  void notifyApplied(StringRef rule, Location loc, Function) override {
-    if (rule == "parallelize-launches")
-      remarkOnTasks({loc, {}, true});
-    for (const Nest &nest : std::exchange(nests, {})) {
-      if (StringRef text = describeSchedule(rule); !text.empty())
-        remarks.add(nest.loc, Topic::Schedule, text, nest.sizes);
-      remarkOnTasks(nest);
-    }
-    tasks = 1;
+  void notifyDeclined(StringRef rule, Operation &op, const Twine &reason, Operation *) override {
+    if (rule == "parallelize" && !isInTask(op))
+      remarks.add(op.getLoc(), Topic::Parallel, "not made parallel: " + reason,
+                  Nest(op).getSizes());
   }
 
 private:
-  struct Nest {
-    Location loc;
-    Shape sizes;
-    bool hasWorkEnough;
-  };
-
-  void remarkOnTasks(const Nest &nest) {
-    if (tasks > 1)
-      remarks.add(nest.loc, Topic::Parallel, "made parallel, in " + Twine(tasks) + " tasks",
-                  nest.sizes);
-    else
-      remarks.add(nest.loc, Topic::Parallel,
-                  nest.hasWorkEnough ? "not made parallel: it has no axis long enough to split"
-                                     : "not made parallel: too little work to share",
-                  nest.sizes);
+  static bool isInTask(Operation &op) {
+    Operation *parent = op.getParentOp();
+    return parent && (parent->is(scf::ExecuteRegion) || isInTask(*parent));
   }
 
-  bool hasWeighedNests = false;
-  std::vector<Nest> nests;
-  int64_t tasks = 1;
+  void remarkOnSchedule(Nest nest, Nest root) {
+    Shape sizes = nest.getSizes();
+    if (&*nest != &*root) {
+      SourcePosition place = remarks.sources.getPosition(root->getLoc());
+      remarks.add(nest->getLoc(), Topic::Schedule,
+                  "computed box by box with the operation at " + Twine(place.line) + ":" +
+                      Twine(place.column) + ", to stay in the cache",
+                  sizes);
+    }
+    Schedule schedule = getSchedule(nest);
+    if (schedule == Schedule())
+      return;
+    std::string text;
+    llvm::raw_string_ostream os(text);
+    llvm::ListSeparator comma;
+    for (auto [axis, size] : llvm::enumerate(sizes))
+      os << comma << (nest.isReducing(axis) ? getName(nest.getCombiner()).str() + " " : "")
+         << nameAxis(axis) << " < " << size;
+    os << ": " << schedule;
+    remarks.add(nest->getLoc(), Topic::Schedule, "schedule for " + text);
+
+    int64_t tasks = 1;
+    for (const Loop &loop : schedule.outer)
+      tasks *=
+          loop.kind == Loop::Parallel ? llvm::divideCeilSigned(sizes[loop.axis], loop.step) : 1;
+    if (tasks > 1 && !isInTask(*nest))
+      remarkOnTasks(*nest, tasks, sizes);
+  }
+
+  void remarkOnTasks(Operation &op, int64_t tasks, ArrayRef<int64_t> sizes) {
+    remarks.add(op.getLoc(), Topic::Parallel, "made parallel, in " + Twine(tasks) + " tasks",
+                sizes);
+  }
 };
 
 } // namespace

@@ -14,13 +14,17 @@ ArrayRef<int64_t> getResultShape(Operation &op) {
   return givesTensor(op) ? getShapeOf(op.getResult().getType()) : ArrayRef<int64_t>();
 }
 
+Value getUpdated(Operation &op) {
+  return isNest(op) ? Nest(op).getDestination() : op.is(nest::Insert) ? op.getOperand() : Value();
+}
+
 /// `[a, b]` and a launch fill in their own results by updates, which the user did not write.
 bool fillsOwnResult(Operation &update) {
-  Value tensor = update.getOperand();
+  Value tensor = getUpdated(update);
   while (Operation *source = tensor.getDefiningOp()) {
-    if (source->getLoc() != update.getLoc() || source->getNumOperands() == 0)
+    if (source->getLoc() != update.getLoc() || !getUpdated(*source))
       return source->is(nest::Empty);
-    tensor = source->getOperand();
+    tensor = getUpdated(*source);
   }
   Operation *loop = tensor.getParentBlock()->getParentOp();
   return loop && getDefiningOp(loop->getOperands().back(), nest::Empty);
@@ -37,6 +41,9 @@ public:
     else if ((rule == "in-place" || (rule == "hand-over" && op.is(nest::Insert))) &&
              !fillsOwnResult(op))
       remarks.add(op.getLoc(), Topic::Memory, "done in place", getResultShape(op));
+    else if (rule == "view")
+      remarks.add(op.getLoc(), Topic::Memory, "passed as a view, with no copy",
+                  Nest(op).getSizes());
     else if (rule == "copy")
       remarks.add(op.getLoc(), Topic::Memory, "a tensor is copied: " + reason, getResultShape(op));
   }

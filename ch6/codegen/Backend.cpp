@@ -25,10 +25,10 @@ static const llvm::StringMap<bool> &getHostFeatures() {
 Machine describeHost() {
   const llvm::StringMap<bool> &features = getHostFeatures();
   Machine machine;
-  machine.vectorLanes = features.lookup("avx") ? 4 : 2;
+  machine.vectorBytes = features.lookup("avx") ? 32 : 16;
   machine.vectorRegisters = features.lookup("neon") ? 32 : 16;
   if (features.lookup("avx512f"))
-    std::tie(machine.vectorLanes, machine.vectorRegisters) = std::pair(8, 32);
+    std::tie(machine.vectorBytes, machine.vectorRegisters) = std::pair(64, 32);
   // A task keeps half of this on its stack, so there has to be a limit.
   if (int64_t bytes = sysconf(_SC_LEVEL2_CACHE_SIZE); bytes > 0)
     machine.level2CacheBytes = std::min(bytes, int64_t(2) << 20);

@@ -2,7 +2,7 @@
 // so they stay behind this one.
 #pragma once
 
-#include "ch5/schedule/Machine.h"
+#include "ch5/recipes/Machine.h"
 #include "common/LLVM.h"
 
 #include <memory>

@@ -13,8 +13,11 @@ std::optional<int64_t> getTurns(Operation &op) {
   if (op.is(scf::While))
     return std::nullopt;
   // The last chunk of an axis may be short, but the others are not.
-  if (Operation *limit = getDefiningOp(op.getOperand(scf::ForOp::Upper), arith::MinSI))
-    return getIntegerConstant(limit->getOperand(BinaryOp::Rhs));
+  Operation *limit = getDefiningOp(op.getOperand(scf::ForOp::Upper), arith::MinSI);
+  std::optional<int64_t> length =
+      limit ? getIntegerConstant(limit->getOperand(BinaryOp::Rhs)) : std::nullopt;
+  if (length)
+    return *length / getIntegerConstant(op.getOperand(scf::ForOp::Step)).value_or(1) + 1;
   return getTripCount(op);
 }
 
@@ -50,7 +53,7 @@ private:
   static double getCostOfOptimizing(Function function) {
     auto size = double(countOperations(function.getBody()));
     double excess = std::max(1.0, size / 500);
-    return 10'000 * size * excess * excess;
+    return 50'000 * size * excess * excess;
   }
 
   /// Gives how many operations run in `block`, and adds to the runs of the functions that it calls.

@@ -1,5 +1,5 @@
-// One row for each arithmetic operation. No instruction gets a fast-math flag but the additions of
-// a sum, so LLVM rounds exactly as the interpreter does.
+// One row for each arithmetic operation. No instruction gets a fast-math flag, so LLVM
+// rounds exactly as the interpreter does.
 #include "ch5/dialect/LoopOps.h"
 #include "ch6/codegen/Translator.h"
 #include "ch6/math/VectorMath.h"
@@ -10,8 +10,6 @@ using llvm::Instruction;
 
 static TranslationRule binary(Instruction::BinaryOps opcode) {
   return [opcode](Translator &t, Operation &op) {
-    llvm::IRBuilder<>::FastMathFlagGuard guard(t.builder);
-    t.builder.getFastMathFlags().setAllowReassoc(op.is(arith::AddInAnyOrder));
     return t.builder.CreateBinOp(opcode, t.getOperand(op, BinaryOp::Lhs),
                                  t.getOperand(op, BinaryOp::Rhs));
   };
@@ -70,24 +68,32 @@ static llvm::Value *translateFloatToInteger(Translator &t, Operation &op) {
   return t.builder.CreateFreeze(t.builder.CreateFPToSI(t.getOperand(op), t.builder.getInt64Ty()));
 }
 
+static llvm::Value *translateFromElements(Translator &t, Operation &op) {
+  llvm::Value *vector = llvm::PoisonValue::get(t.convert(op.getResult().getType()));
+  for (auto [lane, element] : llvm::enumerate(t.get(op.getOperands())))
+    vector = t.builder.CreateInsertElement(vector, element, lane);
+  return vector;
+}
+
 void addArithmeticTranslations(TranslationRules &rules) {
   for (const OpDefinition *definition : ops::getAll())
     if (!definition->element.machineName.empty())
       rules[definition] = findByName(definition->element.machineName);
 
   rules[&arith::Constant] = translateConstant;
-  rules[&arith::AddInAnyOrder] = binary(Instruction::FAdd);
+
   rules[&arith::AddI] = binary(Instruction::Add);
   rules[&arith::SubI] = binary(Instruction::Sub);
   rules[&arith::MulI] = binary(Instruction::Mul);
   rules[&arith::DivUI] = binary(Instruction::UDiv);
+  rules[&arith::AndI] = binary(Instruction::And);
   rules[&arith::OrI] = binary(Instruction::Or);
   rules[&arith::XOrI] = binary(Instruction::Xor);
   rules[&arith::ShRUI] = binary(Instruction::LShr);
   rules[&arith::MinSI] = intrinsic(llvm::Intrinsic::smin);
   rules[&arith::RemF] = mathFunction("fmod");
   // Unlike `fma`, this does not fall back to a slow library call on a machine without one.
-  rules[&vector::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
+  rules[&math::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
   rules[&arith::CmpF] = translateComparison;
   rules[&arith::CmpI] = translateComparison;
   rules[&arith::SIToFP] = conversion(Instruction::SIToFP);
@@ -98,6 +104,10 @@ void addArithmeticTranslations(TranslationRules &rules) {
     return t.builder.CreateSelect(t.getOperand(op, WhereOp::Condition),
                                   t.getOperand(op, WhereOp::IfTrue),
                                   t.getOperand(op, WhereOp::IfFalse));
+  };
+  rules[&vector::FromElements] = translateFromElements;
+  rules[&vector::Extract] = [](Translator &t, Operation &op) {
+    return t.builder.CreateExtractElement(t.getOperand(op), op.get(attr::Lane));
   };
   rules[&vector::Broadcast] = [](Translator &t, Operation &op) {
     return t.builder.CreateVectorSplat(op.getResult().getType().cast<VectorType>().getLanes(),

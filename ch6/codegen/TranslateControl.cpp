@@ -62,27 +62,17 @@ static llvm::BasicBlock *enterLoopBodyIf(Translator &t, llvm::Value *condition) 
   return exit;
 }
 
-/// Tells LLVM to make just one copy of a loop's body, for the purpose that `hint` names.
-static void limitCopies(llvm::Instruction &backEdge, StringRef hint) {
+/// LLVM's vectoriser runs several vectors side by side in each turn. That hides the latency of a
+/// reduction, but in a loop that carries nothing it only makes more code to compile.
+static void forbidInterleaving(llvm::Instruction &backEdge) {
   llvm::IRBuilder<> builder(&backEdge);
   llvm::LLVMContext &context = builder.getContext();
   llvm::MDNode *limit =
-      llvm::MDNode::get(context, {llvm::MDString::get(context, hint),
+      llvm::MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.interleave.count"),
                                   llvm::ConstantAsMetadata::get(builder.getInt32(1))});
   llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, limit});
   loop->replaceOperandWith(0, loop);
   backEdge.setMetadata(llvm::LLVMContext::MD_loop, loop);
-}
-
-static void guideOptimizer(Operation &loop, llvm::Instruction &backEdge) {
-  // LLVM runs several vectors side by side in each turn. That hides the latency of a sum, but in a
-  // loop that carries nothing it only makes more code to compile.
-  if (loop.getNumResults() == 0)
-    return limitCopies(backEdge, "llvm.loop.interleave.count");
-  // It would unroll a block of a long sum before its vectoriser had seen it.
-  Operation *total = loop.getBody().getTerminator().getOperand().getDefiningOp();
-  if (total && total->is(arith::AddInAnyOrder) && getTripCount(loop) == 16)
-    limitCopies(backEdge, "llvm.loop.unroll.count");
 }
 
 static llvm::Value *translateFor(Translator &t, Operation &op) {
@@ -96,7 +86,9 @@ static llvm::Value *translateFor(Translator &t, Operation &op) {
 
   LLVMValues next = t.translateBlock(op.getBody(), arguments);
   next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, scf::ForOp::Step)));
-  guideOptimizer(op, *head.jumpWith(next));
+  llvm::Instruction *backEdge = head.jumpWith(next);
+  if (op.getNumResults() == 0)
+    forbidInterleaving(*backEdge);
   t.builder.SetInsertPoint(exit);
   t.bind(op.getResults(), arguments.drop_front());
   return nullptr;

@@ -30,8 +30,16 @@ static llvm::Value *translateLoad(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateStore(Translator &t, Operation &op) {
-  return t.builder.CreateAlignedStore(t.getOperand(op, StoreOp::Element),
-                                      getAddress(t, op, StoreOp::Buffer), ElementAlignment);
+  llvm::StoreInst *store = t.builder.CreateAlignedStore(
+      t.getOperand(op, StoreOp::Element), getAddress(t, op, StoreOp::Buffer), ElementAlignment);
+  // Other threads see such a store once this one has run a locked instruction, as it does after
+  // each task.
+  if (op.getAttr(attr::Nontemporal))
+    store->setMetadata(llvm::LLVMContext::MD_nontemporal,
+                       llvm::MDNode::get(store->getContext(),
+                                         llvm::ConstantAsMetadata::get(t.builder.getInt32(1))));
+
+  return store;
 }
 
 static llvm::Value *translatePrefetch(Translator &t, Operation &op) {
@@ -88,6 +96,10 @@ void addMemoryTranslations(TranslationRules &rules) {
   rules[&memref::Dealloc] = translateDealloc;
   rules[&memref::Copy] = translateCopy;
   rules[&memref::GetGlobal] = translateGetGlobal;
+  rules[&memref::View] = [](Translator &t, Operation &op) {
+    return t.builder.CreateInBoundsGEP(t.builder.getDoubleTy(), t.getOperand(op),
+                                       t.getOperand(op, LoadOp::Indices));
+  };
   rules[&memref::Cast] = translateView;
   rules[&memref::ReinterpretCast] = translateView;
 }

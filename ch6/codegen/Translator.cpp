@@ -45,7 +45,7 @@ llvm::Type *Translator::convert(Type type) {
   if (type.isa<MemRefType>())
     return builder.getPtrTy();
   if (auto vector = type.dyn_cast<VectorType>())
-    return llvm::FixedVectorType::get(builder.getDoubleTy(), vector.getLanes());
+    return llvm::FixedVectorType::get(convert(vector.getElementType()), vector.getLanes());
   if (isFloat(type))
     return builder.getDoubleTy();
   return builder.getIntNTy(type.cast<ScalarType>().getKind() == ScalarKind::I1 ? 1 : 64);
@@ -78,7 +78,7 @@ llvm::Function *Translator::declare(Function function) {
       llvm::FunctionType::get(result, convertAll(function.getType().getInputs()), false), name);
 
   for (unsigned i = 0; i < function.getNumArguments(); ++i)
-    if (function.getArgAttrs(i).get(NoAliasAttr))
+    if (function.getArgAttrs(i).get(NoAliasAttr) || function.getArgAttrs(i).get(OwnedAttr))
       declared->addParamAttr(i, llvm::Attribute::NoAlias);
   // Inlining would only undo the sharing of nests.
   if (function.getAttrs().get(NestAttr)) {

@@ -46,6 +46,8 @@ static llvm::Function *declare(llvm::Module &module, StringRef name, llvm::Type 
   function->setDoesNotThrow();
   function->setWillReturn();
   function->setSpeculatable();
+  if (type->isVectorTy())
+    function->addFnAttr(llvm::Attribute::AlwaysInline);
   return function;
 }
 
@@ -66,13 +68,15 @@ SmallVector<MathFunction> findMathFunctions(llvm::Module &module) {
 
 void declareVectorMath(llvm::Module &module) {
   for (auto [name, scalar] : findMathFunctions(module)) {
+    if (scalar->getReturnType()->isVectorTy())
+      continue;
     // In LLVM's notation: `N`, the lanes, and a `v` for each argument that is a vector.
     SmallVector<std::string> variants;
     for (unsigned lanes : {2, 4, 8, 16}) {
       llvm::Function *vector =
           declare(module, name, llvm::FixedVectorType::get(scalar->getReturnType(), lanes),
                   scalar->arg_size());
-      vector->addFnAttr(llvm::Attribute::AlwaysInline);
+
       variants.push_back(("_ZGV_LLVM_N" + Twine(lanes) + std::string(scalar->arg_size(), 'v') +
                           "_" + scalar->getName() + "(" + vector->getName() + ")")
                              .str());

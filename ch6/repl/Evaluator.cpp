@@ -13,7 +13,8 @@ Evaluator::Evaluator(const Toolchain &toolchain, ValuePrinter printValue)
     : toolchain(toolchain), printValue(std::move(printValue)) {}
 
 LogicalResult Evaluator::evaluate(Parser::Input input) {
-  Session before = session;
+  std::vector<Variable> oldVariables = session.variables;
+  DefinitionTable oldDefinitions = session.getNamesakes(input.declarations);
   LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
     if (hasDefinitions(input) && failed(define(input.declarations)))
       return failure();
@@ -23,9 +24,12 @@ LogicalResult Evaluator::evaluate(Parser::Input input) {
     // A destructor cannot be undone, so it waits until all the rest has worked.
     return success(llvm::all_of(replaced, [&](auto &old) { return succeeded(destroy(old)); }));
   });
-  if (failed(result))
-    session = before;
-  before = {}; // Its values may be the last to hold some buffers.
+  if (failed(result)) {
+    session.variables = oldVariables;
+    for (const auto &[name, old] : oldDefinitions)
+      session.definitions[name] = old;
+  }
+  oldVariables.clear(); // They may be the last to hold some buffers.
   replaced.clear();
   runtime::releaseSpareBuffers();
   return result;

@@ -1,18 +1,16 @@
 // Goes by names alone, so every overload of a function comes along.
 #include "ch6/repl/Session.h"
 
-#include "llvm/ADT/StringSet.h"
-
 namespace toy {
 
 namespace {
 
 class Reach {
 public:
-  explicit Reach(const ast::File &definitions) : definitions(definitions) {}
+  explicit Reach(const DefinitionTable &definitions) : definitions(definitions) {}
 
-  void reachFunction(StringRef name) { reach(name, definitions.functions, functions); }
-  void reachStruct(StringRef name) { reach(name, definitions.structs, structs); }
+  void reachFunction(StringRef name) { reach(name, &ast::File::functions, functions); }
+  void reachStruct(StringRef name) { reach(name, &ast::File::structs, structs); }
 
   void visit(const ast::FunctionDecl &function) {
     for (const ast::VarDecl &parameter : function.parameters)
@@ -40,28 +38,32 @@ public:
 
   /// In the order of their definitions, which is the one that errors about clashes go by.
   ast::File getReached() const {
-    ast::File file = definitions;
-    llvm::erase_if(file.functions, [&](auto &decl) { return !functions.contains(decl->name); });
-    llvm::erase_if(file.structs, [&](auto &decl) { return !structs.contains(decl->name); });
+    ast::File file;
+    for (const Definitions *named : llvm::make_second_range(functions))
+      llvm::append_range(file.functions, named->functions);
+    for (const Definitions *named : llvm::make_second_range(structs))
+      llvm::append_range(file.structs, named->structs);
     return file;
   }
 
 private:
-  void reach(StringRef name, const auto &candidates, llvm::StringSet<> &reached) {
-    if (reached.insert(name).second)
-      for (const auto &decl : candidates)
-        if (decl->name == name)
-          visit(*decl);
+  using ByAge = std::map<size_t, const Definitions *>;
+
+  void reach(StringRef name, auto ast::File::*list, ByAge &reached) {
+    auto found = definitions.find(name);
+    if (found != definitions.end() && reached.emplace(found->second.age, &found->second).second)
+      for (const auto &decl : found->second.*list)
+        visit(*decl);
   }
 
-  const ast::File &definitions;
-  llvm::StringSet<> functions;
-  llvm::StringSet<> structs;
+  const DefinitionTable &definitions;
+  ByAge functions;
+  ByAge structs;
 };
 
 } // namespace
 
-ast::File gatherReached(const ast::File &roots, const ast::File &definitions) {
+ast::File gatherReached(const ast::File &roots, const DefinitionTable &definitions) {
   Reach reach(definitions);
   for (const auto &function : roots.functions)
     reach.reachFunction(function->name);
@@ -71,7 +73,7 @@ ast::File gatherReached(const ast::File &roots, const ast::File &definitions) {
 }
 
 ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
-                        const ast::File &definitions) {
+                        const DefinitionTable &definitions) {
   Reach reach(definitions);
   if (statement)
     reach.visit(*statement);

@@ -110,12 +110,12 @@ std::vector<std::string> Repl::listWords() const {
     words.emplace_back(builtin);
   for (const Variable &variable : session.variables)
     words.emplace_back(variable->name);
-  for (const auto &function : session.definitions.functions)
-    words.emplace_back(function->name);
-  for (const auto &decl : session.definitions.structs) {
-    words.emplace_back(decl->name);
-    for (const ast::VarDecl &field : decl->fields)
-      words.emplace_back(field.name);
+  for (const auto &[name, named] : session.definitions) {
+    if (!named.functions.empty() || !named.structs.empty())
+      words.push_back(name);
+    for (const auto &decl : named.structs)
+      for (const ast::VarDecl &field : decl->fields)
+        words.emplace_back(field.name);
   }
   return words;
 }

@@ -41,15 +41,31 @@ LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
                                   variable->name + "' uses it")
             .note(variable->decl->loc,
                   "it is declared here; replace it with 'var', or use ':reset'");
-    llvm::erase_if(definitions.structs, hasName(decl->name));
+    definitions[decl->name.str()].structs.clear();
   }
   for (const auto &function : file.functions)
-    llvm::erase_if(definitions.functions, [&](const auto &old) {
-      return old->name == function->name && !(targets && targets->canOverload(*old, *function));
+    llvm::erase_if(definitions[function->name.str()].functions, [&](const auto &old) {
+      return !(targets && targets->canOverload(*old, *function));
     });
-  llvm::append_range(definitions.structs, file.structs);
-  llvm::append_range(definitions.functions, file.functions);
+  auto renew = [&](StringRef name) -> Definitions & {
+    Definitions &named = definitions[name.str()];
+    named.age = ++definitionCount;
+    return named;
+  };
+  for (const auto &decl : file.structs)
+    renew(decl->name).structs.push_back(decl);
+  for (const auto &function : file.functions)
+    renew(function->name).functions.push_back(function);
   return success();
+}
+
+DefinitionTable Session::getNamesakes(const ast::File &file) {
+  DefinitionTable namesakes;
+  for (const auto &decl : file.structs)
+    namesakes[decl->name.str()] = definitions[decl->name.str()];
+  for (const auto &function : file.functions)
+    namesakes[function->name.str()] = definitions[function->name.str()];
+  return namesakes;
 }
 
 } // namespace toy

@@ -1,10 +1,12 @@
-// All that the REPL remembers: syntax trees and values, and never any IR or machine code. A copy
-// shares both with the original, so it is cheap to change a copy and then keep it or drop it.
+// All that the REPL remembers: syntax trees and values, and never any IR or machine code. Both
+// are shared, so it is cheap to keep the old ones until an input has worked.
 #pragma once
 
 #include "ch1/AST.h"
 #include "ch2/frontend/Frontend.h"
 #include "ch6/Entry.h"
+
+#include <map>
 
 namespace toy {
 
@@ -22,6 +24,12 @@ struct StoredValue : Tensor {
 
 using Variable = std::shared_ptr<const StoredValue>;
 
+/// The functions and the struct that have one name.
+struct Definitions : ast::File {
+  size_t age = 0; // Later ones have more.
+};
+using DefinitionTable = std::map<std::string, Definitions, std::less<>>;
+
 class Session {
 public:
   /// Null if there is none.
@@ -34,19 +42,23 @@ public:
   /// variable loses its struct.
   LogicalResult define(const ast::File &file, TargetSeam *targets, Diagnostics &diagnostics);
 
+  /// What `define` would change, as it is now.
+  DefinitionTable getNamesakes(const ast::File &file);
+
   std::vector<Variable> variables; // In the order of their declarations.
-  ast::File definitions;
+  DefinitionTable definitions;
+  size_t definitionCount = 0;
 };
 
 // An input is compiled with only the definitions that it reaches. So it takes no longer as the
 // session grows, and a definition that is unfinished or out of date troubles only its own callers.
 
 /// Those of `definitions` that are in `roots`, or that these name, directly or through others.
-ast::File gatherReached(const ast::File &roots, const ast::File &definitions);
+ast::File gatherReached(const ast::File &roots, const DefinitionTable &definitions);
 
 /// Those that a statement names, or that these structs do.
 ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
-                        const ast::File &definitions);
+                        const DefinitionTable &definitions);
 
 // How the REPL shows a value.
 

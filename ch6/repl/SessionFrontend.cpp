@@ -40,8 +40,9 @@ Kind SessionFrontend::getStoredKind(const StoredValue &value) {
 }
 
 void SessionFrontend::addSessionFunctions(NamesInSight &names) const {
-  for (const auto &function : session.definitions.functions)
-    names.functions.push_back(function->name);
+  for (const auto &[name, named] : session.definitions)
+    if (!named.functions.empty())
+      names.functions.push_back(name);
 }
 
 constexpr StringLiteral WayOutHint = "'; to leave, type ':quit' or Ctrl-D";
@@ -60,7 +61,8 @@ void SessionFrontend::reportUnknownVariable(const ast::VariableExpr &use, bool i
 }
 
 void SessionFrontend::reportUnknownFunction(const ast::CallExpr &call, NamesInSight names) {
-  addSessionFunctions(names);
+  if (!onlyDefines)
+    addSessionFunctions(names);
   if (onlyDefines && !language.builtins.contains(call.callee))
     // Any result may hang on the missing function, and an unknown kind causes no errors.
     for (const auto &function : file.functions)

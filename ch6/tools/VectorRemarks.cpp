@@ -164,12 +164,8 @@ private:
     if (op.getParentOp() && (op.is(memref::Prefetch) ||
                              (op.is(func::Call) && module.getCallee(op).getAttrs().get(NestAttr))))
       drivers.insert(op.getParentOp()->getLoc().getPointer());
-    if (op.is(vector::FMA)) {
-      int64_t lanes = op.getResult().getType().cast<VectorType>().getLanes();
-      note(op.getParentFunction(), op.getLoc(), graph,
-           {Decisive,
-            "vectorised by its schedule, " + std::to_string(lanes) + " elements at a time"});
-    }
+    if (op.getNumResults() == 1 && op.getResult().getType().isa<VectorType>())
+      note(op.getParentFunction(), op.getLoc(), graph, {Decisive, "vectorised by its schedule"});
   }
 
   /// Equal nests share one function, so what is true of it is true at each call.

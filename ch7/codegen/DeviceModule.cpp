@@ -53,7 +53,6 @@ static TranslationRules getDeviceRules(ThreadHeap &heap, std::vector<DeviceCall>
                                      {t.builder.getInt32(0)});
   };
   rules[&gpu::SharedMemory] = translateSharedMemory;
-  rules[&gpu::FMA] = TranslationRule(rules.at(&vector::FMA));
 
   rules[&scf::ExecuteRegion] = [](Translator &t, Operation &op) {
     t.bind(op.getResults(), t.translateBlock(op.getBody(), {}));

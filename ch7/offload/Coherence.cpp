@@ -2,17 +2,12 @@
 // run-time library can know. The compiler's part is to announce each use that the host makes.
 #include "ch5/dialect/NestOps.h"
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Outline.h"
 #include "ch7/offload/GpuOps.h"
 #include "ch7/offload/Offload.h"
 
 namespace toy {
-
-static Value lookThroughViews(Value buffer) {
-  Operation *op = buffer.getDefiningOp();
-  bool isView = op && (op->is(memref::Cast) || op->is(memref::ReinterpretCast));
-  return isView ? op->getOperand() : buffer;
-}
 
 static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
   return op.is(func::Call) && llvm::is_contained(names, op.get(attr::Callee));
@@ -22,9 +17,9 @@ static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
 static Value getWritten(Operation &op) {
   if (op.is(memref::Store) || op.is(memref::Copy))
     return op.getOperand(op.is(memref::Copy) ? unsigned(CopyOp::To) : unsigned(StoreOp::Buffer));
-  bool writesFirst = op.is(nest::UpdateInto) || op.is(nest::ReduceInto) ||
-                     op.is(nest::MatMulInto) || isLibraryCall(op, {calls::Load});
-  return writesFirst ? op.getOperand() : Value();
+  if (isNest(op))
+    return Nest(op).getDestination();
+  return isLibraryCall(op, {calls::Load}) ? op.getOperand() : Value();
 }
 
 static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type> &deviceTypes) {
@@ -40,7 +35,7 @@ static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type
     } else if (op.is(memref::Alloc)) {
       builder.setInsertionPointAfter(op);
       announce(calls::GpuAllocated, op.getResult());
-    } else if (written || op.is(memref::Load) || op.is(nest::Reduce) ||
+    } else if (written || op.is(memref::Load) || isNest(op) ||
                isLibraryCall(op, {calls::PrintTensor, calls::Save})) {
       for (Value value : getCapturedValues(op))
         announce(value == written ? calls::GpuHostWrites : calls::GpuHostReads, value);

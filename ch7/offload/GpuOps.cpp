@@ -11,6 +11,5 @@ const OpDefinition ThreadId{"gpu.thread_id", 0, 1, Pure, nullptr, &AlongX};
 const OpDefinition BlockId{"gpu.block_id", 0, 1, Pure, nullptr, &AlongX};
 const OpDefinition Barrier{"gpu.barrier", 0, 0};
 const OpDefinition SharedMemory{"gpu.shared_memory", 0, 1, Pure};
-const OpDefinition FMA{"math.fma", 3, 1, Pure};
 
 } // namespace toy::gpu

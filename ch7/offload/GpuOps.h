@@ -3,6 +3,7 @@
 
 #include "ch2/ir/Attributes.h"
 #include "ch2/ir/OpDefinition.h"
+#include "ch5/schedule/Schedule.h"
 
 namespace toy::attr {
 constexpr AttrName<IntegerAttr> Offset = "offset";
@@ -11,15 +12,13 @@ constexpr AttrName<IntegerAttr> Offset = "offset";
 namespace toy::gpu {
 
 /// A launch is a row of blocks, and each block a row of this many threads.
-constexpr int64_t BlockSize = 256;
+constexpr int64_t BlockSize = MaxThreads;
 
 extern const OpDefinition ThreadId, BlockId;
 /// Waits for all threads of the block. Afterwards each sees what the others wrote before it.
 extern const OpDefinition Barrier;
 /// {offset}: a buffer in the fast memory that the threads of a block share.
 extern const OpDefinition SharedMemory;
-/// MLIR's math.fma, on f64.
-extern const OpDefinition FMA;
 
 /// The attributes of a kernel function.
 constexpr StringLiteral BlocksAttr = "gpu.blocks";

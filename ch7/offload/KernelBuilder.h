@@ -2,12 +2,12 @@
 // what a single thread does, and says how many blocks of them there are.
 #pragma once
 
-#include "ch5/schedule/Scheduler.h"
+#include "ch5/schedule/BoxBuilder.h"
 #include "ch7/offload/GpuOps.h"
 
 namespace toy {
 
-class KernelBuilder : public Scheduler {
+class KernelBuilder : public BoxBuilder {
 public:
   explicit KernelBuilder(Function kernel);
 
@@ -17,8 +17,16 @@ public:
   /// Has one thread for each of `count` items.
   void forEachThread(int64_t count, function_ref<void(Value)> buildBody);
 
+  /// What a value of a nest's region is at these indices.
+  Value buildAt(Nest nest, Value value, ArrayRef<Value> indices);
+
   Value allocateShared(ArrayRef<int64_t> shape);
   void barrier() { create(gpu::Barrier); }
+
+  // What the words of a schedule mean on a GPU.
+  void forEachWorker(Loop::Kind kind, int64_t count, function_ref<void(Value)> buildBody) override;
+  Value allocateStage(Shape shape) override;
+  void finishStages() override { barrier(); }
 
   /// The last block along an axis may hang over the edge.
   void ifInside(ArrayRef<Value> indices, ArrayRef<int64_t> sizes, function_ref<void()> buildBody);
@@ -28,12 +36,17 @@ private:
   int64_t sharedElements = 0;
 };
 
-void buildUpdateKernel(KernelBuilder &k, Operation &nest);
-void buildMatMulKernel(KernelBuilder &k, Operation &nest);
+/// The recipe for a nest that is no reduction.
+Schedule chooseKernelSchedule(Nest nest);
+
+// The threads of a reduction hand values to one another, which a schedule has no word for. So
+// these two kernels are built by hand.
+bool isWorthBlocks(Nest product);
+void buildMatMulKernel(KernelBuilder &k, Nest nest);
 
 /// Its buffer has room for countReductionParts partial results for each true one.
-void buildReduceKernel(KernelBuilder &k, Operation &nest);
-int64_t countReductionResults(Operation &nest);
-int64_t countReductionParts(Operation &nest);
+void buildReduceKernel(KernelBuilder &k, Nest nest);
+int64_t countReductionResults(Nest nest);
+int64_t countReductionParts(Nest nest);
 
 } // namespace toy

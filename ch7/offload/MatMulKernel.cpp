@@ -2,7 +2,7 @@
 // of C. It brings a thin slab of A and of B into shared memory, in place of a cache, and each of
 // its 16 x 16 threads keeps a small tile of that square in registers.
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch7/offload/KernelBuilder.h"
 
 namespace toy {
@@ -29,15 +29,18 @@ int64_t chooseTile(ArrayRef<int64_t> sizes) {
 
 class Product {
 public:
-  Product(KernelBuilder &k, Operation &nest)
-      : k(k), nest(nest), sizes(nest::getSizes(nest)), tile(chooseTile(sizes)),
-        square(tile * Threads), slab(Share * gpu::BlockSize / square) {}
+  Product(KernelBuilder &k, Nest nest)
+      : k(k), nest(nest), sizes(nest.getSizes()), tile(chooseTile(sizes)), square(tile * Threads),
+        slab(Share * gpu::BlockSize / square) {}
 
   void build();
 
 private:
   enum Operand : uint8_t { A, B };
 
+  Value getFactor(Operand operand) const {
+    return nest.getElement().getDefiningOp()->getOperand(operand);
+  }
   Values getPlaceInSlab(Operand operand, int64_t i);
   Values fetch(Value depth);
   void stage(ArrayRef<Value> fetched, Value depth);
@@ -52,7 +55,7 @@ private:
   }
 
   KernelBuilder &k;
-  Operation &nest;
+  Nest nest;
   Shape sizes;
   int64_t tile, square; // The sides of a thread's part of C, and of a block's.
   int64_t slab;         // Its depth.
@@ -85,13 +88,15 @@ void Product::build() {
   for (int64_t i = 0; i < tile * tile; ++i) {
     Values place = {k.add(corner[0], getOffset(0, i / tile)),
                     k.add(corner[1], getOffset(1, i % tile))};
-    k.ifInside(place, {sizes[0], sizes[2]}, [&] { k.store(totals[i], nest.getOperand(), place); });
+    k.ifInside(place, {sizes[0], sizes[2]},
+               [&] { k.store(totals[i], nest.getDestination(), place); });
   }
 }
 
 /// Where this thread's `i`th element goes. Neighbouring threads take neighbours in memory.
 Values Product::getPlaceInSlab(Operand operand, int64_t i) {
-  bool isDepthContiguous = (operand == A) != findTransposedAxis(nest.getBody(operand)).has_value();
+  Operation *read = getDefiningOp(getFactor(operand), memref::Load);
+  bool isDepthContiguous = read && getAccess(*read, *nest).getStride(nest.getIndex(1)) == 1;
   int64_t row = isDepthContiguous ? slab : square;
   Values place = k.delinearize(k.getThread(), {gpu::BlockSize / row, row});
   place[0] = k.add(place[0], i * gpu::BlockSize / row);
@@ -106,8 +111,7 @@ Values Product::fetch(Value depth) {
       Values place = getPlaceInSlab(operand, i);
       Value along = clamp(k.add(depth, place[0]), sizes[1], slab);
       Value across = clamp(k.add(corner[operand], place[1]), sizes[operand == A ? 0 : 2], square);
-      elements.push_back(k.buildElement(
-          nest.getBody(operand), operand == A ? Values{across, along} : Values{along, across}));
+      elements.push_back(k.buildAt(nest, getFactor(operand), {across, along, across}));
     }
   return elements;
 }
@@ -135,7 +139,7 @@ Values Product::multiplySlabs(Values totals) {
     for (int64_t i = 0; i < tile; ++i) {
       Value left = k.load(slabs[A], {k.index(depth), getOffset(0, i)});
       for (int64_t j = 0; j < tile; ++j)
-        totals[i * tile + j] = k.apply(gpu::FMA, {left, row[j], totals[i * tile + j]});
+        totals[i * tile + j] = k.apply(math::FMA, {left, row[j], totals[i * tile + j]});
     }
   }
   return totals;
@@ -143,6 +147,14 @@ Values Product::multiplySlabs(Values totals) {
 
 } // namespace
 
-void buildMatMulKernel(KernelBuilder &k, Operation &nest) { Product(k, nest).build(); }
+/// Staging pays only if each element is used many times. Any other product is just a sum.
+bool isWorthBlocks(Nest product) {
+  constexpr int64_t MinMultiplications = 8192;
+  Shape sizes = product.getSizes();
+  return getFactors(product) && sizes[0] >= 4 && sizes[1] >= 2 && sizes[2] >= 2 &&
+         product.countPoints() >= MinMultiplications;
+}
+
+void buildMatMulKernel(KernelBuilder &k, Nest nest) { Product(k, nest).build(); }
 
 } // namespace toy

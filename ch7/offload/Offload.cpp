@@ -4,6 +4,7 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
+#include "ch5/schedule/Emitter.h"
 #include "ch7/offload/KernelBuilder.h"
 #include "ch7/targets/Passes.h"
 
@@ -32,7 +33,7 @@ private:
   bool isWorthOffloading(Operation &op) const;
   bool fitsOnDevice(Operation &op, LoopBuilder &host) const;
   void offloadCopy(Operation &copy, LoopBuilder &host);
-  void offloadReduction(Operation &nest, LoopBuilder &host);
+  void offloadReduction(Nest nest, LoopBuilder &host);
   void launch(Operation &op, LoopBuilder &host);
   void passArgument(Value argument, Value output, LoopBuilder &host);
 
@@ -45,7 +46,7 @@ private:
 /// On the host, a nest that reads what a kernel has just written would wait for a copy. Unless it
 /// is tiny, a launch costs less. An inner loop is left out, as it may have many turns for one copy.
 bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
-  return nest::isNest(op) && countElements(nest::getSizes(op)) >= gpu::BlockSize &&
+  return isNest(op) && Nest(op).countPoints() >= gpu::BlockSize &&
          llvm::any_of(getCapturedValues(op),
                       [&](Value used) { return justWritten.contains(used); });
 }
@@ -61,19 +62,19 @@ void Offloader::visit(Block &block, LoopBuilder &host) {
   DenseSet<Value> justWritten;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
-    if (!isWanted && nest::isNest(op))
+    if (!isWanted && isNest(op))
       host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
     if (!isWanted || !fitsOnDevice(op, host)) {
       for (Region &region : op.getRegions())
         visit(region.getBlock(), host);
       continue;
     }
-    if (nest::isNest(op) && !op.is(nest::Reduce))
-      justWritten.insert(op.getOperand());
+    if (op.is(nest::ComputeInto))
+      justWritten.insert(Nest(op).getDestination());
     host.setInsertionPoint(op);
     if (op.is(memref::Copy))
       offloadCopy(op, host);
-    else if (op.is(nest::Reduce) || op.is(nest::ReduceInto))
+    else if (isNest(op) && Nest(op).isReduction() && !isWorthBlocks(op))
       offloadReduction(op, host);
     else
       launch(op, host);
@@ -86,47 +87,52 @@ bool Offloader::isWorthOffloading(Operation &op) const {
   if (op.getAttrs().get(LaunchAttr))
     return true;
   auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
-  if (op.is(memref::Copy) ||
-      (op.is(nest::UpdateInto) && llvm::all_of(op.getOperands(nest::UpdateOp::Offsets), isFixed)))
-    return countElements(getShapeOf(op.getOperand().getType())) > threshold;
-  return nest::isNest(op) && countElements(nest::getSizes(op)) > threshold;
+  auto isLarge = [&](Value buffer) {
+    return countElements(getShapeOf(buffer.getType())) > threshold;
+  };
+  if (!isNest(op))
+    return op.is(memref::Copy) && isLarge(op.getOperand());
+  Nest nest(op);
+  return nest.countPoints() > threshold ||
+         (nest.getDestination() && isLarge(nest.getDestination()) &&
+          llvm::all_of(nest.getOffsets(), isFixed));
 }
 
 void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
   ArrayRef<int64_t> shape = getShapeOf(copy.getOperand(CopyOp::From).getType());
-  Operation &nest = host.buildNest(
-      nest::UpdateInto,
-      concatenate(copy.getOperand(CopyOp::To), Values(shape.size(), host.index(0))), {}, shape,
+  Nest nest = host.buildNest(
+      host.getIndices(shape), host.getWholeWindow(copy.getOperand(CopyOp::To)),
       [&](ArrayRef<Value> indices) { return host.load(copy.getOperand(CopyOp::From), indices); });
   host.eraseOp(copy);
-  launch(nest, host);
+  launch(*nest, host);
 }
 
 /// A kernel can only write to a buffer, and its blocks cannot wait for one another. So a scalar
 /// result goes through a buffer, and partial results are combined by a second kernel.
-void Offloader::offloadReduction(Operation &nest, LoopBuilder &host) {
-  bool isScalar = nest.is(nest::Reduce);
-  Shape partial = {countReductionResults(nest), countReductionParts(nest)};
-  Value result = isScalar ? host.allocate(memref::Alloc, 1) : nest.getOperand();
-  Value parts = partial[1] > 1 ? host.allocate(memref::Alloc, partial) : result;
-  launch(host.rebuild(nest, parts, {}, &nest::ReduceInto), host);
+void Offloader::offloadReduction(Nest nest, LoopBuilder &host) {
+  bool isScalar = !nest.getDestination();
+  Shape partial = nest.getResultSizes();
+  partial.push_back(countReductionParts(nest));
+  Value result = isScalar ? host.allocate(memref::Alloc, {}) : nest.getDestination();
+  Value parts = partial.back() > 1 ? host.allocate(memref::Alloc, partial) : result;
+  Combiner combiner = nest.getCombiner();
+  launch(*host.redirect(nest, parts), host);
 
-  host.setInsertionPoint(nest);
+  host.setInsertionPoint(*nest);
   if (parts != result) {
-    Operation &second =
-        host.buildNest(nest::ReduceInto, result, {}, partial,
+    Nest second =
+        host.buildNest(host.getIndices(partial), host.getWholeWindow(result),
                        [&](ArrayRef<Value> indices) { return host.load(parts, indices); });
-    second.setAttr(attr::Kind, nest.getAttrs().get(attr::Kind));
-    second.setAttr(attr::Axis, host.getIntegerAttr(1));
-    launch(second, host);
-    host.setInsertionPoint(nest);
+    host.makeReducing(second, Axes::only(partial.size() - 1), combiner);
+    launch(*second, host);
+    host.setInsertionPoint(*nest);
     host.create(memref::Dealloc, parts);
   }
   if (isScalar) {
-    host.replaceAllUsesWith(nest.getResult(), host.load(result, host.index(0)));
+    host.replaceAllUsesWith(nest->getResult(), host.load(result, {}));
     host.create(memref::Dealloc, result);
   }
-  host.eraseOp(nest);
+  host.eraseOp(*nest);
 }
 
 /// `kernel` holds just the nest or the launch loop. Replaces that by what one thread does.
@@ -135,15 +141,15 @@ void scheduleKernel(Function kernel) {
   Operation &exit = kernel.getBody().getTerminator();
   Operation &op = *std::prev(exit.getIterator());
   k.setInsertionPoint(op);
-  if (op.is(nest::UpdateInto))
-    buildUpdateKernel(k, op);
-  else if (op.is(nest::ReduceInto))
-    buildReduceKernel(k, op);
-  else if (op.is(nest::MatMulInto))
-    buildMatMulKernel(k, op);
-  else
+  if (!isNest(op))
     k.forEachThread(getTripCount(op).value_or(0),
                     [&](Value thread) { buildLaunchedThread(k, op, thread); });
+  else if (isWorthBlocks(op))
+    buildMatMulKernel(k, op);
+  else if (Nest(op).isReduction())
+    buildReduceKernel(k, op);
+  else
+    Emitter(k, op, getSchedule(op), getTarget(op)).emit(k.getBox(op));
   k.create(func::Return);
   k.eraseOp(exit);
   k.eraseOp(op);
@@ -152,7 +158,14 @@ void scheduleKernel(Function kernel) {
 }
 
 void Offloader::launch(Operation &op, LoopBuilder &host) {
-  Values outputs = op.is(scf::For) ? op.getOperands(scf::ForOp::Inits) : Values{op.getOperand()};
+  Values outputs =
+      op.is(scf::For) ? op.getOperands(scf::ForOp::Inits) : Values{Nest(op).getDestination()};
+  if (isNest(op) && !Nest(op).isReduction()) {
+    if (getSchedule(op).inner.empty())
+      setSchedule(op, chooseKernelSchedule(op), host);
+    checkSchedule(op);
+    host.notifyChosen("schedule", op, "", &op);
+  }
   auto [kernel, arguments] = outlineClone(op, module.getContext());
   scheduleKernel(kernel);
 

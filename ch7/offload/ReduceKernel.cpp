@@ -2,70 +2,64 @@
 // one is left. Otherwise one thread does. If that is too few to fill a GPU, each result is cut into
 // parts. There are no atomic additions, so the order, and every bit, is the same on each run.
 #include "ch5/dialect/NestOps.h"
+#include "ch5/recipes/Recipe.h"
 #include "ch7/offload/KernelBuilder.h"
 
 namespace toy {
 
-static std::optional<size_t> getAxis(Operation &nest) {
-  auto axis = nest.getAttr(attr::Axis);
-  return axis ? std::optional(axis.getValue()) : std::nullopt;
-}
+int64_t countReductionResults(Nest nest) { return countElements(nest.getResultSizes()); }
 
-/// How many elements go into each result.
-static int64_t getLength(Operation &nest) {
-  Shape sizes = nest::getSizes(nest);
-  std::optional<size_t> axis = getAxis(nest);
-  return axis ? sizes[*axis] : countElements(sizes);
-}
-
-int64_t countReductionResults(Operation &nest) {
-  return countElements(nest::getSizes(nest)) / getLength(nest);
-}
-
-static bool usesWholeBlocks(Operation &nest) {
+static bool usesWholeBlocks(Nest nest) {
   // Across rows, threads for neighbouring results already read neighbouring addresses.
   constexpr int64_t Neighbours = 32;
-  std::optional<size_t> axis = getAxis(nest);
-  bool isAlongRows = !axis || *axis == getContiguousAxis(nest);
-  return getLength(nest) >= gpu::BlockSize / 4 &&
-         (isAlongRows || countReductionResults(nest) < Neighbours);
+  Machine anyMachine;
+  Survey survey(nest, anyMachine);
+  bool isAcrossRows = llvm::any_of(nest.getParallelAxes(), [&](unsigned axis) {
+    return survey.getStride(survey.largest, axis) == 1;
+  });
+  return nest.countTerms() >= gpu::BlockSize / 4 &&
+         (!isAcrossRows || countReductionResults(nest) < Neighbours);
 }
 
-int64_t countReductionParts(Operation &nest) {
+int64_t countReductionParts(Nest nest) {
   constexpr int64_t EnoughThreads = 1 << 18;
   constexpr int64_t MinTurns = 32;   // Of each thread.
   constexpr int64_t MaxParts = 1024; // So few that the second kernel needs no parts of its own.
   int64_t threadsInPart = usesWholeBlocks(nest) ? gpu::BlockSize : 1;
-  int64_t parts = std::min(EnoughThreads / countReductionResults(nest), getLength(nest) / MinTurns);
+  int64_t parts =
+      std::min(EnoughThreads / countReductionResults(nest), nest.countTerms() / MinTurns);
   return std::clamp<int64_t>(parts / threadsInPart, 1, MaxParts);
 }
 
-/// Folds every `step`th element of one result, from `first` on.
-static Value buildFold(KernelBuilder &k, Operation &nest, Value result, Value first, int64_t step) {
-  Shape sizes = nest::getSizes(nest);
-  std::optional<size_t> axis = getAxis(nest);
-  if (axis)
-    sizes[*axis] = 1;
-  int64_t length = getLength(nest);
-  Value turns =
-      k.apply(arith::DivUI, {k.subtract(k.index(length + step - 1), first), k.index(step)});
-  // Some threads have one turn fewer, so even a lone turn needs its loop.
-  Range range = {k.index(0), turns, length / step + 2, /*isExact=*/false};
-  if (length % step == 0)
-    range = k.getRange(length / step);
-  return buildFold(k, nest, range, [&](ArrayRef<Value> turn) {
-    Value position = k.add(first, k.multiply(turn.front(), step));
-    Values indices = k.delinearize(axis ? result : position, sizes);
-    if (axis)
-      indices[*axis] = position;
-    return k.buildElement(nest.getBody(), indices);
+/// Folds every `step`th element of one result, from `first` on. That is a nest of its own, and like
+/// any other in a kernel it will get plain loops.
+static Value buildFold(KernelBuilder &k, Nest nest, Value result, Value first, int64_t step) {
+  Shape kept = nest.getSizes();
+  Shape reduced = kept;
+  for (unsigned axis : llvm::seq(nest.getRank()))
+    (nest.isReducing(axis) ? kept : reduced)[axis] = 1;
+  int64_t length = nest.countTerms();
+  Value turns = k.index(length / step);
+  if (length % step != 0) {
+    // Some threads have one turn fewer, so even a lone turn needs its loop.
+    turns = k.apply(arith::DivUI, {k.subtract(k.index(length + step - 1), first), k.index(step)});
+    turns = k.min(turns, k.index(length / step + 2));
+  }
+  Values place = k.delinearize(result, kept);
+  Nest fold = k.buildNest(turns, k.f64, [&](ArrayRef<Value> turn) {
+    Values indices = k.delinearize(k.add(first, k.multiply(turn.front(), step)), reduced);
+    for (unsigned axis : nest.getParallelAxes())
+      indices[axis] = place[axis];
+    return k.buildAt(nest, nest.getElement(), indices);
   });
+  k.makeReducing(fold, Axes::only(0), nest.getCombiner());
+  return fold->getResult();
 }
 
-void buildReduceKernel(KernelBuilder &k, Operation &nest) {
+void buildReduceKernel(KernelBuilder &k, Nest nest) {
   int64_t results = countReductionResults(nest);
   int64_t parts = countReductionParts(nest);
-  Value out = k.createValue(memref::ReinterpretCast, nest.getOperand(),
+  Value out = k.createValue(memref::ReinterpretCast, nest.getDestination(),
                             MemRefType::get(k.getContext(), results * parts));
   if (!usesWholeBlocks(nest))
     return k.forEachThread(parts * results, [&](Value thread) {
@@ -83,7 +77,7 @@ void buildReduceKernel(KernelBuilder &k, Operation &nest) {
     k.barrier();
     k.ifInside(thread, half, [&] {
       Value mine = k.load(totals, thread);
-      Value total = k.combine(nest, mine, k.load(totals, k.add(thread, half)));
+      Value total = k.combine(nest.getCombiner(), mine, k.load(totals, k.add(thread, half)));
       if (half > 1)
         k.store(total, totals, thread);
       else

@@ -18,9 +18,11 @@ static const char *keepOnHost(Function callee, const CallGraph &) {
 static void inlineLaunch(Operation &launch, Function kernel, Rewriter &rewriter) {
   Context &context = rewriter.getContext();
   Shape sizes = getGrid(launch);
+  auto attributes =
+      llvm::map_to_vector(sizes, [&](int64_t size) { return rewriter.getIntegerAttr(size); });
   rewriter.setInsertionPoint(launch);
   Operation &grid = rewriter.create(ops::Grid, {}, getTypes(launch.getResults()),
-                                    {{attr::Sizes, nest::getSizesAttr(context, sizes)}});
+                                    {{attr::Sizes, ArrayAttr::get(context, attributes)}});
   Block &body =
       grid.getRegion().emplaceBlock(SmallVector<Type>(sizes.size(), TensorType::get(context, {})));
   rewriter.setInsertionPointToEnd(body);

@@ -38,6 +38,11 @@ static void verifyThread(Operation &op) {
 
 Shape getGrid(Operation &launch) { return TypeQuery(launch).getDimensions(getFirstSize(launch)); }
 
+Shape getGridSizes(Operation &grid) {
+  return Shape(llvm::map_range(grid.getAttr(attr::Sizes).getElements(),
+                               [](Attribute size) { return size.cast<IntegerAttr>().getValue(); }));
+}
+
 /// The grid, and then what one thread returns. The kernel has been specialised by now.
 static Type inferLaunch(const TypeQuery &query) {
   Shape shape = query.getDimensions(getFirstSize(query.op));

@@ -19,9 +19,12 @@ namespace toy {
 
 namespace attr {
 constexpr AttrName<IntegerAttr> GridRank = "grid";
+constexpr AttrName<ArrayAttr> Sizes = "sizes";
 } // namespace attr
 
 /// Throws unless the sizes of a launch are static dimensions.
 Shape getGrid(Operation &launch);
+/// The {sizes} of a toy.grid.
+Shape getGridSizes(Operation &grid);
 
 } // namespace toy

@@ -2,7 +2,7 @@
 #include "ch4/cloning/Cloning.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/passes/Passes.h"
-#include "ch5/schedule/Scheduler.h"
+#include "ch5/schedule/BoxBuilder.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
 
@@ -16,15 +16,14 @@ static Value insertAt(Lowering &l, Value stack, ArrayRef<Value> point, Value val
   llvm::append_range(sizes, getShapeOf(value.getType()));
   Values offsets(point);
   offsets.resize(sizes.size(), l.index(0));
-  return l
-      .buildNest(
-          nest::Update, concatenate(stack, offsets), stack.getType(), sizes,
-          [&](ArrayRef<Value> indices) { return l.read(value, indices.drop_front(point.size())); })
-      .getResult();
+  auto read = [&](ArrayRef<Value> indices) {
+    return l.read(value, indices.drop_front(point.size()));
+  };
+  return l.buildNest(l.getIndices(sizes), concatenate(stack, offsets), read)->getResult();
 }
 
 static Values lowerGrid(Lowering &l, Operation &op) {
-  Shape sizes = nest::getSizes(op);
+  Shape sizes = getGridSizes(op);
   Values stack;
   if (op.getNumResults() > 0)
     stack.push_back(l.createValue(nest::Empty, {}, op.getResult().getType()));
@@ -51,7 +50,7 @@ void buildLaunchedThread(Builder &builder, Operation &loop, Value thread) {
 }
 
 static void parallelizeLaunches(Function function) {
-  Scheduler s(function);
+  BoxBuilder s(function);
   function.walk([&](Operation &loop) {
     if (!loop.getAttrs().get(LaunchAttr))
       return;
@@ -64,10 +63,12 @@ static void parallelizeLaunches(Function function) {
     int64_t threads = getTripCount(loop).value_or(0);
     int64_t chunk = llvm::divideCeilSigned(threads, MaxTasks);
     s.setInsertionPoint(loop);
-    s.forEachTask(llvm::divideCeilSigned(threads, chunk), [&](Value task) {
-      s.forEachPoint(s.getChunk(s.getRange(threads), s.multiply(task, chunk), chunk),
-                     [&](ArrayRef<Value> thread) { buildLaunchedThread(s, loop, thread.front()); });
-    });
+    s.distribute({s.getRange(s.index(0), threads)}, Loop{0, chunk, Loop::Parallel},
+                 [&](const Box &box, ArrayRef<Value>) {
+                   s.forEachPoint(box, [&](ArrayRef<Value> thread) {
+                     buildLaunchedThread(s, loop, thread.front());
+                   });
+                 });
     s.replaceOp(loop, loop.getOperands(scf::ForOp::Inits));
     s.notifyApplied("parallelize-launches", s.getLoc());
   });

@@ -53,7 +53,7 @@ void addKernelHandlers(Handlers &handlers) {
   handlers[&ops::Launch] = [current](Execution &e) { runLaunch(e, *current); };
   handlers[&ops::Thread] = [current](Execution &e) { runThread(e, *current); };
   handlers[&ops::Grid] = [](Execution &e) {
-    runThreads(e, nest::getSizes(e.getOp()),
+    runThreads(e, getGridSizes(e.getOp()),
                [&](const RuntimeValues &point) { return e.runRegion(0, point); });
   };
 }

@@ -33,7 +33,7 @@ public:
   void notifyDeclined(StringRef rule, Operation &op, const Twine &reason, Operation *) override {
     if (rule == "offload")
       remarks.add(op.getLoc(), Topic::Offload, "not offloaded: " + reason,
-                  nest::isNest(op) ? nest::getSizes(op) : Shape());
+                  isNest(op) ? Nest(op).getSizes() : Shape());
   }
 };
 
@@ -69,7 +69,7 @@ LogicalResult Tools7::makeKernels(Module &module, explore::Page &page) {
                    .disabled = compiler.passManager.options.disabled};
   Pipeline passes = compiler.getGpuPipeline();
   // The host's nests would be numbered among those on the page.
-  auto isForHost = [](const Pass &pass) { return pass.name == "parallelize"; };
+  auto isForHost = [](const Pass &pass) { return pass.name == "version-loops"; };
   return quiet.run(ArrayRef(passes).take_until(isForHost), module);
 }
 

@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("bin", type=Path, help="the folder that holds toyc")
     parser.add_argument("parts", nargs="*", help=f"default: all of {', '.join(PARTS)}")
     parser.add_argument("--runs", type=int, default=3, help="how many to take the best of")
-    parser.add_argument("--jax-python", default=sys.executable, help="a Python that has JAX")
+    parser.add_argument("--peer-python", default=sys.executable, help="one with JAX and Numba")
     parser.add_argument("--chart", type=Path, help="draw the workloads' times in this SVG file")
     arguments = parser.parse_intermixed_args()
     parts = arguments.parts or PARTS
@@ -56,7 +56,7 @@ def main() -> None:
     toyc = str(arguments.bin / "toyc")
     print(f"Best of {arguments.runs}, on {len(os.sched_getaffinity(0))} cores")
     if names := [part for part in parts if part in WORKLOADS]:
-        rows = compare_with_peers(toyc, names, arguments.runs, arguments.jax_python)
+        rows = compare_with_peers(toyc, names, arguments.runs, arguments.peer_python)
         if arguments.chart:
             arguments.chart.write_text(draw_chart(rows), encoding="utf-8")
     for part in filter(OTHER_PARTS.__contains__, parts):

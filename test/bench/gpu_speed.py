@@ -127,7 +127,8 @@ def time_workloads(toyc: list[str]) -> None:
     print(f"ms a step       toyc {peer.xp.__name__ if peer else '(no CuPy or PyTorch)':>9}")
     times = {}
     for benchmark in map(Benchmark, TENSOR_WORKLOADS):
-        source = benchmark.source.read_text(encoding="utf-8")
+        lines = benchmark.source.read_text(encoding="utf-8").splitlines(keepends=True)
+        source = "".join(line for line in lines if "diverged" not in line)  # See `look_at`.
         times[benchmark.name] = time_toy_step(toyc, source, benchmark.steps, benchmark.expected)
         theirs = min(benchmark.time_arrays(peer.xp, peer.wait) for _ in range(3)) if peer else None
         report(benchmark.name, times[benchmark.name], theirs and theirs / benchmark.steps)

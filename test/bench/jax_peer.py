@@ -1,7 +1,8 @@
 """Runs one workload on JAX, in f64 and with its whole loop under `jit`.
 
-It prints the result, the milliseconds to compile, and the milliseconds of all steps. It is a
-program of its own, since the Python that has JAX need not be the one that runs the benchmark.
+It prints the result, the milliseconds to compile, and the milliseconds of all steps; or nothing, if
+it lacks the workload. It is a program of its own, since the Python that has JAX need not be the one
+that runs the benchmark.
 """
 
 import importlib
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
-from workloads import Array, random
+from workloads import Array, find_corners, random
 
 jax = importlib.import_module("jax")
 jax.config.update("jax_enable_x64", True)
@@ -20,18 +21,28 @@ jnp = importlib.import_module("jax.numpy")
 Program = tuple[Array, list[Array], Callable[..., Array], Callable[..., Array]]
 
 
+def look_at(x: Array, i: Array, seen: Array) -> Array:
+    """The state of a loop that tests one element of each step's result."""
+    return x, seen | (x[i, -1 - i] > 1e100)
+
+
 def chain() -> Program:
+    def step(i: Array, state: Array, b: Array, c: Array) -> Array:
+        a, seen = state
+        return look_at(a + (a * b + c * c - a) * 0.01, i, seen)
+
     a, b, c = (random(np, seed, 4096, 4096) for seed in (1, 2, 3))
-    return a, [b, c], lambda i, a, b, c: a + (a * b + c * c - a) * 0.01, lambda a, b, c: a.sum()
+    return (a, False), [b, c], step, lambda state, b, c: state[0].sum()
 
 
 def softmax() -> Program:
-    def step(i: Array, x: Array, base: Array) -> Array:
+    def step(i: Array, state: Array, base: Array) -> Array:
+        x, seen = state
         e = jnp.exp(x - x.max(axis=1, keepdims=True))
-        return base + x * 0.9 - e / e.sum(axis=1, keepdims=True) * 50
+        return look_at(base + x * 0.9 - e / e.sum(axis=1, keepdims=True) * 50, i, seen)
 
     base = random(np, 1, 2048, 2048) * 4
-    return base, [base], step, lambda x, base: (x * base).sum()
+    return (base, False), [base], step, lambda state, base: (state[0] * base).sum()
 
 
 def heat() -> Program:
@@ -85,10 +96,37 @@ def sieve() -> Program:
     return np.float64(0), [], step, lambda total: total
 
 
-PROGRAMS = {f.__name__: f for f in (chain, softmax, heat, transpose, matmul, mlp, sieve)}
+def edges() -> Program:
+    def step(i: Array, image: Array) -> Array:
+        return image.at[2:-2, 2:-2].add(-find_corners(image))
+
+    return random(np, 1, 1536, 1536), [], step, lambda image: image.sum()
+
+
+def thin() -> Program:
+    def step(i: Array, x: Array, w: Array, bias: Array) -> Array:
+        return jnp.maximum(x @ w * 0.5 + bias, 0)
+
+    constants = [(random(np, 2, 3000, 3000) - 0.5) * 0.08, random(np, 3, 3000) - 0.5]
+    return random(np, 1, 6, 3000), constants, step, lambda x, w, bias: x.sum()
+
+
+def planes() -> Program:
+    def step(i: Array, x: Array) -> Array:
+        return 0.9 * x + 0.1 * jnp.tanh(x - x.mean(axis=1, keepdims=True)) + 0.05
+
+    return random(np, 1, 3, 1200, 1200), [], step, lambda x: (x * x).sum()
+
+
+PROGRAMS = {
+    program.__name__: program
+    for program in (chain, softmax, heat, transpose, matmul, mlp, sieve, edges, thin, planes)
+}
 
 
 def main() -> None:
+    if sys.argv[1] not in PROGRAMS:
+        return
     start, constants, step, finish = PROGRAMS[sys.argv[1]]()
     steps = int(sys.argv[2])
 

@@ -11,12 +11,15 @@ OPTIMIZATIONS = [
     "cse",
     "fuse",
     "reuse-inputs",
+    "pass-views",
     "promote-to-stack",
-    "parallelize",
-    "fuse-rows",
-    "tile",
-    "jam-rows",
+    "version-loops",
     "pack-products",
+    "jam-rows",
+    "tile",
+    "vectorize",
+    "fuse-rows",
+    "parallelize",
 ]
 
 

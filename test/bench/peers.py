@@ -5,6 +5,8 @@ import os
 import re
 import subprocess
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,17 +14,30 @@ import numpy
 from measure import Benchmark, check_result, judge
 
 HERE = Path(__file__).parent
-# How many times as fast as the fastest of the named peers toyc should be.
-TARGETS: dict[str, list[tuple[float, list[str]]]] = {
-    "chain": [(4, ["NumPy"]), (1.2, ["JAX"])],
-    "softmax": [(4, ["NumPy"]), (1.8, ["JAX"])],
-    "heat": [(4, ["NumPy"]), (8, ["NumPy", "JAX"])],
-    "matmul": [(0.9, ["NumPy"])],
-    "mlp": [(1.1, ["JAX"])],
-    "transpose": [(3, ["JAX"])],
-    "sieve": [(1 / 1.5, ["C"])],
+# How many times as fast as the fastest peer toyc should be.
+TARGETS = {
+    "chain": 1.5,
+    "softmax": 2,
+    "heat": 8,
+    "transpose": 3,
+    "matmul": 0.95,
+    "mlp": 1.8,
+    "sieve": 0.9,
+    "edges": 3,
+    "thin": 1.2,
+    "planes": 1.5,
+    "brackets": 1,
 }
-ENGINES = ["toyc", "NumPy", "JAX", "C"]
+# For a workload that memory bounds, the elements that a step must read and write.
+TRAFFIC = {
+    "chain": 4 * 4096**2,
+    "softmax": 3 * 2048**2,
+    "transpose": 3 * 2048**2,
+    "thin": 3000**2,
+}
+ENGINES = ["toyc", "NumPy", "JAX", "Numba", "C"]
+# Each is a module, and has a script here, that runs in a Python of its own.
+COMPILERS = ["JAX", "Numba"]
 
 
 @dataclass
@@ -33,8 +48,8 @@ class Row:
     compile: dict[str, float] = field(default_factory=dict)
 
 
-def keep_best(best: dict[str, float], engine: str, time: float) -> None:
-    best[engine] = min(time, best.get(engine, time))
+def keep_best(best: dict[str, float], engine: str, taken: float) -> None:
+    best[engine] = min(taken, best.get(engine, taken))
 
 
 def describe_blas() -> str:
@@ -47,16 +62,29 @@ def describe_blas() -> str:
     return str(get_config().decode())
 
 
-def get_jax_version(python: str) -> str | None:
-    probe = [python, "-c", "import jax; print(jax.__version__)"]
+def get_version(python: str, peer: str) -> str | None:
+    probe = [python, "-c", f"import {peer.lower()} as peer; print(peer.__version__)"]
     return subprocess.run(probe, capture_output=True, text=True).stdout.strip() or None
 
 
 def run_peer(benchmark: Benchmark, engine: str, command: list[str | Path]) -> list[float]:
-    """A peer prints its result, and then its times."""
-    result, *times = map(float, subprocess.check_output([*command, str(benchmark.steps)]).split())
-    check_result(f"{benchmark.name} on {engine}", result, benchmark.expected)
-    return times
+    """A peer prints its result, and then its times. One that lacks the workload prints nothing."""
+    numbers = list(map(float, subprocess.check_output([*command, str(benchmark.steps)]).split()))
+    if numbers:
+        check_result(f"{benchmark.name} on {engine}", numbers[0], benchmark.expected)
+    return numbers[1:]
+
+
+def measure_bandwidth() -> float:
+    """The most elements that a copy reads and writes in a millisecond, on all cores."""
+    pairs = [numpy.ones((2, 1 << 24)) for _ in os.sched_getaffinity(0)]
+    times = []
+    with ThreadPoolExecutor(len(pairs)) as pool:
+        for _ in range(9):
+            start = time.perf_counter()
+            list(pool.map(lambda pair: numpy.copyto(pair[0], pair[1]), pairs))
+            times.append((time.perf_counter() - start) * 1e3)
+    return sum(pair.size for pair in pairs) / min(times)
 
 
 def time_c(benchmark: Benchmark, source: Path) -> float:
@@ -67,28 +95,25 @@ def time_c(benchmark: Benchmark, source: Path) -> float:
         return run_peer(benchmark, "C", [program])[0]
 
 
-def take_turn(benchmark: Benchmark, row: Row, toyc: str, jax_python: str | None) -> None:
+def take_turn(benchmark: Benchmark, row: Row, toyc: str, python: str, peers: list[str]) -> None:
     ours = benchmark.time_toy([toyc])
     keep_best(row.compile, "toyc", ours.compile)
     totals = {"toyc": ours.run, "NumPy": benchmark.time_arrays(numpy)}
-    if jax_python:
-        command: list[str | Path] = [jax_python, HERE / "jax_peer.py", benchmark.name]
-        compile_time, totals["JAX"] = run_peer(benchmark, "JAX", command)
-        keep_best(row.compile, "JAX", compile_time)
+    for peer in peers:
+        command: list[str | Path] = [python, HERE / f"{peer.lower()}_peer.py", benchmark.name]
+        if times := run_peer(benchmark, peer, command):
+            keep_best(row.compile, peer, times[0])
+            totals[peer] = times[1]
     if (source := HERE / f"{benchmark.name}.c").exists():
         totals["C"] = time_c(benchmark, source)
     for engine, total in totals.items():
         keep_best(row.step, engine, total / benchmark.steps)
 
 
-def judge_targets(name: str, step: dict[str, float]) -> str:
-    verdicts = []
-    for target, peers in TARGETS[name]:
-        if all(peer in step for peer in peers):
-            peer = min(peers, key=step.__getitem__)
-            ratio = step[peer] / step["toyc"]
-            verdicts.append(f"{ratio:.2f}x {peer} ({target:.2g}x: {judge(ratio >= target)})")
-    return ", ".join(verdicts)
+def judge_target(name: str, step: dict[str, float]) -> str:
+    peer = min(step.keys() - {"toyc"}, key=step.__getitem__)
+    ratio = step[peer] / step["toyc"]
+    return f"{ratio:.2f}x {peer} ({TARGETS[name]}x: {judge(ratio >= TARGETS[name])})"
 
 
 def format_times(times: dict[str, float], engines: list[str], digits: int) -> str:
@@ -96,15 +121,20 @@ def format_times(times: dict[str, float], engines: list[str], digits: int) -> st
 
 
 def compare_with_peers(toyc: str, names: list[str], runs: int, python: str) -> dict[str, Row]:
-    jax = get_jax_version(python)
+    versions = {peer: get_version(python, peer) for peer in COMPILERS}
     print(f"\nNumPy {numpy.__version__} on {describe_blas()}")
-    print(f"JAX {jax}" if jax else "JAX is skipped: see `./toy bench --install-optional`")
-    print(f"{'':<10}{'ms a step':<32}compile ms")
+    for peer, version in versions.items():
+        print(peer, version or "is skipped: see `./toy bench --install-optional`")
+    print(f"{'':<10}{'ms a step':<40}compile ms")
     print(f"{'':<9}" + "".join(f"{engine:>8}" for engine in [*ENGINES, "toyc", "JAX"]) + "  speed")
     rows = {name: Row() for name in names}
     for name, row in rows.items():
         for _ in range(runs):
-            take_turn(Benchmark(name), row, toyc, python if jax else None)
+            take_turn(Benchmark(name), row, toyc, python, list(filter(versions.get, versions)))
         times = format_times(row.step, ENGINES, 2) + format_times(row.compile, ["toyc", "JAX"], 0)
-        print(f"{name:<9}{times}  {judge_targets(name, row.step)}", flush=True)
+        print(f"{name:<9}{times}  {judge_target(name, row.step)}", flush=True)
+    if bound := [name for name in names if name in TRAFFIC]:
+        copy = measure_bandwidth()
+        shares = [f"{name} {TRAFFIC[name] / rows[name].step['toyc'] / copy:.0%}" for name in bound]
+        print(f"Share of a copy's {copy * 8 / 1e6:.0f} GB/s: {', '.join(shares)}")
     return rows

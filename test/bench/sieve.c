@@ -1,17 +1,12 @@
 // sieve.toy as a C programmer would write it, with integer indices and no checks, but the same
 // array of doubles. Prints the result, and the milliseconds of all steps.
+#include "clock.h"
+
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { Size = 500000 };
 static double prime[Size];
-
-static double getMilliseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
 
 int main(int argc, char **argv) {
   long steps = argc > 1 ? atol(argv[1]) : 1;

@@ -27,20 +27,27 @@ def random(xp: ModuleType, seed: int, *shape: int) -> Array:
     return xp.asarray(((z >> np.uint64(11)) / 2.0**53).reshape(shape))
 
 
+def look_at(xp: ModuleType, x: Array, step: int) -> None:
+    """This keeps a compiler from merging steps. On a GPU it would only time the trip home."""
+    assert xp.__name__ != "numpy" or x[step, -1 - step] < 1e100
+
+
 def chain(xp: ModuleType, steps: int, timed: Timed) -> float:
     a, b, c = (random(xp, seed, 4096, 4096) for seed in (1, 2, 3))
     with timed:
-        for _ in range(steps):
+        for i in range(steps):
             a += (a * b + c * c - a) * 0.01
+            look_at(xp, a, i)
     return float(a.sum())
 
 
 def softmax(xp: ModuleType, steps: int, timed: Timed) -> float:
     x = base = random(xp, 1, 2048, 2048) * 4
     with timed:
-        for _ in range(steps):
+        for i in range(steps):
             e = xp.exp(x - xp.amax(x, axis=1, keepdims=True))
             x = base + x * 0.9 - e / e.sum(axis=1, keepdims=True) * 50
+            look_at(xp, x, i)
     return float((x * base).sum())
 
 
@@ -101,7 +108,63 @@ def sieve(xp: ModuleType, steps: int, timed: Timed) -> float:
     return total
 
 
+def sum_box(x: Array) -> Array:
+    rows = x[:-2] + x[1:-1] + x[2:]
+    return rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]
+
+
+def find_corners(image: Array) -> Array:
+    dx = image[1:-1, 2:] - image[1:-1, :-2]
+    dy = image[2:, 1:-1] - image[:-2, 1:-1]
+    xx, yy, xy = sum_box(dx * dx), sum_box(dy * dy), sum_box(dx * dy)
+    return 0.001 * (xx * yy - xy * xy - 0.04 * (xx + yy) * (xx + yy))
+
+
+def edges(xp: ModuleType, steps: int, timed: Timed) -> float:
+    image = random(xp, 1, 1536, 1536)
+    with timed:
+        for _ in range(steps):
+            image[2:-2, 2:-2] -= find_corners(image)
+    return float(image.sum())
+
+
+def thin(xp: ModuleType, steps: int, timed: Timed) -> float:
+    x = random(xp, 1, 6, 3000)
+    w = (random(xp, 2, 3000, 3000) - 0.5) * 0.08
+    bias = random(xp, 3, 3000) - 0.5
+    with timed:
+        for _ in range(steps):
+            x = xp.maximum(x @ w * 0.5 + bias, 0)
+    return float(x.sum())
+
+
+def planes(xp: ModuleType, steps: int, timed: Timed) -> float:
+    x = random(xp, 1, 3, 1200, 1200)
+    with timed:
+        for _ in range(steps):
+            x = 0.9 * x + 0.1 * xp.tanh(x - x.mean(axis=1, keepdims=True)) + 0.05
+    return float((x * x).sum())
+
+
+def brackets(xp: ModuleType, steps: int, timed: Timed) -> float:
+    """Does a whole diagonal of the table at once, so that Python itself does little."""
+    n = 400
+    total = 0.0
+    with timed:
+        for step in range(steps):
+            size = xp.floor(random(xp, step, n + 1) * 90) + 10
+            cost = xp.zeros((n, n))
+            for length in range(1, n):
+                i = xp.arange(n - length)[:, None]
+                j, k = i + length, i + xp.arange(length)
+                ways = cost[i, k] + cost[k + 1, j] + size[i] * size[k + 1] * size[j + 1]
+                cost[i, j] = ways.min(axis=1, keepdims=True)
+            total += float(cost[0, -1])
+    return total
+
+
 WORKLOADS: dict[str, Workload] = {
     workload.__name__: workload
-    for workload in (chain, softmax, heat, matmul, mlp, transpose, sieve)
+    for workload in [chain, softmax, heat, transpose, matmul, mlp, sieve]
+    + [edges, thin, planes, brackets]
 }

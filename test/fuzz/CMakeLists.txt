@@ -6,4 +6,12 @@ add_test(NAME fuzz/engines-agree
           ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --count 24)
 set_tests_properties(fuzz/engines-agree PROPERTIES LABELS fuzz TIMEOUT 1800)
 
+add_executable(toyc-dice RandomSchedules.cpp)
+target_link_libraries(toyc-dice PRIVATE toy-ch7-tools)
+target_precompile_headers(toyc-dice REUSE_FROM toy-common)
+add_test(NAME fuzz/schedules-agree
+  COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/fuzz.py
+          ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --count 24 --schedules)
+set_tests_properties(fuzz/schedules-agree PROPERTIES LABELS fuzz TIMEOUT 1800)
+
 add_subdirectory(readers)

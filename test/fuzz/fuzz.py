@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from generate import generate
+from pipelines import generate_pipeline
 
 # The first of each list is the judge: it changes the program least. From chapter 5 on, a run
 # fails if it ends with a buffer that the program has not freed.
@@ -32,6 +33,14 @@ KERNEL_ENGINES = [
     "toyc-ch7 --verify-each --target=gpu-sim",
     "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
 ]
+# These draw each nest's schedule at random.
+DICE_ENGINES = [
+    "toyc-dice --verify-each -opt -emit=interp",
+    "toyc-dice --verify-each -opt -emit=jit --threads=2",
+    "toyc-dice --verify-each --target=gpu-sim --offload-above=0",
+]
+# The simulator reverses the order of the threads at each block, so one block more reverses all.
+ONE_BLOCK = "def main() { if max(random(1, 2)) > 1 { print(0); }"
 HANG_SECONDS = 300
 
 
@@ -64,13 +73,17 @@ def is_planned_error(lines: list[str]) -> bool:
     return bool(is_reported) and lines[-1] == "status 1"
 
 
-def find_fault(binaries: Path, source: str) -> str | None:
+def find_fault(binaries: Path, source: str, dice: int | None) -> str | None:
     judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
+    runs = [(engine, source) for engine in others]
+    if dice is not None:
+        runs = [(f"{engine} --seed={dice}", source) for engine in DICE_ENGINES]
+        runs.append((runs[-1][0], source.replace("def main() {", ONE_BLOCK)))
     expected = run(binaries, judge, source)
     if expected[-1] != "status 0" and not is_planned_error(expected):
         return "\n".join([f"{judge} refused it:", *expected[-6:]])
-    for engine in others:
-        actual = run(binaries, engine, source)
+    for engine, text in runs:
+        actual = run(binaries, engine, text)
         if actual != expected:
             difference = difflib.unified_diff(expected, actual, judge, engine, n=0, lineterm="")
             return "\n".join(list(difference)[:12])
@@ -82,13 +95,17 @@ def main() -> int:
     parser.add_argument("binaries", type=Path, help="the folder that holds toyc-chN")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many programs to try")
+    parser.add_argument("--schedules", action="store_true", help="try random legal schedules")
     options = parser.parse_args()
 
     faults = 0
     for seed in range(options.first, options.first + options.count):
-        if fault := find_fault(options.binaries, generate(seed)):
+        is_pipeline = options.schedules and seed % 4 != 0
+        source = generate_pipeline(seed) if is_pipeline else generate(seed)
+        if fault := find_fault(options.binaries, source, seed if options.schedules else None):
             faults += 1
-            print(f"seed {seed} (`generate.py {seed}` prints it):\n{fault}", flush=True)
+            script = "pipelines.py" if is_pipeline else "generate.py"
+            print(f"seed {seed} (`{script} {seed}` prints it):\n{fault}", flush=True)
     print(f"{options.count} programs, {faults} with a fault")
     return 1 if faults else 0
 

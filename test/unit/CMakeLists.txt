@@ -12,7 +12,7 @@ add_executable(toy-unit-tests
   MachinesTest.cpp
   ObserverTest.cpp
   PassesTest.cpp
-  RuntimeTest.cpp
+  RuntimeTest.cpp SchedulesTest.cpp
   StructTypesTest.cpp
   TablesTest.cpp
   UniquerTest.cpp

@@ -20,7 +20,7 @@ TEST_CASE_METHOD(Compiler, "On one element, an operation takes no tensor", "[pas
   runThrough("lower");
   Function main = getFunction("main");
   Operation &exp = getOnlyOp(main, getBuiltin("exp"));
-  exp.getOpOperands()[0].set(findOps(main, nest::Generate).front()->getResult());
+  exp.getOpOperands()[0].set(findOps(main, nest::Compute).front()->getResult());
   CHECK(verifyModule() == "'math.exp' needs operands of its result's type");
 }
 
@@ -78,13 +78,13 @@ TEST_CASE_METHOD(Compiler, "The inliner clones the callee at each call", "[cloni
 TEST_CASE_METHOD(Compiler, "Fusion clones the producer where it is read", "[cloning]") {
   generate("def main() { print(sin(exp([1, 2, 3]))); }");
   runThrough("lower");
-  REQUIRE(findOps(getFunction("main"), nest::Generate).size() == 2);
+  REQUIRE(findOps(getFunction("main"), nest::Compute).size() == 2);
   Location written = getOnlyOp(getFunction("main"), getBuiltin("exp")).getLoc();
 
   runThrough("fuse");
   Function main = getFunction("main");
   Operation &copy = getOnlyOp(main, getBuiltin("exp"));
-  CHECK(copy.getParentOp() == &getOnlyOp(main, nest::Generate));
+  CHECK(copy.getParentOp() == &getOnlyOp(main, nest::Compute));
   CHECK(getOnlyOp(main, getBuiltin("sin")).getOperand(0) == copy.getResult());
   CHECK(copy.getLoc() == written);
 }

@@ -76,9 +76,8 @@ TEST_CASE("The tools can run every nest", "[tables]") {
   Chapter5 compiler;
   Tools5 tools(compiler);
   checkRows(compiler.handlers,
-            {&nest::Generate, &nest::Update, &nest::Reduce, &nest::MatMul, &nest::Extract,
-             &nest::ExtractFlat, &nest::Insert, &nest::Empty, &nest::Constant, &nest::Load,
-             &nest::UpdateInto, &nest::ReduceInto, &nest::MatMulInto, &scf::ExecuteRegion});
+            {&nest::Compute, &nest::ComputeInto, &nest::Extract, &nest::ExtractFlat, &nest::Insert,
+             &nest::Empty, &nest::Constant, &nest::Load, &scf::ExecuteRegion});
 }
 
 // The device's table is private to its translator, which stops at an operation that has no row.
@@ -94,7 +93,7 @@ TEST_CASE("Every GPU operation has a translation to LLVM", "[tables]") {
   Value shared = k.allocateShared(gpu::BlockSize);
   Value x = k.load(shared, k.getThread());
   k.barrier();
-  k.store(k.apply(gpu::FMA, {x, x, x}), shared, k.getThread());
+  k.store(k.apply(math::FMA, {x, x, x}), shared, k.getThread());
   k.create(func::Return);
 
   std::string text;

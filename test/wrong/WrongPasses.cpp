@@ -86,10 +86,11 @@ LogicalResult readPastWrite(Operation &op, R r) {
 /// Writes a result over the buffer that its last read reads, whichever way it reads it.
 LogicalResult alwaysInPlace(Operation &op, R r) {
   Operation *read = getDefiningOp(op.getBody().getTerminator().getOperand(0), memref::Load);
-  if (!read || read->getOperand(0) == op.getOperand(0))
+  Value destination = Nest(op).getDestination();
+  if (!read || read->getOperand(0) == destination)
     return failure();
-  r.create(memref::Copy, {read->getOperand(0), op.getOperand(0)});
-  r.setOperand(read->getOpOperands()[0], op.getOperand(0));
+  r.create(memref::Copy, {read->getOperand(0), destination});
+  r.setOperand(read->getOpOperands()[0], destination);
   return success();
 }
 
@@ -169,9 +170,9 @@ std::vector<Rule> getRules() {
       {"cse", {"less-or-equal", &ops::Lt, lessOrEqual}},
       {"cse", {"give-up", &ops::Neg, giveUp}},
       {"fuse", {"read-past-write", &nest::Extract, readPastWrite}},
-      {"parallelize", {"always-in-place", &nest::UpdateInto, alwaysInPlace}},
-      {"parallelize", {"free-early", &memref::Dealloc, freeEarly}},
-      {"parallelize", {"never-free", &memref::Dealloc, erase}},
+      {"pack-products", {"always-in-place", &nest::ComputeInto, alwaysInPlace}},
+      {"pack-products", {"free-early", &memref::Dealloc, freeEarly}},
+      {"pack-products", {"never-free", &memref::Dealloc, erase}},
       {"outline", {"one-more-turn", &scf::For, oneMoreTurn}},
       {"outline", {"step-from-lower", &scf::For, stepFromLower}},
       {"outline", {"every-loop-parallel", &scf::For, everyLoopParallel}},

@@ -5,18 +5,18 @@
 // axis. Write the pass that closes this gap. It must never compute an element twice.
 //
 // Fuser::tryToFuse, in ch5/passes/Fuse.cpp, is the model. LoopBuilder::delinearize will help, and
-// so will ch5/passes/AccessPatterns.h.
+// so will ch5/passes/Accesses.h.
 #include "docs/exercises/Exercise.h"
 
 #include "ch4/cloning/Cloning.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/tools/Tools5.h"
 
 using namespace toy;
 
-/// `read` is a nest.extract_flat in the region of `consumer`, and `producer` is the nest.generate
+/// `read` is a nest.extract_flat in the region of `consumer`, and `producer` is the nest
 /// that it reads. The two nests are in the same block.
 static void tryToFuse([[maybe_unused]] LoopBuilder &builder, [[maybe_unused]] Operation &producer,
                       [[maybe_unused]] Operation &consumer, [[maybe_unused]] Operation &read) {
@@ -26,11 +26,12 @@ static void tryToFuse([[maybe_unused]] LoopBuilder &builder, [[maybe_unused]] Op
 static void fuseReshapes(Function function) {
   LoopBuilder builder(function);
   function.walk([&](Operation &consumer) {
-    if (!consumer.is(nest::Generate) && !consumer.is(nest::Reduce))
+    if (!isNest(consumer))
       return;
     for (Operation *read : getReads(consumer.getBody())) {
-      Operation *producer = getDefiningOp(read->getOperand(0), nest::Generate);
-      if (read->is(nest::ExtractFlat) && producer && producer->getBlock() == consumer.getBlock())
+      Operation *producer = getDefiningOp(read->getOperand(0), nest::Compute);
+      if (read->is(nest::ExtractFlat) && producer && producer->getBlock() == consumer.getBlock() &&
+          !Nest(*producer).isReduction() && !Nest(*producer).getDestination())
         tryToFuse(builder, *producer, consumer, *read);
     }
   });

@@ -3,7 +3,7 @@
 // It takes the place of reuse-inputs, and works after own-buffers. There it finds
 //
 //   %new = memref.alloc()
-//   nest.update_into %new ...    which fills all of %new, and reads %old
+//   nest.compute_into at %new    which fills all of %new, and reads %old
 //   memref.dealloc %old
 //
 // and has the nest write over %old instead. Find a program that it breaks, watch it with
@@ -13,7 +13,7 @@
 
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/AccessPatterns.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/tools/Tools5.h"
 
 using namespace toy;
@@ -30,10 +30,10 @@ static bool canRecycle(Operation &nest, Value old) {
 }
 
 static void tryToRecycle(Operation &nest, Rewriter &rewriter) {
-  Value fresh = nest.getOperand(0);
+  Value fresh = Nest(nest).getDestination();
   Operation *allocation = getDefiningOp(fresh, memref::Alloc);
   if (!allocation || allocation->getNext() != &nest ||
-      getShapeOf(fresh.getType()) != ArrayRef(nest::getSizes(nest)))
+      getShapeOf(fresh.getType()) != ArrayRef(Nest(nest).getSizes()))
     return;
   for (Operation *free = nest.getNext(); free->is(memref::Dealloc); free = free->getNext()) {
     Value old = free->getOperand(0);
@@ -50,7 +50,7 @@ static void tryToRecycle(Operation &nest, Rewriter &rewriter) {
 static void recycle(Function function) {
   std::vector<Operation *> nests;
   function.walk([&](Operation &op) {
-    if (op.is(nest::UpdateInto))
+    if (op.is(nest::ComputeInto) && !Nest(op).isReduction())
       nests.push_back(&op);
   });
   Rewriter rewriter(function.getContext());

@@ -28,7 +28,7 @@ public:
     auto check = [this](Function function) { findRoundTrips(function, diagnostics); };
     Pass added{"find-round-trips", Pass::Required,
                "Reports data that goes to the host and back in a loop", onEachFunction(check)};
-    return insertBefore("parallelize", added, Chapter7::getPipeline());
+    return insertBefore("version-loops", added, Chapter7::getPipeline());
   }
 };
 

@@ -1,4 +1,4 @@
-// What the scheduler is told about the processor. The defaults are fixed, so that this chapter
+// What the recipes are told about the processor. The defaults are fixed, so that this chapter
 // gives the same IR everywhere; chapter 6 fills in the host's figures.
 #pragma once
 
@@ -7,7 +7,7 @@
 namespace toy {
 
 struct Machine {
-  int64_t vectorLanes = 4;
+  int64_t vectorBytes = 32;
   int64_t vectorRegisters = 16;
   int64_t level2CacheBytes = int64_t(512) << 10;
   int64_t threads = 2;

@@ -1,0 +1,213 @@
+// Takes indices apart into linear terms, and compares them.
+#include "ch5/passes/Accesses.h"
+
+namespace toy {
+
+/// Like the index arithmetic that it stands for, this wraps round.
+static int64_t multiplyAdd(uint64_t a, uint64_t b, uint64_t c = 0) { return int64_t(a * b + c); }
+
+void LinearIndex::addTerm(Value value, int64_t factor) {
+  int64_t &sum = terms[value];
+  if (sum = multiplyAdd(1, factor, sum); sum == 0)
+    terms.erase(value);
+}
+
+void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
+  constexpr int MaxSteps = 1000; // Any value may stand as a term, so it is safe to stop early.
+  SmallVector<std::pair<Value, int64_t>> pending = {{value, factor}};
+  for (int steps = 0; !pending.empty(); ++steps) {
+    auto [part, times] = pending.pop_back_val();
+    Operation *op = steps < MaxSteps ? part.getDefiningOp() : nullptr;
+    Values operands = op && op->getNumOperands() == 2 ? op->getOperands() : Values();
+    if (op && op->is(arith::MulI) && getIntegerConstant(operands[0]))
+      std::swap(operands[0], operands[1]);
+    std::optional<int64_t> scale =
+        op && op->is(arith::MulI) ? getIntegerConstant(operands[1]) : std::nullopt;
+
+    if (std::optional<int64_t> number = getIntegerConstant(part)) {
+      constant = multiplyAdd(times, *number, constant);
+    } else if (scale) {
+      pending.emplace_back(operands[0], multiplyAdd(times, *scale));
+    } else if (op && (op->is(arith::AddI) || op->is(arith::SubI))) {
+      pending.emplace_back(operands[1], multiplyAdd(times, op->is(arith::AddI) ? 1 : -1));
+      pending.emplace_back(operands[0], times);
+    } else {
+      addTerm(part, times);
+      bool isIndex = !part.getDefiningOp() && part.getParentBlock() == &scope.getBody() &&
+                     (isNest(scope) || part.getIndex() == 0);
+      isKnown &= isIndex || !isDefinedInside(part, scope);
+    }
+  }
+}
+
+void LinearIndex::add(const LinearIndex &other, int64_t factor) {
+  for (auto [value, times] : other.terms)
+    addTerm(value, multiplyAdd(times, factor));
+  constant = multiplyAdd(other.constant, factor, constant);
+  isKnown &= other.isKnown;
+}
+
+Value LinearIndex::build(LoopBuilder &builder, Value variable, Value standIn) const {
+  Value sum = builder.index(constant);
+  for (auto [term, factor] : terms)
+    sum = builder.add(builder.multiply(term == variable ? standIn : term, factor), sum);
+  return sum;
+}
+
+std::optional<int64_t> LinearIndex::getDistanceFrom(Value value) const {
+  return terms.size() == 1 && getFactor(value) == 1 ? std::optional(constant) : std::nullopt;
+}
+
+SmallVector<Operation *> getReads(Block &body) {
+  SmallVector<Operation *> reads;
+  body.walk([&](Operation &op) {
+    if (op.is(nest::Extract) || op.is(nest::ExtractFlat) || op.is(memref::Load))
+      reads.push_back(&op);
+  });
+  return reads;
+}
+
+Value lookThroughViews(Value buffer) {
+  Operation *op = buffer.getDefiningOp();
+  bool isView = op && (op->is(memref::Cast) || op->is(memref::ReinterpretCast));
+  return isView ? op->getOperand() : buffer;
+}
+
+static Access makeAccess(Value tensor, ArrayRef<LinearIndex> indices) {
+  Access access{tensor, SmallVector<LinearIndex, 2>(indices)};
+  for (auto [index, stride] : llvm::zip(indices, getStrides(getShapeOf(tensor.getType()))))
+    access.position.add(index, stride);
+  return access;
+}
+
+Access getAccess(Operation &op, Operation &scope) {
+  Values place = op.getOperands(op.is(memref::Store) ? unsigned(StoreOp::Buffer) : 0);
+  SmallVector<LinearIndex, 2> indices;
+  for (Value index : llvm::drop_begin(place))
+    indices.emplace_back().add(index, 1, scope);
+  Value tensor = lookThroughViews(place.front());
+  if (op.is(nest::ExtractFlat) || tensor != place.front())
+    return {.tensor = tensor, .position = indices.front()};
+  return makeAccess(tensor, indices);
+}
+
+Access getWrite(Nest nest, Value destination) {
+  Shape sizes = nest.getSizes();
+  SmallVector<LinearIndex, 2> indices;
+  for (unsigned axis : nest.getParallelAxes())
+    indices.emplace_back().add(nest.getIndex(axis), sizes[axis] == 1 ? 0 : 1, *nest);
+  for (auto [index, offset] : llvm::zip(indices, nest.getOffsets()))
+    index.add(offset, 1, *nest);
+  return makeAccess(destination, indices);
+}
+
+std::vector<Access> getAccesses(Nest nest) {
+  std::vector<Access> accesses;
+  for (Operation *read : getReads(nest.getBody()))
+    accesses.push_back(getAccess(*read, *nest));
+  if (Value destination = nest.getDestination())
+    accesses.push_back(getWrite(nest, destination));
+  return accesses;
+}
+
+DenseMap<Value, Axes> findAxesUsed(Nest nest) {
+  DenseMap<Value, Axes> used;
+  for (unsigned axis : llvm::seq(nest.getRank()))
+    used[nest.getIndex(axis)] = Axes::only(axis);
+  for (Operation &op : nest.getBody()) {
+    Axes axes;
+    op.walk([&](Operation &inner) {
+      for (Value operand : inner.getOperands())
+        axes.add(used.lookup(operand));
+    });
+    for (Value result : op.getResults())
+      used[result] = axes;
+  }
+  return used;
+}
+
+std::optional<Transposition> findTransposition(Nest nest) {
+  constexpr size_t MaxReads = 4;
+  Shape sizes = nest.getSizes();
+  auto axes = llvm::filter_to_vector(nest.getParallelAxes(),
+                                     [&](unsigned axis) { return sizes[axis] > 1; });
+  if (nest.isReduction() || axes.size() < 2)
+    return std::nullopt;
+  Transposition found{.columns = axes.pop_back_val()};
+  for (Operation *read : getReads(nest.getBody())) {
+    Access access = getAccess(*read, *nest);
+    for (unsigned axis : axes)
+      if (access.getStride(nest.getIndex(axis)) == 1 &&
+          access.getStride(nest.getIndex(found.columns)) > 1 &&
+          (found.reads.empty() || axis == found.rows) && found.reads.size() < MaxReads) {
+        found.rows = axis;
+        found.reads.push_back(read->getResult());
+      }
+  }
+  return found.reads.empty() ? std::nullopt : std::optional(found);
+}
+
+std::optional<std::pair<Value, Value>> getFactors(Nest nest) {
+  Operation *product = getDefiningOp(nest.getElement(), ops::Mul);
+  if (!product || nest.getRank() != 3 || !nest.isReducing(1) || nest.getCombiner() != Combiner::Dot)
+    return std::nullopt;
+  return std::pair(product->getOperand(BinaryOp::Lhs), product->getOperand(BinaryOp::Rhs));
+}
+
+/// Like the digits of a number: each stride must step over all that the smaller ones can reach.
+bool readsEachElementOnce(Nest nest, Operation &read) {
+  LinearIndex position = getAccess(read, *nest).position;
+  SmallVector<std::pair<int64_t, int64_t>> strides;
+  for (auto [axis, size] : llvm::enumerate(nest.getSizes()))
+    if (size > 1)
+      strides.emplace_back(std::abs(position.getFactor(nest.getIndex(axis))), size);
+  llvm::sort(strides);
+  int64_t reach = 0;
+  for (auto [stride, size] : strides) {
+    if (stride <= reach)
+      return false;
+    reach += stride * (size - 1);
+  }
+  return position.isKnown && read.getBlock() == &nest.getBody();
+}
+
+/// Whether, along one axis of the tensor, what is read lies wholly before or after what is written.
+static bool areApart(Nest nest, LinearIndex read, const LinearIndex &written) {
+  read.add(written, -1);
+  int64_t least = read.constant;
+  int64_t most = read.constant;
+  for (auto [axis, size] : llvm::enumerate(nest.getSizes())) {
+    // The reader and the writer are two points, so their indices vary apart.
+    int64_t writer = written.getFactor(nest.getIndex(axis));
+    for (int64_t factor : {read.getFactor(nest.getIndex(axis)) + writer, -writer})
+      (factor < 0 ? least : most) += factor * (size - 1);
+    read.terms.erase(nest.getIndex(axis));
+  }
+  return read.terms.empty() && (least > 0 || most < 0);
+}
+
+static bool isHarmless(Nest nest, const Access &read, const Access &write) {
+  if (read.indices.empty())
+    return false;
+  bool isOwnElement = !nest.isReduction();
+  for (auto [index, written, size] :
+       llvm::zip(read.indices, write.indices, nest.getResultSizes())) {
+    if (areApart(nest, index, written))
+      return true;
+    // Where the window is one element thick, any index will do: it is either the one being
+    // written, or outside the window.
+    LinearIndex distance = index;
+    distance.add(written, -1);
+    isOwnElement &= size == 1 || (distance.terms.empty() && distance.constant == 0);
+  }
+  return isOwnElement;
+}
+
+bool canOverwrite(Nest nest, Value tensor) {
+  return llvm::all_of(getReads(nest.getBody()), [&](Operation *read) {
+    return lookThroughViews(read->getOperand()) != tensor ||
+           isHarmless(nest, getAccess(*read, *nest), getWrite(nest, tensor));
+  });
+}
+
+} // namespace toy

@@ -1,0 +1,43 @@
+// The recipe for a reduction whose rows read some of the same numbers, such as a product with a
+// vector or with a thin matrix. It takes several rows at once, so that one load serves them all.
+// The textbook name is unroll and jam.
+#include "ch5/passes/Passes.h"
+#include "ch5/recipes/Recipe.h"
+
+namespace toy {
+
+static const char *jamRows(const Survey &s, Schedule &schedule) {
+  constexpr int64_t MinPoints = 1 << 10; // Fewer do not repay compiling the copies.
+
+  if (!s.nest.isReduction() || s.nest.countPoints() < MinPoints || s.work > CheapWork)
+    return nullptr;
+  unsigned vectorAxis = s.chooseVectorAxis();
+  Shape tile(s.sizes.size(), 1);
+  // The other quarter of the registers is for what is loaded.
+  int64_t registers = s.machine.vectorRegisters * 3 / 4;
+  for (unsigned axis : s.nest.getParallelAxes()) {
+    auto isShared = [&](const Access &read) {
+      return s.getStride(read, axis) == 0 && s.getStride(read, vectorAxis) != 0;
+    };
+    if (axis == vectorAxis || s.sizes[axis] == 1 || llvm::none_of(s.reads, isShared))
+      continue;
+    // A few rows are best taken all at once: then what they share is read only once.
+    tile[axis] = s.sizes[axis] <= registers / 2
+                     ? s.sizes[axis]
+                     : std::min(registers, s.machine.vectorRegisters / 4);
+    registers /= tile[axis];
+  }
+  if (countElements(tile) == 1)
+    return nullptr;
+  tile[vectorAxis] = s.lanes * std::min<int64_t>(registers, s.nest.isReducing(vectorAxis) ? 2 : 3);
+  schedule.inner = s.getLoopsAround(tile, vectorAxis, s.lanes);
+  return "takes several rows at once, since they read the same numbers";
+}
+
+Pass createJamRowsPass(const Machine &machine) {
+  return createRecipePass("jam-rows",
+                          "Takes several rows at once through a reduction or a thin product",
+                          jamRows, machine);
+}
+
+} // namespace toy

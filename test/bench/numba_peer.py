@@ -1,0 +1,99 @@
+"""Runs one workload on Numba, and prints what jax_peer.py does.
+
+Each is the Toy program under `njit`, statement for statement. Left out are those that Numba hands to
+the same BLAS as NumPy, and those that reduce along an axis in a way that it does not take.
+"""
+
+import importlib
+import sys
+import time
+from collections.abc import Callable
+
+import numpy as np
+import workloads
+from workloads import Array, random
+
+numba = importlib.import_module("numba")
+workloads.sum_box = numba.njit(workloads.sum_box)
+find_corners = numba.njit(workloads.find_corners)
+
+
+def chain(steps: int, a: Array, b: Array, c: Array) -> Array:
+    for i in range(steps):
+        a += (a * b + c * c - a) * 0.01
+        assert a[i, -1 - i] < 1e100
+    return a.sum()
+
+
+def heat(steps: int, u: Array) -> Array:
+    for _ in range(steps):
+        u[1:-1, 1:-1] = (u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:]) * 0.25
+    return (u * u).sum()
+
+
+def transpose(steps: int, a: Array, b: Array) -> Array:
+    for _ in range(steps):
+        a = a.T * b.T + b * 0.5
+    return (a * b).sum()
+
+
+def edges(steps: int, image: Array) -> Array:
+    for _ in range(steps):
+        image[2:-2, 2:-2] -= find_corners(image)
+    return image.sum()
+
+
+def sieve(steps: int, n: int) -> int:
+    total = 0
+    for step in range(steps):
+        prime = np.ones(n)
+        for i in range(2 + step % 2, n):
+            if prime[i]:
+                total += 1
+                for j in range(i * i, n, i):
+                    prime[j] = 0
+    return total
+
+
+def brackets(steps: int, sizes: Array) -> Array:
+    n = 400
+    total = 0.0
+    for step in range(steps):
+        size = sizes[step]
+        cost = np.zeros((n, n))
+        for length in range(1, n):
+            for i in range(n - length):
+                j = i + length
+                cost[i, j] = 1e300
+                for k in range(i, j):
+                    way = cost[i, k] + cost[k + 1, j] + size[i] * size[k + 1] * size[j + 1]
+                    cost[i, j] = min(cost[i, j], way)
+        total += cost[0, -1]
+    return total
+
+
+# For each workload, its arguments after the number of steps.
+INPUTS: dict[str, Callable[[int], list[Array]]] = {
+    "chain": lambda _: [random(np, seed, 4096, 4096) for seed in (1, 2, 3)],
+    "heat": lambda _: [random(np, 1, 1024, 1024)],
+    "transpose": lambda _: [random(np, seed, 2048, 2048) for seed in (1, 2)],
+    "edges": lambda _: [random(np, 1, 1536, 1536)],
+    "sieve": lambda _: [500_000],
+    "brackets": lambda steps: [np.floor([random(np, i, 401) * 90 for i in range(steps)]) + 10],
+}
+
+
+def main() -> None:
+    name, steps = sys.argv[1], int(sys.argv[2])
+    if name not in INPUTS:
+        return
+    arguments = [steps, *INPUTS[name](steps)]
+    began = time.perf_counter()
+    compiled = numba.njit(tuple(map(numba.typeof, arguments)))(globals()[name])
+    ready = time.perf_counter()
+    result = compiled(*arguments)
+    print(float(result), (ready - began) * 1e3, (time.perf_counter() - ready) * 1e3)
+
+
+if __name__ == "__main__":
+    main()
