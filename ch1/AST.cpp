@@ -28,14 +28,28 @@ const VariableExpr *getPlaceRoot(const Expr &expr) {
   return dyn_cast<VariableExpr>(&expr);
 }
 
-bool alwaysReturns(const Stmt &stmt) {
-  if (const auto *block = dyn_cast<BlockStmt>(&stmt))
-    return llvm::any_of(block->statements, [](const StmtPtr &s) { return alwaysReturns(*s); });
-  if (const auto *branch = dyn_cast<IfStmt>(&stmt))
-    return branch->elseBlock && alwaysReturns(*branch->thenBlock) &&
-           alwaysReturns(*branch->elseBlock);
-  return isa<ReturnStmt>(stmt);
+const Expr *findKeyword(const CallExpr &call, StringRef name) {
+  for (const ExprPtr &argument : call.getArguments())
+    if (const auto *keyword = dyn_cast<KeywordExpr>(argument.get());
+        keyword && keyword->name == name)
+      return &keyword->getValue();
+  return nullptr;
 }
+
+/// Any loop is taken to be able to end, so what it holds does not count.
+template <typename... Ends> static bool alwaysEndsIn(const Stmt &stmt) {
+  if (const auto *block = dyn_cast<BlockStmt>(&stmt))
+    return llvm::any_of(block->statements,
+                        [](const StmtPtr &s) { return alwaysEndsIn<Ends...>(*s); });
+  if (const auto *branch = dyn_cast<IfStmt>(&stmt))
+    return branch->elseBlock && alwaysEndsIn<Ends...>(*branch->thenBlock) &&
+           alwaysEndsIn<Ends...>(*branch->elseBlock);
+  return isa<Ends...>(stmt);
+}
+
+bool alwaysReturns(const Stmt &stmt) { return alwaysEndsIn<ReturnStmt>(stmt); }
+
+bool alwaysLeaves(const Stmt &stmt) { return alwaysEndsIn<ReturnStmt, JumpStmt>(stmt); }
 
 void walk(const Expr &expr, function_ref<void(const Expr &)> visit) {
   visit(expr);
@@ -75,7 +89,7 @@ SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt) {
   else if (const auto *branch = dyn_cast<IfStmt>(&stmt))
     expressions = {branch->condition.get()};
   else if (const auto *forLoop = dyn_cast<ForStmt>(&stmt))
-    expressions = {forLoop->lower.get(), forLoop->upper.get()};
+    expressions = {forLoop->lower.get(), forLoop->upper.get(), forLoop->step.get()};
   else if (const auto *whileLoop = dyn_cast<WhileStmt>(&stmt))
     expressions = {whileLoop->condition.get()};
   else if (const auto *exit = dyn_cast<ReturnStmt>(&stmt))

@@ -30,7 +30,9 @@ struct Expr {
     Field,
     Index,
     Slice,
+    Ellipsis,
     Call,
+    Keyword,
     TensorLiteral,
     StructLiteral,
   };
@@ -87,13 +89,27 @@ struct IndexExpr : Node<Expr, Expr::Tag::Index> {
   ArrayRef<ExprPtr> getSubscripts() const { return ArrayRef(children).drop_front(); }
 };
 
-/// `a:b`, only as a subscript. A missing bound is null.
+/// `a:b:s`, only as a subscript. A missing part is null.
 struct SliceExpr : Node<Expr, Expr::Tag::Slice> {
   using Node::Node;
   const Expr *getLower() const { return hasLower ? children.front().get() : nullptr; }
-  const Expr *getUpper() const { return hasUpper ? children.back().get() : nullptr; }
+  const Expr *getUpper() const { return hasUpper ? children[hasLower ? 1 : 0].get() : nullptr; }
+  const Expr *getStep() const { return hasStep ? children.back().get() : nullptr; }
   bool hasLower = false;
   bool hasUpper = false;
+  bool hasStep = false;
+};
+
+/// `...`, only as a subscript.
+struct EllipsisExpr : Node<Expr, Expr::Tag::Ellipsis> {
+  using Node::Node;
+};
+
+/// `axis=1`, only among the last arguments of a call.
+struct KeywordExpr : Node<Expr, Expr::Tag::Keyword> {
+  using Node::Node;
+  const Expr &getValue() const { return *children[0]; }
+  StringRef name;
 };
 
 /// `callee(arguments)`, or the launch of a kernel: `callee[grid](arguments)`.
@@ -128,7 +144,7 @@ struct VarDecl {
 };
 
 struct Stmt {
-  enum class Tag : uint8_t { Declaration, Assign, If, For, While, Return, Block, Expr };
+  enum class Tag : uint8_t { Declaration, Assign, If, For, While, Jump, Return, Block, Expr };
 
   Stmt(Tag tag, Location loc) : tag(tag), loc(loc) {}
   virtual ~Stmt() = default;
@@ -171,6 +187,7 @@ struct ForStmt : Node<Stmt, Stmt::Tag::For> {
   VarDecl variable;
   ExprPtr lower; // May be null.
   ExprPtr upper;
+  ExprPtr step; // May be null.
   BlockPtr body;
 };
 
@@ -178,6 +195,12 @@ struct WhileStmt : Node<Stmt, Stmt::Tag::While> {
   using Node::Node;
   ExprPtr condition;
   BlockPtr body;
+};
+
+/// `break;` or `continue;`
+struct JumpStmt : Node<Stmt, Stmt::Tag::Jump> {
+  using Node::Node;
+  TokenKind word{};
 };
 
 struct ReturnStmt : Node<Stmt, Stmt::Tag::Return> {
@@ -228,8 +251,13 @@ std::vector<const FunctionDecl *> getAllFunctions(const File &file);
 /// The variable at the root of a place such as `a.b[i]`, or null if `expr` is not a place.
 const VariableExpr *getPlaceRoot(const Expr &expr);
 
+/// The value that a call gives for `name=`, or null.
+const Expr *findKeyword(const CallExpr &call, StringRef name);
+
 /// Whether every path through a statement ends in `return`.
 bool alwaysReturns(const Stmt &stmt);
+/// The same, but `break` and `continue` count too.
+bool alwaysLeaves(const Stmt &stmt);
 
 /// Visits `expr` and everything in it, parents first.
 void walk(const Expr &expr, function_ref<void(const Expr &)> visit);

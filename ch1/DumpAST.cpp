@@ -126,10 +126,13 @@ void Dumper::dump(const Stmt &stmt) {
     dumpLine("For " + forLoop->variable.name, stmt.loc);
     dumpChild(forLoop->lower.get());
     dumpChild(forLoop->upper.get());
+    dumpChild(forLoop->step.get());
     dumpChild(forLoop->body.get());
   } else if (const auto *whileLoop = dyn_cast<WhileStmt>(&stmt)) {
     dumpNode("While", stmt.loc, whileLoop->condition);
     dumpChild(whileLoop->body.get());
+  } else if (const auto *jump = dyn_cast<JumpStmt>(&stmt)) {
+    dumpLine(jump->word == TokenKind::Break ? "Break" : "Continue", stmt.loc);
   } else if (const auto *exit = dyn_cast<ReturnStmt>(&stmt)) {
     startLine() << "Return\n";
     dumpChild(exit->value.get());
@@ -164,6 +167,10 @@ void Dumper::dump(const Expr &expr) {
     return dumpNode("Index", expr.loc, expr.children);
   case Expr::Tag::Slice:
     return dumpSlice(cast<SliceExpr>(expr));
+  case Expr::Tag::Ellipsis:
+    return dumpLine("Ellipsis", expr.loc);
+  case Expr::Tag::Keyword:
+    return dumpNode("Keyword " + cast<KeywordExpr>(expr).name, expr.loc, expr.children);
   case Expr::Tag::Call:
     return dumpCall(cast<CallExpr>(expr));
   case Expr::Tag::TensorLiteral:
@@ -183,6 +190,7 @@ void Dumper::dumpSlice(const SliceExpr &slice) {
     if (!bound)
       startLine() << "  (open)\n";
   }
+  dumpChild(slice.getStep());
 }
 
 void Dumper::dumpCall(const CallExpr &call) {

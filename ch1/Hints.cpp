@@ -12,12 +12,13 @@ using enum TokenKind;
 const char *findAdvice(StringRef text) {
   return llvm::StringSwitch<const char *>(text)
       .Cases({"elif", "elsif", "elseif"}, "is not Toy; write 'else if'")
-      .Cases({"break", "continue"}, "is not Toy; put the test in a 'while' or an 'if'")
+
       .Case("//", "is not Toy; a comment starts with '#', and floor(a / b) rounds down")
       .Case("/*", "is not Toy; a comment starts with '#'")
       .Cases({"**", "^"}, "is not an operator; use pow(a, b)")
       .Case("++", "is not an operator; use 'x += 1'")
-      .Cases({"&", "|"}, "is not an operator; use '&&' or '||'")
+      .Cases({"&", "|"}, "is not an operator; use '&&' or '||' on scalars, and '*' or 'maximum' on "
+                         "the truths in tensors")
       .Case("?", "is not an operator; use 'if', or where(c, a, b)")
       .Case("'", "cannot start a string; use '\"'")
       .Case(StringLiteral::withInnerNUL("\0"), "is a NUL; if the file is UTF-16, save it as UTF-8")
@@ -87,16 +88,10 @@ std::string findHint(const Mistake &mistake) {
       {spell(beforePrevious, previous, {"--"}), "; to count down, write 'x -= 1'"},
       {current.kind == LeftParen && isAfterName && beforePrevious.kind == Dot,
        "; Toy has no methods or modules, so write 'f(x)'"},
-      {!isInHeader && current.kind == Equal && isAfterName &&
-           (beforePrevious.kind == Comma ||
-            (beforePrevious.kind == LeftParen && !previous.startsLine)),
-       "; arguments have no names, so give just the value"},
 
       {isInHeader && current.kind == Equal && (first.kind == If || first.kind == While),
        "; to compare, write '=='"},
       {isInHeader && current.kind == Colon && next.startsLine, "; a block goes between braces"},
-      {isInHeader && current.kind == Comma && first.kind == For && previous.kind == Number,
-       "; 'range' takes no step, but a 'while' can count in any way"},
 
       {isAfterFirstWord && first.isWord("print"),
        "; 'print' needs parentheses round what it prints"},

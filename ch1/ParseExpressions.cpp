@@ -100,7 +100,7 @@ ast::ExprPtr Parser::parseIndexOrLaunch(ast::ExprPtr base) {
   launch->callee = kernel->name;
   launch->gridRank = index->getSubscripts().size();
   for (ast::ExprPtr &size : llvm::drop_begin(index->children)) {
-    if (isa<ast::SliceExpr>(*size))
+    if (isa<ast::SliceExpr, ast::EllipsisExpr>(*size))
       failAt(size->loc, "the grid of a launch takes sizes, not slices");
     addChild(*launch, std::move(size));
   }
@@ -108,8 +108,10 @@ ast::ExprPtr Parser::parseIndexOrLaunch(ast::ExprPtr base) {
   return launch;
 }
 
-// index = expr | [ expr ] ":" [ expr ]
+// index = expr | [ expr ] ":" [ expr ] [ ":" [ expr ] ] | "..."
 ast::ExprPtr Parser::parseSubscript() {
+  if (at(Ellipsis))
+    return std::make_unique<ast::EllipsisExpr>(advance().getLoc());
   ast::ExprPtr lower = at(Colon) ? nullptr : parseExpression();
   if (!at(Colon))
     return lower;
@@ -120,8 +122,9 @@ ast::ExprPtr Parser::parseSubscript() {
   slice->hasUpper = !at(Comma) && !at(RightBracket) && !at(Colon);
   if (slice->hasUpper)
     addChild(*slice, parseExpression());
-  if (at(Colon))
-    failAt(current.getLoc(), "a slice cannot have a step");
+  slice->hasStep = consume(Colon) && !at(Comma) && !at(RightBracket);
+  if (slice->hasStep)
+    addChild(*slice, parseExpression());
   return slice;
 }
 
@@ -179,11 +182,30 @@ ast::ExprPtr Parser::parseNameOrCall() {
   return call;
 }
 
-// "(" [ elements ] ")"
+// "(" [ argument { "," argument } ] ")"
 void Parser::parseArguments(ast::Expr &call) {
   expect(LeftParen);
+  if (consume(RightParen))
+    return;
+  do
+    addChild(call, parseArgument());
+  while (consume(Comma));
   if (!consume(RightParen))
-    parseElements(call, RightParen);
+    failMissing("',' or ')'");
+}
+
+// argument = [ NAME "=" ] expr
+ast::ExprPtr Parser::parseArgument() {
+  // After `f(` and a lost `)`, the next line's `x = 1;` is a statement.
+  bool isKeyword =
+      at(Name) && next.kind == Equal && (!current.startsLine || previous.kind == Comma);
+  if (!isKeyword)
+    return parseExpression();
+  auto keyword = std::make_unique<ast::KeywordExpr>(current.getLoc());
+  keyword->name = advance().text;
+  advance();
+  addChild(*keyword, parseExpression());
+  return keyword;
 }
 
 // elements = expr { "," expr }

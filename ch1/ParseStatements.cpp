@@ -20,7 +20,7 @@ void Parser::parseStatementInto(std::vector<ast::StmtPtr> &statements) {
     parseOrSkipStatement([&] { statements.push_back(parseStatement()); });
 }
 
-// statement = variable | if | for | while | return | block | assignment | expr ";"
+// statement = variable | if | for | while | jump | return | block | assignment | expr ";"
 ast::StmtPtr Parser::parseStatement() {
   if (at(Var) || (at(Name) && next.kind == Name))
     return parseVariable();
@@ -30,6 +30,8 @@ ast::StmtPtr Parser::parseStatement() {
     return parseFor();
   if (at(While))
     return parseWhile();
+  if (at(Break) || at(Continue))
+    return parseJump();
   if (at(Return))
     return parseReturn();
   if (at(LeftBrace))
@@ -103,7 +105,7 @@ ast::StmtPtr Parser::parseIf() {
   return branch;
 }
 
-// for = "for" NAME "in" "range" "(" expr [ "," expr ] ")" block
+// for = "for" NAME "in" "range" "(" expr [ "," expr [ "," expr ] ] ")" block
 ast::StmtPtr Parser::parseFor() {
   auto loop = std::make_unique<ast::ForStmt>(expect(For).getLoc());
   parseOrSkipHeader([&] {
@@ -115,6 +117,8 @@ ast::StmtPtr Parser::parseFor() {
     loop->upper = parseExpression();
     if (consume(Comma))
       loop->lower = std::exchange(loop->upper, parseExpression());
+    if (consume(Comma))
+      loop->step = parseExpression();
     expect(RightParen);
   });
   loop->body = parseBlock();
@@ -127,6 +131,14 @@ ast::StmtPtr Parser::parseWhile() {
   parseOrSkipHeader([&] { loop->condition = parseExpression(); });
   loop->body = parseBlock();
   return loop;
+}
+
+// jump = ( "break" | "continue" ) ";"
+ast::StmtPtr Parser::parseJump() {
+  auto jump = std::make_unique<ast::JumpStmt>(current.getLoc());
+  jump->word = advance().kind;
+  expectSemicolon();
+  return jump;
 }
 
 // return = "return" [ expr ] ";"

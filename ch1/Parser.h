@@ -44,6 +44,7 @@ private:
   ast::StmtPtr parseIf();
   ast::StmtPtr parseFor();
   ast::StmtPtr parseWhile();
+  ast::StmtPtr parseJump();
   ast::StmtPtr parseReturn();
   ast::StmtPtr parseAssignmentOrExpression();
 
@@ -57,6 +58,7 @@ private:
   ast::ExprPtr parsePrimary();
   ast::ExprPtr parseNameOrCall();
   void parseArguments(ast::Expr &call);
+  ast::ExprPtr parseArgument();
   void parseElements(ast::Expr &parent, TokenKind closer);
   void addChild(ast::Expr &parent, ast::ExprPtr child);
 

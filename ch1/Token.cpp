@@ -8,16 +8,17 @@ namespace toy {
 ArrayRef<Spelling> getSpellings() {
   using enum TokenKind;
   static constexpr auto Spellings = std::to_array<Spelling>(
-      {{"<=", LessEqual}, {">=", GreaterEqual}, {"==", EqualEqual},  {"!=", NotEqual},
-       {"&&", AndAnd},    {"||", OrOr},         {"+=", PlusEqual},   {"-=", MinusEqual},
-       {"*=", StarEqual}, {"/=", SlashEqual},   {",", Comma},        {"(", LeftParen},
-       {")", RightParen}, {"[", LeftBracket},   {"]", RightBracket}, {"{", LeftBrace},
-       {"}", RightBrace}, {";", Semicolon},     {":", Colon},        {".", Dot},
-       {"~", Tilde},      {"+", Plus},          {"-", Minus},        {"*", Star},
-       {"/", Slash},      {"%", Percent},       {"@", At},           {"!", Not},
-       {"<", Less},       {">", Greater},       {"=", Equal},        {"def", Def},
-       {"var", Var},      {"return", Return},   {"struct", Struct},  {"if", If},
-       {"else", Else},    {"for", For},         {"while", While}});
+      {{"...", Ellipsis},  {"<=", LessEqual},     {">=", GreaterEqual}, {"==", EqualEqual},
+       {"!=", NotEqual},   {"&&", AndAnd},        {"||", OrOr},         {"+=", PlusEqual},
+       {"-=", MinusEqual}, {"*=", StarEqual},     {"/=", SlashEqual},   {",", Comma},
+       {"(", LeftParen},   {")", RightParen},     {"[", LeftBracket},   {"]", RightBracket},
+       {"{", LeftBrace},   {"}", RightBrace},     {";", Semicolon},     {":", Colon},
+       {".", Dot},         {"~", Tilde},          {"+", Plus},          {"-", Minus},
+       {"*", Star},        {"/", Slash},          {"%", Percent},       {"@", At},
+       {"!", Not},         {"<", Less},           {">", Greater},       {"=", Equal},
+       {"def", Def},       {"var", Var},          {"return", Return},   {"struct", Struct},
+       {"if", If},         {"else", Else},        {"for", For},         {"while", While},
+       {"break", Break},   {"continue", Continue}});
   return Spellings;
 }
 

@@ -19,6 +19,8 @@ enum class TokenKind : uint8_t {
   If,
   Else,
   For,
+  Break,
+  Continue,
   While,
   // Punctuation.
   LeftParen,
@@ -31,6 +33,7 @@ enum class TokenKind : uint8_t {
   Semicolon,
   Colon,
   Dot,
+  Ellipsis,
   Tilde,
   // Operators.
   Plus,

@@ -27,12 +27,13 @@ std::vector<Export> getRuntimeExports() {
   {                                                                                                \
     #name, &runtime::name                                                                          \
   }
-  return {EXPORT(toy_allocate),      EXPORT(toy_free),           EXPORT(toy_parallel_for),
-          EXPORT(toy_print_text),    EXPORT(toy_print_scalar),   EXPORT(toy_print_tensor),
-          EXPORT(toy_end_print),     EXPORT(toy_load),           EXPORT(toy_save),
-          EXPORT(toy_fail_index),    EXPORT(toy_fail_window),    EXPORT(toy_fail_bound),
-          EXPORT(toy_fail_seed),     EXPORT(toy_fail_recursion), EXPORT(toy_is_interrupted),
-          EXPORT(toy_fail_interrupt)};
+  return {EXPORT(toy_allocate),       EXPORT(toy_free),           EXPORT(toy_parallel_for),
+          EXPORT(toy_print_text),     EXPORT(toy_print_scalar),   EXPORT(toy_print_tensor),
+          EXPORT(toy_end_print),      EXPORT(toy_load),           EXPORT(toy_save),
+          EXPORT(toy_fail_index),     EXPORT(toy_fail_window),    EXPORT(toy_fail_bound),
+          EXPORT(toy_fail_seed),      EXPORT(toy_fail_recursion), EXPORT(toy_is_interrupted),
+          EXPORT(toy_fail_interrupt), EXPORT(toy_fail_step),      EXPORT(toy_print_converted),
+          EXPORT(toy_end_printf)};
 #undef EXPORT
 }
 

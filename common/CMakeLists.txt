@@ -4,6 +4,7 @@ add_library(toy-runtime STATIC
   runtime/Checks.cpp
   runtime/Error.cpp
   runtime/Files.cpp
+  runtime/Format.cpp
   runtime/Limits.cpp
   runtime/Npy.cpp
   runtime/NpyHeader.cpp

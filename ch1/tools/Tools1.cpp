@@ -77,7 +77,8 @@ SpanFinder::Range SpanFinder::visit(const ast::Expr &expr) {
   // What gets no operation of its own counts as part of whatever uses it.
   if (ast::getNumericLiteral(expr))
     page.spans.resize(spansBefore);
-  if (!isa<ast::VariableExpr, ast::StringExpr, ast::SliceExpr>(expr))
+  if (!isa<ast::VariableExpr, ast::StringExpr, ast::SliceExpr, ast::EllipsisExpr, ast::KeywordExpr>(
+          expr))
     add(range);
   return range;
 }

@@ -5,6 +5,8 @@
 #include "ch2/text/Printer.h"
 #include "ch2/text/Reader.h"
 
+#include <cmath>
+
 namespace toy {
 
 constexpr Arity Any = atLeast(0);
@@ -19,9 +21,9 @@ static void verifyIf(Operation &op) {
   for (Region &region : op.getRegions()) {
     Operation &last = region.getBlock().getTerminator();
     require(region.getBlock().getNumArguments() == 0, "takes no block arguments");
-    if (last.is(ops::Return))
+    if (isJump(last))
       continue;
-    require(last.is(ops::Yield), "needs regions that end in toy.yield or toy.return");
+    require(last.is(ops::Yield), "needs regions that end in toy.yield or a jump");
     requireFlow(last.getOperands(), op.getResults(), "a yield and results");
     ++yields;
   }
@@ -54,15 +56,29 @@ static void verifyFor(Operation &op) {
   verifyForLoop(op, ForOp::Inits, ops::Yield);
   for (unsigned i : {ForOp::Lower, ForOp::Upper})
     require(getDefiningOp(op.getOperand(i), ops::CheckBound), "needs bounds from toy.check_bound");
+  require(
+      !op.getAttr(attr::Stops) ||
+          (op.getNumResults() > 0 && op.getResults().back().getType() ==
+                                         TensorType::get(op.getParentFunction().getContext(), {})),
+      "needs a scalar to stop it");
+}
+
+/// Runs a loop's body, and gives whether the loop goes on.
+static bool takeTurn(Execution &execution, unsigned region, RuntimeValues &carried) {
+  carried = execution.runRegion(region, std::move(carried));
+  execution.takeJump(ops::Continue, carried);
+  return !execution.takeJump(ops::Break, carried) && !execution.isJumping();
 }
 
 static void runFor(Execution &execution) {
   double lower = execution[ForOp::Lower].number;
   double turns = execution[ForOp::Upper].number - lower;
+  bool stops = bool(execution.getOp().getAttr(attr::Stops));
   RuntimeValues carried = execution.takeFrom(ForOp::Inits);
-  for (int64_t turn = 0; double(turn) < turns; ++turn) {
+  for (int64_t turn = 0; double(turn) < turns && !(stops && carried.back().number != 0); ++turn) {
     carried.insert(carried.begin(), {.number = lower + double(turn)});
-    carried = execution.runRegion(0, std::move(carried));
+    if (!takeTurn(execution, 0, carried))
+      break;
   }
   execution.setResults(std::move(carried));
 }
@@ -76,6 +92,59 @@ const ToyOp ops::For({.name = "toy.for",
                       .regions = 1,
                       .run = runFor});
 
+// A loop with a step counts its turns from 0, and works out its variable in each.
+
+static void verifyCountSteps(Operation &op) {
+  require(getDefiningOp(op.getOperand(StepsOp::Lower), ops::CheckBound) &&
+              getDefiningOp(op.getOperand(StepsOp::Upper), ops::CheckBound) &&
+              getDefiningOp(op.getOperand(StepsOp::Step), ops::CheckStep),
+          "needs checked bounds and a checked step");
+}
+
+static Type inferScalar(const TypeQuery &query) { return query.getTensorType({}); }
+
+static RuntimeValue countSteps(const Evaluation &e) {
+  double span = e.operands[StepsOp::Upper].number - e.operands[StepsOp::Lower].number;
+  return {.number = std::ceil(span / e.operands[StepsOp::Step].number)};
+}
+
+/// (lower, upper, step)
+const ToyOp ops::CountSteps({.name = "toy.count_steps",
+                             .operands = 3,
+                             .traits = Pure | OnTensors,
+                             .verify = verifyCountSteps,
+                             .inferType = inferScalar,
+                             .evaluate = countSteps});
+
+/// Chapter 5 counts on the result to lie between the bounds.
+static void verifyTakeSteps(Operation &op) {
+  Value turn = op.getOperand(StepsOp::Turn);
+  Operation *loop =
+      turn.getDefiningOp() || turn.getIndex() != 0 ? nullptr : turn.getParentBlock()->getParentOp();
+  auto getChecked = [&](unsigned bound) {
+    Operation *check = getDefiningOp(loop->getOperand(bound), ops::CheckBound);
+    return check ? check->getOperand() : turn;
+  };
+  Operation *count = loop && loop->is(ops::For)
+                         ? getDefiningOp(getChecked(ForOp::Upper), ops::CountSteps)
+                         : nullptr;
+  require(count && getScalarConstant(getChecked(ForOp::Lower)) == 0 &&
+              op.getOperands() == concatenate(count->getOperands(), turn),
+          "needs the variable of a loop that counts these steps");
+}
+
+/// (lower, upper, step, turn)
+const ToyOp ops::TakeSteps({.name = "toy.take_steps",
+                            .operands = 4,
+                            .traits = Pure | OnTensors,
+                            .verify = verifyTakeSteps,
+                            .inferType = inferScalar,
+                            .evaluate = [](const Evaluation &e) -> RuntimeValue {
+                              return {.number = e.operands[StepsOp::Lower].number +
+                                                e.operands[StepsOp::Turn].number *
+                                                    e.operands[StepsOp::Step].number};
+                            }});
+
 static void verifyWhile(Operation &op) { verifyWhileLoop(op, ops::Condition, ops::Yield); }
 
 void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)> isTrue) {
@@ -84,9 +153,8 @@ void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)>
     carried = execution.runRegion(0, std::move(carried));
     bool goesOn = isTrue(carried.front());
     carried.erase(carried.begin());
-    if (!goesOn)
+    if (!goesOn || !takeTurn(execution, 1, carried))
       return execution.setResults(std::move(carried));
-    carried = execution.runRegion(1, std::move(carried));
   }
 }
 
@@ -129,20 +197,50 @@ const ToyOp ops::GenericCall({.name = "toy.generic_call",
                               .syntax = &CallSyntax,
                               .run = runCall});
 
-static void verifyReturn(Operation &op) {
-  for (Operation *parent = op.getParentOp(); parent; parent = parent->getParentOp())
-    require(parent->is(ops::If), "cannot stand inside a loop");
-  verifyReturnedTypes(op);
+bool isJump(const Operation &op) {
+  return op.is(ops::Return) || op.is(ops::Break) || op.is(ops::Continue);
 }
 
-void runReturn(Execution &execution) { execution.returnFromFunction(execution.takeFrom(0)); }
+/// The `if`, or the jump itself, that stands directly in a loop or a function.
+static const Operation &leaveBranches(const Operation &op) {
+  const Operation *outermost = &op;
+  while (outermost->getParentOp() && outermost->getParentOp()->is(ops::If))
+    outermost = outermost->getParentOp();
+  return *outermost;
+}
 
-/// It may end a region of an `if`, as well as a function.
-const ToyOp ops::Return({.name = "toy.return",
-                         .operands = Any,
-                         .results = 0,
-                         .traits = Terminator,
-                         .verify = verifyReturn,
-                         .run = runReturn});
+Operation *getEnclosingLoop(const Operation &op) { return leaveBranches(op).getParentOp(); }
+
+Values getInitial(const Operation &loop) {
+  return loop.getOperands(loop.is(ops::For) ? ForOp::Inits : 0);
+}
+
+static void verifyJump(Operation &op) {
+  for (const Operation *inner = &op; Operation *loop = getEnclosingLoop(*inner); inner = loop)
+    require(leaveBranches(*inner).getBlock() == &loop->getRegions().back().getBlock(),
+            "cannot stand in the condition of a loop");
+  if (op.is(ops::Return))
+    return verifyReturnedTypes(op);
+  require(getEnclosingLoop(op), "can stand only inside a loop");
+  requireFlow(op.getOperands(), getEnclosingLoop(op)->getResults(),
+              "a jump and its loop's results");
+}
+
+void runReturn(Execution &execution) { execution.startJump(); }
+
+/// A jump may end a region of an `if`.
+static ToyOp jumpRow(StringRef name) {
+  return ToyOp({.name = name,
+                .operands = Any,
+                .results = 0,
+                .traits = Terminator,
+                .verify = verifyJump,
+                .run = runReturn});
+}
+
+/// These two take what the innermost loop carries.
+const ToyOp ops::Break = jumpRow("toy.break");
+const ToyOp ops::Continue = jumpRow("toy.continue");
+const ToyOp ops::Return = jumpRow("toy.return");
 
 } // namespace toy

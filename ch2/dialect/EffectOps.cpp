@@ -2,17 +2,25 @@
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "common/runtime/Checks.h"
+#include "common/runtime/Format.h"
 
 namespace toy {
 
 static Type inferCheckScalar(const TypeQuery &query) {
-  query.requireScalar(0, query.op.is(ops::CheckSeed) ? "a seed" : "a loop bound");
+  StringRef role = query.op.is(ops::CheckStep) ? "a loop's step" : "a loop bound";
+  query.requireScalar(0, query.op.is(ops::CheckSeed) ? "a seed" : role);
   return query.getTensorType({});
 }
 
 static RuntimeValue checkBound(const Evaluation &e) {
   if (!runtime::isWhole(e.operands[0].number))
     runtime::failBound(e.operands[0].number);
+  return e.operands[0];
+}
+
+static RuntimeValue checkStep(const Evaluation &e) {
+  if (!runtime::isWhole(e.operands[0].number) || e.operands[0].number == 0)
+    runtime::failStep(e.operands[0].number);
   return e.operands[0];
 }
 
@@ -29,6 +37,12 @@ const ToyOp ops::CheckBound({.name = "toy.check_bound",
                              .traits = OnTensors,
                              .inferType = inferCheckScalar,
                              .evaluate = checkBound});
+const ToyOp ops::CheckStep({.name = "toy.check_step",
+                            .operands = 1,
+                            .traits = OnTensors,
+                            .inferType = inferCheckScalar,
+                            .evaluate = checkStep});
+
 const ToyOp ops::CheckSeed({.name = "toy.check_seed",
                             .operands = 1,
                             .traits = OnTensors,
@@ -66,6 +80,32 @@ const ToyOp ops::Print({.name = "toy.print",
                         .verify = verifyPrint,
                         .builtin = "print",
                         .run = runPrint});
+
+static void verifyPrintf(Operation &op) {
+  require(runtime::splitFormat(requireAttr(op, attr::Format).getValue()).size() / 2 ==
+              op.getNumOperands(),
+          "needs an operand for each conversion of its format");
+}
+
+static void runPrintf(Execution &execution) {
+  Effects &effects = execution.getEffects();
+  std::vector<std::string> pieces = runtime::splitFormat(execution.getOp().get(attr::Format));
+  for (auto [i, piece] : llvm::enumerate(pieces)) {
+    if (i % 2 == 1)
+      effects.printConverted(piece, getElements(execution[i / 2]));
+    else if (!piece.empty())
+      effects.printText(piece);
+  }
+  effects.endPrintf();
+}
+
+const ToyOp ops::Printf({.name = "toy.printf",
+                         .operands = atLeast(0),
+                         .results = 0,
+                         .traits = OnTensors,
+                         .verify = verifyPrintf,
+                         .builtin = "printf",
+                         .run = runPrintf});
 
 static void verifyPath(Operation &op) {
   require(!requireAttr(op, attr::Path).getValue().contains('\0'), "has a NUL in its path");

@@ -26,18 +26,21 @@ extern const ToyOp Abs, Floor, Pow, Maximum, Minimum, Where;
 extern const ToyOp Not, Truth;
 
 // TensorOps.cpp
-extern const ToyOp Constant, Zeros, Ones, Range, Random;
-extern const ToyOp Cast, Reshape, ReshapeTo, Transpose, Stack, Dim;
-extern const ToyOp Sum, Mean, Max, Min, MatMul;
+extern const ToyOp Constant, Zeros, Ones, ZerosLike, Range, Random;
+extern const ToyOp Cast, Reshape, ReshapeTo, Transpose, Permute, Stack, Concat, Take, Dim;
+
+// ReductionOps.cpp
+extern const ToyOp Sum, Mean, Max, Min, ArgMax, ArgMin, KeepDims, CumSum, MatMul;
 
 // SubscriptOps.cpp, with Subscripts.h
 extern const ToyOp Slice, Update, CheckIndex, CheckWindow;
 
 // EffectOps.cpp
-extern const ToyOp CheckBound, CheckSeed, Print, Load, Save;
+extern const ToyOp CheckBound, CheckStep, CheckSeed, Print, Printf, Load, Save;
 
 // ControlOps.cpp
-extern const ToyOp If, For, While, Yield, Condition, GenericCall, Return;
+extern const ToyOp If, For, CountSteps, TakeSteps, While, Yield, Condition, GenericCall, Break,
+    Continue, Return;
 
 } // namespace ops
 
@@ -52,6 +55,15 @@ struct WhereOp {
 /// Also toy.dim. A reduction with no axis takes all the elements.
 struct ReductionOp {
   enum : uint8_t { Tensor, Axis };
+};
+struct KeepDimsOp {
+  enum : uint8_t { Reduced, Source, Keeps, Axis };
+};
+struct TakeOp {
+  enum : uint8_t { Tensor, Ids, Axis };
+};
+struct StepsOp {
+  enum : uint8_t { Lower, Upper, Step, Turn };
 };
 struct ReshapeOp {
   enum : uint8_t { Tensor, Dimensions };
@@ -77,6 +89,9 @@ namespace attr {
 constexpr AttrName<DenseElementsAttr> Elements = "value";
 constexpr AttrName<IntegerAttr> Axis = "axis";
 constexpr AttrName<StringAttr> Path = "path";
+constexpr AttrName<StringAttr> Format = "format";
+/// Of a toy.for: it ends early, once the last value that it carries is not 0.
+constexpr AttrName<UnitAttr> Stops = "stops";
 /// Of a toy.print: the text before each tensor, and then the text after the last.
 constexpr AttrName<ArrayAttr> Texts = "text";
 } // namespace attr
@@ -96,6 +111,18 @@ DenseElementsAttr getConstant(Value value);
 std::optional<double> getScalarConstant(Value value);
 /// The shape of a value of ranked tensor type.
 ArrayRef<int64_t> getShape(Value value);
+/// The order in which a toy.transpose or a toy.permute takes the axes.
+SmallVector<unsigned> getPermutation(const TypeQuery &query);
+/// The leading axes of a toy.matmul, which both operands broadcast to.
+Shape getBatch(const TypeQuery &query);
+
+/// Whether it is a return, a break or a continue.
+bool isJump(const Operation &op);
+/// The innermost loop around an operation, or null.
+Operation *getEnclosingLoop(const Operation &op);
+/// The values that a loop starts by carrying.
+Values getInitial(const Operation &loop);
+
 /// The text that a toy.print writes before operand `i`, or, for the last `i`, at its end.
 StringRef getPrintText(Operation &print, unsigned i);
 

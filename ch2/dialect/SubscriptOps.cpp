@@ -11,28 +11,41 @@ namespace toy {
 llvm::hash_code SubscriptsAttrStorage::hash(Key key) {
   llvm::hash_code hash = 0;
   for (const Subscript &subscript : key)
-    hash = llvm::hash_combine(hash, subscript.kind, subscript.lower, subscript.upper);
+    hash =
+        llvm::hash_combine(hash, subscript.kind, subscript.lower, subscript.upper, subscript.step);
   return hash;
 }
 
 void SubscriptsAttrStorage::print(raw_ostream &os) const {
   llvm::interleaveComma(subscripts, os << "[", [&](const Subscript &subscript) {
+    constexpr StringLiteral Names[] = {"index", "window", "", "none", "..."};
+    os << Names[subscript.kind];
     if (subscript.kind == Subscript::Slice)
-      os << (subscript.lower ? "a:" : ":") << (subscript.upper ? "b" : "");
-    else
-      os << (subscript.kind == Subscript::Index ? "index" : "window");
+      os << (subscript.lower ? "a:" : ":") << (subscript.upper ? "b" : "")
+         << (subscript.step ? ":s" : "");
   });
   os << "]";
 }
 
-void SubscriptList::add(Subscript::Kind kind, Value lower, Value upper) {
+void SubscriptList::add(Subscript::Kind kind, Value lower, Value upper, Value step) {
   auto addBound = [&](Value bound) -> std::optional<unsigned> {
     if (!bound)
       return std::nullopt;
     bounds.push_back(bound);
     return bounds.size() - 1;
   };
-  subscripts.push_back({kind, addBound(lower), addBound(upper)});
+  subscripts.push_back({kind, addBound(lower), addBound(upper), addBound(step)});
+}
+
+SmallVector<int64_t> getAxes(ArrayRef<Subscript::Kind> kinds) {
+  auto takesAxis = [](Subscript::Kind kind) { return kind < Subscript::NewAxis; };
+  SmallVector<int64_t> axes;
+  for (int64_t next = 0; auto [i, kind] : llvm::enumerate(kinds)) {
+    if (kind == Subscript::Ellipsis)
+      next = -llvm::count_if(kinds.drop_front(i), takesAxis);
+    axes.push_back(takesAxis(kind) ? next++ : next);
+  }
+  return axes;
 }
 
 static unsigned getFirstBound(Operation &op) {
@@ -43,7 +56,7 @@ static unsigned getFirstBound(Operation &op) {
 static SmallVector<Subscript> getSubscripts(Operation &op) {
   SmallVector<Subscript> subscripts(op.get(attr::Subscripts));
   for (Subscript &subscript : subscripts)
-    for (std::optional<unsigned> *bound : {&subscript.lower, &subscript.upper})
+    for (std::optional<unsigned> *bound : {&subscript.lower, &subscript.upper, &subscript.step})
       if (*bound)
         **bound += getFirstBound(op);
   return subscripts;
@@ -55,27 +68,27 @@ static SmallVector<Subscript> getSubscripts(Operation &op) {
 // the errors keep their order. Each gives the scalar that it checked, counted from the start of the
 // axis.
 
-static void verifyAxis(Operation &op) {
-  require(requireAttr(op, attr::Axis).getValue() >= 0, "needs an axis from 0 up");
+static void verifyAxis(Operation &op) { requireAttr(op, attr::Axis); }
+
+int64_t getCheckedAxisSize(const TypeQuery &query) {
+  int64_t axis = query.op.get(attr::Axis);
+  int64_t rank = std::ssize(query.getShape());
+  if (axis < -rank || axis >= rank)
+    fail("too many indices for shape " + formatShape(query.getShape()));
+  return query.getShape()[axis < 0 ? axis + rank : axis];
 }
 
 static Type inferCheckIndex(const TypeQuery &query) {
-  if (query.op.get(attr::Axis) >= int64_t(query.getShape().size()))
-    fail("too many indices for shape " + formatShape(query.getShape()));
-  query.requireScalar(CheckIndexOp::Index, "an index");
+  getCheckedAxisSize(query);
+  if (ArrayRef<int64_t> shape = query.getShape(CheckIndexOp::Index); !shape.empty())
+    fail("an index must be a scalar, but this has shape " + formatShape(shape) +
+         "; to pick by positions use 'take', and by a condition 'where'");
   return query.getTensorType({});
-}
-
-static int64_t getCheckedAxisSize(const Evaluation &e) {
-  return e.query.getShape()[e.getOp().get(attr::Axis)];
 }
 
 static RuntimeValue checkIndex(const Evaluation &e) {
   double index = e.operands[CheckIndexOp::Index].number;
-  auto size = double(getCheckedAxisSize(e));
-  if (!runtime::isWhole(index) || index < -size || index >= size)
-    runtime::failIndex(index, int64_t(size));
-  return {.number = index < 0 ? index + size : index};
+  return {.number = double(runtime::checkIndex(index, getCheckedAxisSize(e.query)))};
 }
 
 const ToyOp ops::CheckIndex({.name = "toy.check_index",
@@ -87,7 +100,7 @@ const ToyOp ops::CheckIndex({.name = "toy.check_index",
 
 static Type inferCheckWindow(const TypeQuery &query) {
   inferCheckIndex(query);
-  int64_t size = query.getShape()[query.op.get(attr::Axis)];
+  int64_t size = getCheckedAxisSize(query);
   int64_t length = query.getStaticInteger(CheckIndexOp::Length, "a window's length");
   if (length < 1 || length > size)
     fail("a window of length " + std::to_string(length) +
@@ -99,8 +112,8 @@ static Type inferCheckWindow(const TypeQuery &query) {
 static RuntimeValue checkWindow(const Evaluation &e) {
   double start = e.operands[CheckIndexOp::Index].number;
   double length = e.operands[CheckIndexOp::Length].number;
-  if (!runtime::isWhole(start) || start < 0 || start + length > double(getCheckedAxisSize(e)))
-    runtime::failWindow(start, int64_t(length), getCheckedAxisSize(e));
+  if (!runtime::isWhole(start) || start < 0 || start + length > double(getCheckedAxisSize(e.query)))
+    runtime::failWindow(start, int64_t(length), getCheckedAxisSize(e.query));
   return e.operands[CheckIndexOp::Index];
 }
 
@@ -126,8 +139,12 @@ static bool isChecked(Operation &op, const Subscript &subscript, int64_t axis) {
 /// No index may escape its check.
 static void verifySubscripts(Operation &op) {
   requireAttr(op, attr::Subscripts);
-  for (auto [axis, subscript] : llvm::enumerate(getSubscripts(op)))
-    require(isChecked(op, subscript, int64_t(axis)),
+  SmallVector<Subscript> subscripts = getSubscripts(op);
+  auto kinds =
+      llvm::map_to_vector(subscripts, [](const Subscript &subscript) { return subscript.kind; });
+  require(llvm::count(kinds, Subscript::Ellipsis) <= 1, "can have only one '...'");
+  for (auto [axis, subscript] : llvm::zip(getAxes(kinds), subscripts))
+    require(isChecked(op, subscript, axis),
             "needs a check of this tensor's axis " + Twine(axis) + " as its subscript");
 }
 
@@ -138,10 +155,12 @@ static void printSubscripted(Printer &printer, Operation &op) {
   llvm::interleaveComma(getSubscripts(op), printer.getStream(), [&](const Subscript &subscript) {
     if (subscript.lower)
       printer << op.getOperand(*subscript.lower);
-    if (subscript.kind != Subscript::Index)
-      printer << (subscript.kind == Subscript::Window ? " size " : ":");
+    constexpr StringLiteral Signs[] = {"", " size ", ":", "none", "..."};
+    printer << Signs[subscript.kind];
     if (subscript.upper)
       printer << op.getOperand(*subscript.upper);
+    if (subscript.step)
+      printer << ":" << op.getOperand(*subscript.step);
   });
   printer << "]";
   if (op.is(ops::Update))
@@ -151,13 +170,18 @@ static void printSubscripted(Printer &printer, Operation &op) {
 
 static void readSubscript(Reader &reader, SubscriptList &list) {
   auto readBound = [&] { return reader.isAt("%") ? reader.readOperand() : Value(); };
+  if (reader.consumeWord("none"))
+    return list.add(Subscript::NewAxis);
+  if (reader.consume("..."))
+    return list.add(Subscript::Ellipsis);
   Value lower = readBound();
   if (lower && reader.consumeWord("size"))
     return list.add(Subscript::Window, lower, reader.readOperand());
   if (lower && !reader.isAt(":"))
     return list.add(Subscript::Index, lower);
   reader.expect(":");
-  list.add(Subscript::Slice, lower, readBound());
+  Value upper = readBound();
+  list.add(Subscript::Slice, lower, upper, reader.consume(":") ? reader.readOperand() : Value());
 }
 
 template <bool IsUpdate> static void readSubscripted(Reader &reader, OperationState &state) {
@@ -184,7 +208,7 @@ constexpr OpSyntax UpdateSyntax{printSubscripted, readSubscripted<true>};
 
 static bool isStaticBound(Operation &op, unsigned operand) {
   return llvm::any_of(getSubscripts(op), [&](const Subscript &subscript) {
-    return subscript.upper == operand ||
+    return subscript.upper == operand || subscript.step == operand ||
            (subscript.lower == operand && subscript.kind == Subscript::Slice);
   });
 }
@@ -199,28 +223,44 @@ static AxisRange getSliceRange(const TypeQuery &query, const Subscript &slice, i
     text += std::to_string(bound);
     return bound < 0 ? bound + size : bound;
   };
-  int64_t lower = getBound(slice.lower, 0);
+  // Going backwards, a bound is an index, and a missing one lies just outside the axis.
+  int64_t step = slice.step ? query.getStep(*slice.step) : 1;
+  int64_t lower = getBound(slice.lower, step > 0 ? 0 : size - 1);
   text += ":";
-  int64_t upper = getBound(slice.upper, size);
+  int64_t upper = getBound(slice.upper, step > 0 ? size : -1);
+  text += slice.step ? ":" + std::to_string(step) : "";
 
-  bool isInRange = std::min(lower, upper) >= 0 && std::max(lower, upper) <= size;
-  if (!isInRange || lower >= upper)
+  auto isInside = [&](int64_t bound) {
+    return bound >= 0 && bound <= (step > 0 ? size : size - 1);
+  };
+  bool isInRange = isInside(lower) && (!slice.upper || isInside(upper));
+  int64_t count = llvm::divideCeilSigned(upper - lower, step);
+  if (!isInRange || count < 1)
     fail("slice " + text + (isInRange ? " is empty" : " is out of range") +
          " for an axis of size " + std::to_string(size) + " in shape " +
          formatShape(query.getShape()));
-  return {.start = lower, .size = upper - lower};
+  return {.start = lower, .size = count, .step = count == 1 ? 1 : step};
 }
 
 SmallVector<AxisRange> getRanges(const TypeQuery &query) {
   ArrayRef<int64_t> shape = query.getShape();
   SmallVector<Subscript> subscripts = getSubscripts(query.op);
-  if (subscripts.size() > shape.size())
+  auto taken = size_t(
+      llvm::count_if(subscripts, [](const Subscript &s) { return s.kind < Subscript::NewAxis; }));
+  if (taken > shape.size())
     fail("too many indices for shape " + formatShape(shape));
-  subscripts.resize(shape.size());
+  // The axes that are left over stay whole: where the `...` stands, or else at the end.
+  Subscript *rest =
+      llvm::find_if(subscripts, [](const Subscript &s) { return s.kind == Subscript::Ellipsis; });
+  subscripts.insert(rest == subscripts.end() ? rest : subscripts.erase(rest), shape.size() - taken,
+                    Subscript());
 
   SmallVector<AxisRange> ranges;
-  for (auto [subscript, size] : llvm::zip(subscripts, shape)) {
-    if (subscript.kind == Subscript::Index)
+  for (const Subscript &subscript : subscripts) {
+    int64_t size = subscript.kind == Subscript::NewAxis ? 1 : shape.consume_front();
+    if (subscript.kind == Subscript::NewAxis)
+      ranges.push_back({.isNew = true});
+    else if (subscript.kind == Subscript::Index)
       ranges.push_back({.isDropped = true, .startOperand = subscript.lower});
     else if (subscript.kind == Subscript::Window && subscript.upper)
       ranges.push_back({.size = query.getStaticInteger(*subscript.upper, "a window's length"),
@@ -266,11 +306,13 @@ struct Window {
 
 static Window getWindow(const Evaluation &e, ArrayRef<AxisRange> ranges) {
   Window window;
-  for (auto [range, stride] : llvm::zip(ranges, getStrides(e.query.getShape()))) {
+  Shape strides = getStrides(e.query.getShape());
+  for (size_t axis = 0; const AxisRange &range : ranges) {
+    int64_t stride = range.isNew ? 0 : strides[axis++];
     window.start += stride * (range.startOperand ? int64_t(e.operands[*range.startOperand].number)
                                                  : range.start);
     if (!range.isDropped)
-      window.strides.push_back(stride);
+      window.strides.push_back(stride * range.step);
   }
   return window;
 }

@@ -7,9 +7,11 @@ namespace toy {
 
 struct Subscript {
   enum Kind : uint8_t {
-    Index,  // x[i]
-    Window, // x[e : e + n]; the operands are e and n.
-    Slice,  // x[a:b], where either may be missing.
+    Index,    // x[i]
+    Window,   // x[e : e + n]; the operands are e and n.
+    Slice,    // x[a:b:s], where any may be missing.
+    NewAxis,  // x[None]
+    Ellipsis, // x[...]
   };
   bool operator==(const Subscript &) const = default;
 
@@ -18,6 +20,7 @@ struct Subscript {
   // only at run time, and comes from a check.
   std::optional<unsigned> lower;
   std::optional<unsigned> upper;
+  std::optional<unsigned> step;
 };
 
 struct SubscriptsAttrStorage final : AttributeStorage {
@@ -44,10 +47,13 @@ namespace attr {
 constexpr AttrName<SubscriptsAttr> Subscripts = "subscripts";
 } // namespace attr
 
+/// The axis that each subscript takes. After a `...` they count from the end.
+SmallVector<int64_t> getAxes(ArrayRef<Subscript::Kind> kinds);
+
 /// Gathers the two, for an operation that is being built.
 struct SubscriptList {
   /// A missing bound is null.
-  void add(Subscript::Kind kind, Value lower, Value upper = {});
+  void add(Subscript::Kind kind, Value lower = {}, Value upper = {}, Value step = {});
 
   SmallVector<Subscript, 2> subscripts;
   Values bounds;
@@ -57,11 +63,17 @@ struct SubscriptList {
 struct AxisRange {
   int64_t start = 0;
   int64_t size = 1;
+  int64_t step = 1;
+  bool isNew = false;                   // It takes no axis of the tensor.
   bool isDropped = false;               // An index drops its axis, and a slice keeps it.
   std::optional<unsigned> startOperand; // Set if the start is known only at run time.
 };
 
-/// One range for every axis of the tensor of a toy.slice or a toy.update.
+/// Of a toy.check_index or a toy.check_window.
+int64_t getCheckedAxisSize(const TypeQuery &query);
+
+/// One range for every axis of the tensor of a toy.slice or a toy.update, and one for each new
+/// axis.
 SmallVector<AxisRange> getRanges(const TypeQuery &query);
 
 } // namespace toy

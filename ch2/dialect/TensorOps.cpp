@@ -1,10 +1,13 @@
-// The operations that make, rearrange and reduce whole tensors. Each has a type rule, which is
+// The operations that make and rearrange whole tensors. Each has a type rule, which is
 // NumPy's where NumPy has one; a meaning, in the plainest code that is right; and a row.
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/text/Printer.h"
 #include "ch2/text/Reader.h"
+#include "common/runtime/Checks.h"
 #include "common/runtime/Error.h"
+
+#include "llvm/ADT/Sequence.h"
 
 namespace toy {
 
@@ -55,23 +58,35 @@ static ToyOp fillRow(StringRef name, RuntimeValue (*evaluate)(const Evaluation &
 const ToyOp ops::Zeros = fillRow("toy.zeros", [](const Evaluation &e) { return e.copy(0.0); });
 const ToyOp ops::Ones = fillRow("toy.ones", [](const Evaluation &e) { return e.copy(1.0); });
 
+static Type inferSame(const TypeQuery &query) { return query.getTensorType(query.getShape()); }
+
+const ToyOp ops::ZerosLike({.name = "toy.zeros_like",
+                            .operands = 1,
+                            .traits = Math,
+                            .builtin = "zeros_like",
+                            .inferType = inferSame,
+                            .evaluate = [](const Evaluation &e) { return e.copy(0.0); }});
+
 static Type inferRange(const TypeQuery &query) {
-  int64_t begin = query.size() == 2 ? query.getStaticInteger(0, "a bound of 'range'") : 0;
-  int64_t end = query.getStaticInteger(query.size() - 1, "a bound of 'range'");
-  if (begin >= end)
+  int64_t begin = query.size() > 1 ? query.getStaticInteger(0, "a bound of 'range'") : 0;
+  int64_t end = query.getStaticInteger(query.size() > 1 ? 1 : 0, "a bound of 'range'");
+  int64_t step = query.size() > 2 ? query.getStep(2) : 1;
+  int64_t count = llvm::divideCeilSigned(end - begin, step);
+  if (count < 1)
     fail("the range from " + std::to_string(begin) + " to " + std::to_string(end) +
          " is empty, and a dimension must be at least 1");
-  return query.getTensorType({end - begin});
+  return query.getTensorType({count});
 }
 
 static RuntimeValue evaluateRange(const Evaluation &e) {
-  double begin = e.operands.size() == 2 ? e.operands[0].number : 0;
-  return e.generate([&](int64_t i) { return begin + double(i); });
+  auto begin = int64_t(e.operands.size() > 1 ? e.operands[0].number : 0);
+  auto step = int64_t(e.operands.size() > 2 ? e.operands[2].number : 1);
+  return e.generate([&](int64_t i) { return double(begin + i * step); });
 }
 
-/// (end) or (begin, end)
+/// (end), (begin, end) or (begin, end, step)
 const ToyOp ops::Range({.name = "toy.range",
-                        .operands = {1, 2},
+                        .operands = {1, 3},
                         .traits = Math,
                         .builtin = "range",
                         .needsStatic = staticFrom<0>,
@@ -142,20 +157,31 @@ const ToyOp ops::Cast({.name = "toy.cast",
                        .operands = 1,
                        .traits = Math,
                        .syntax = &CastSyntax,
-                       .inferType = [](const TypeQuery &query) -> Type {
-                         return query.getTensorType(query.getShape());
-                       },
+                       .inferType = inferSame,
                        .evaluate = [](const Evaluation &e) { return e.operands[0]; }});
 
 static void verifyReshape(Operation &op) {
   require(op.getResult().getType().cast<TensorType>().isRanked(), "needs a result with a shape");
 }
 
+/// A size of -1 is whatever the others leave.
+static Shape getNewShape(const TypeQuery &query) {
+  Shape shape;
+  for (unsigned i = ReshapeOp::Dimensions; i < query.size(); ++i)
+    shape.push_back(query.getStaticInteger(i, "a dimension"));
+  if (llvm::count(shape, -1) > 1)
+    fail("only one size can be -1");
+  int64_t left = countElements(query.getShape());
+  for (int64_t size : shape)
+    left = size == -1 ? left : std::max<int64_t>(1, left / checkDimension(size));
+  llvm::replace(shape, int64_t(-1), left);
+  return shape;
+}
+
 static Type inferReshape(const TypeQuery &query) {
   bool isDeclaration = query.op.is(ops::Reshape);
   ArrayRef<int64_t> from = query.getShape();
-  Shape to = isDeclaration ? Shape(getShape(query.op.getResult()))
-                           : query.getDimensions(ReshapeOp::Dimensions);
+  Shape to = isDeclaration ? Shape(getShape(query.op.getResult())) : getNewShape(query);
   Type type = query.getTensorType(to);
   bool isFill = isDeclaration && from.empty();
   if (!isFill && countElements(from) != countElements(to))
@@ -185,23 +211,46 @@ const ToyOp ops::ReshapeTo({.name = "toy.reshape_to",
                             .inferType = inferReshape,
                             .evaluate = evaluateReshape});
 
+SmallVector<unsigned> getPermutation(const TypeQuery &query) {
+  auto rank = unsigned(query.getShape().size());
+  if (query.size() == 1)
+    return SmallVector<unsigned>(llvm::reverse(llvm::seq(rank)));
+  SmallVector<unsigned> order;
+  for (unsigned i = 1; i < query.size(); ++i)
+    order.push_back(query.getAxis(i));
+  if (order.size() != rank || DenseSet<unsigned>(order.begin(), order.end()).size() != rank)
+    fail("'transpose' must be given each axis of shape " + formatShape(query.getShape()) +
+         " once, or none");
+  return order;
+}
+
+static Shape permute(ArrayRef<int64_t> list, const TypeQuery &query) {
+  return Shape(llvm::map_range(getPermutation(query), [&](unsigned axis) { return list[axis]; }));
+}
+
 static Type inferTranspose(const TypeQuery &query) {
-  return query.getTensorType(Shape(llvm::reverse(query.getShape())));
+  return query.getTensorType(permute(query.getShape(), query));
 }
 
 static RuntimeValue evaluateTranspose(const Evaluation &e) {
-  Shape strides = getStrides(e.query.getShape());
-  std::ranges::reverse(strides);
-  return gather(e.operands[0], e.shape, strides);
+  return gather(e.operands[0], e.shape, permute(getStrides(e.query.getShape()), e.query));
 }
 
+/// Reverses the axes. It is what the builtin of its name becomes, given nothing but a tensor.
 const ToyOp ops::Transpose({.name = "toy.transpose",
                             .operands = 1,
                             .traits = Math,
                             .syntax = &ConversionSyntax,
-                            .builtin = "transpose",
                             .inferType = inferTranspose,
                             .evaluate = evaluateTranspose});
+
+const ToyOp ops::Permute({.name = "toy.permute",
+                          .operands = atLeast(1),
+                          .traits = Math,
+                          .builtin = "transpose",
+                          .needsStatic = staticFrom<1>,
+                          .inferType = inferTranspose,
+                          .evaluate = evaluateTranspose});
 
 static Type inferStack(const TypeQuery &query) {
   for (unsigned i = 1; i < query.size(); ++i)
@@ -225,6 +274,76 @@ const ToyOp ops::Stack({.name = "toy.stack",
                         .inferType = inferStack,
                         .evaluate = evaluateStack});
 
+static Type inferConcat(const TypeQuery &query) {
+  unsigned axis = query.getAxis(query.size() - 1);
+  Shape result(query.getShape());
+  for (unsigned i = 1; i + 1 < query.size(); ++i) {
+    Shape part(query.getShape(i));
+    bool hasAxis = part.size() == result.size();
+    int64_t length = hasAxis ? std::exchange(part[axis], result[axis]) : 0;
+    if (part != result)
+      fail("'concat' needs shapes that differ only along axis " + std::to_string(axis) + ", not " +
+           formatBoth(query.getShape(), query.getShape(i)));
+    result[axis] += length;
+    query.getTensorType(result);
+  }
+  return query.getTensorType(result);
+}
+
+/// For each index of the axes before that one, each part gives one stretch of its elements.
+static RuntimeValue evaluateConcat(const Evaluation &e) {
+  int64_t stretches = countElements(e.shape.take_front(e.query.getAxis(e.query.size() - 1)));
+  RuntimeValue result = makeTensor(e.shape);
+  double *next = getMutableElements(result).data();
+  for (int64_t stretch = 0; stretch < stretches; ++stretch)
+    for (unsigned i = 0; i + 1 < e.operands.size(); ++i) {
+      ArrayRef<double> part = getElements(e.operands[i]);
+      next = llvm::copy(part.slice(stretch * (part.size() / stretches), part.size() / stretches),
+                        next);
+    }
+  return result;
+}
+
+/// (parts..., axis)
+const ToyOp ops::Concat({.name = "toy.concat",
+                         .operands = atLeast(2),
+                         .traits = Math | TakesAxis,
+                         .builtin = "concat",
+                         .needsStatic = staticLast,
+                         .inferType = inferConcat,
+                         .evaluate = evaluateConcat});
+
+static Type inferTake(const TypeQuery &query) {
+  unsigned axis = query.getAxis(TakeOp::Axis);
+  Shape result(query.getShape().take_front(axis));
+  llvm::append_range(result, query.getShape(TakeOp::Ids));
+  llvm::append_range(result, query.getShape().drop_front(axis + 1));
+  return query.getTensorType(result);
+}
+
+static RuntimeValue evaluateTake(const Evaluation &e) {
+  unsigned axis = e.query.getAxis(TakeOp::Axis);
+  int64_t size = e.query.getShape()[axis];
+  int64_t stride = getStrides(e.query.getShape())[axis];
+  Shape ids(llvm::map_range(getElements(e.operands[TakeOp::Ids]),
+                            [&](double id) { return runtime::checkIndex(id, size); }));
+  return e.generate([&](int64_t i) {
+    int64_t before = i / stride / std::ssize(ids);
+    return getElements(
+        e.operands[TakeOp::Tensor])[(before * size + ids[i / stride % ids.size()]) * stride +
+                                    i % stride];
+  });
+}
+
+/// It checks its ids, and so is not pure.
+const ToyOp ops::Take({.name = "toy.take",
+                       .operands = {2, 3},
+                       .traits = OnTensors | TakesAxis,
+                       .builtin = "take",
+                       .needsStatic = staticFrom<TakeOp::Axis>,
+                       .inferType = inferTake,
+                       .evaluate = evaluateTake});
+
 static Type inferDim(const TypeQuery &query) {
   query.getAxis();
   return query.getTensorType({});
@@ -239,100 +358,5 @@ const ToyOp ops::Dim({.name = "toy.dim",
                       .evaluate = [](const Evaluation &e) {
                         return e.copy(double(e.query.getShape()[e.query.getAxis()]));
                       }});
-
-//===--- Reducing ---===//
-
-static Type inferReduction(const TypeQuery &query) {
-  if (query.size() == 1)
-    return query.getTensorType({});
-  Shape result(query.getShape());
-  result.erase(result.begin() + query.getAxis());
-  return query.getTensorType(result);
-}
-
-/// In many languages `max(a, b)` is the larger of two values.
-static Type inferExtreme(const TypeQuery &query) {
-  try {
-    return inferReduction(query);
-  } catch (const ProgramError &error) {
-    fail(error.what() + std::string("; to compare two values, use 'maximum' or 'minimum'"));
-  }
-}
-
-/// Combines the two halves of the terms, each in the same way. In a running total, each small term
-/// would meet a large one and lose its last bits.
-static double reducePairwise(const double *first, int64_t count, int64_t stride,
-                             double (*combine)(double, double)) {
-  if (count == 1)
-    return *first;
-  int64_t half = count / 2;
-  return combine(reducePairwise(first, half, stride, combine),
-                 reducePairwise(first + half * stride, count - half, stride, combine));
-}
-
-static RuntimeValue evaluateReduction(const Evaluation &e) {
-  Operation &op = e.getOp();
-  ArrayRef<double> input = getElements(e.operands[0]);
-  int64_t length = int64_t(input.size()) / countElements(e.shape);
-  int64_t stride = e.query.size() == 1 ? 1 : getStrides(e.query.getShape())[e.query.getAxis()];
-  return e.generate([&](int64_t position) {
-    const double *first = &input[position / stride * stride * length + position % stride];
-    if (op.is(ops::Max) || op.is(ops::Min))
-      return reducePairwise(first, length, stride, op.is(ops::Max) ? maximum : minimum);
-    // A sum starts from 0, so it is never -0.
-    double sum =
-        0 + reducePairwise(first, length, stride, [](double a, double b) { return a + b; });
-    return op.is(ops::Mean) ? sum / double(length) : sum;
-  });
-}
-
-static ToyOp reductionRow(StringRef name, Type (*inferType)(const TypeQuery &)) {
-  return ToyOp({.name = name,
-                .operands = {1, 2},
-                .traits = Math,
-                .builtin = name.split('.').second,
-                .needsStatic = staticFrom<ReductionOp::Axis>,
-                .inferType = inferType,
-                .evaluate = evaluateReduction});
-}
-
-const ToyOp ops::Sum = reductionRow("toy.sum", inferReduction);
-const ToyOp ops::Mean = reductionRow("toy.mean", inferReduction);
-const ToyOp ops::Max = reductionRow("toy.max", inferExtreme);
-const ToyOp ops::Min = reductionRow("toy.min", inferExtreme);
-
-static Type inferMatMul(const TypeQuery &query) {
-  ArrayRef<int64_t> a = query.getShape(BinaryOp::Lhs);
-  ArrayRef<int64_t> b = query.getShape(BinaryOp::Rhs);
-  if (a.empty() || a.size() > 2 || b.empty() || b.size() > 2)
-    fail("a matrix product needs operands of rank 1 or 2, not shapes " + formatBoth(a, b));
-  if (a.back() != b.front())
-    fail("the inner sizes of a matrix product differ: shapes " + formatBoth(a, b));
-  Shape result(a.drop_back());
-  llvm::append_range(result, b.drop_front());
-  return query.getTensorType(result);
-}
-
-/// A vector on the left is one row, and on the right one column.
-static RuntimeValue evaluateMatMul(const Evaluation &e) {
-  ArrayRef<double> a = getElements(e.operands[BinaryOp::Lhs]);
-  ArrayRef<double> b = getElements(e.operands[BinaryOp::Rhs]);
-  size_t depth = e.query.getShape(BinaryOp::Lhs).back();
-  size_t columns = b.size() / depth;
-  RuntimeValue result = makeTensor(e.shape);
-  llvm::MutableArrayRef<double> c = getMutableElements(result);
-  for (size_t i = 0; i < a.size() / depth; ++i)
-    for (size_t k = 0; k < depth; ++k)
-      for (size_t j = 0; j < columns; ++j)
-        c[i * columns + j] += a[i * depth + k] * b[k * columns + j];
-  return result;
-}
-
-const ToyOp ops::MatMul({.name = "toy.matmul",
-                         .operands = 2,
-                         .traits = Math,
-                         .builtin = "matmul",
-                         .inferType = inferMatMul,
-                         .evaluate = evaluateMatMul});
 
 } // namespace toy

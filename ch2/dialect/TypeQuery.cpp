@@ -53,22 +53,33 @@ int64_t TypeQuery::getStaticInteger(unsigned i, StringRef role, StringRef hint) 
   return int64_t(*value);
 }
 
+int64_t TypeQuery::getStep(unsigned i) const {
+  int64_t step = getStaticInteger(i, "a step");
+  if (step == 0)
+    fail("a step cannot be 0");
+  return step;
+}
+
+int64_t checkDimension(int64_t size) {
+  if (size < 1)
+    fail("a dimension must be at least 1, not " + std::to_string(size));
+  return size;
+}
+
 Shape TypeQuery::getDimensions(unsigned first) const {
   Shape shape;
-  for (unsigned i = first; i < size(); ++i) {
-    shape.push_back(getStaticInteger(i, "a dimension"));
-    if (shape.back() < 1)
-      fail("a dimension must be at least 1, not " + std::to_string(shape.back()));
-  }
+  for (unsigned i = first; i < size(); ++i)
+    shape.push_back(checkDimension(getStaticInteger(i, "a dimension")));
   checkShapeLimits(shape);
   return shape;
 }
 
-unsigned TypeQuery::getAxis() const {
-  int64_t axis = getStaticInteger(ReductionOp::Axis, "an axis");
-  auto rank = int64_t(getShape().size());
+unsigned TypeQuery::getAxis(unsigned i, unsigned of) const {
+  int64_t axis = i < size() ? getStaticInteger(i, "an axis") : 0;
+  auto rank = int64_t(getShape(of).size());
   if (axis < -rank || axis >= rank)
-    fail("axis " + std::to_string(axis) + " is out of range for shape " + formatShape(getShape()));
+    fail("axis " + std::to_string(axis) + " is out of range for shape " +
+         formatShape(getShape(of)));
   return axis < 0 ? axis + rank : axis;
 }
 

@@ -32,10 +32,11 @@ public:
   void requireScalar(unsigned i, StringRef role) const;
   /// `hint` ends the message for an operand that is not static.
   int64_t getStaticInteger(unsigned i, StringRef role, StringRef hint = "") const;
+  int64_t getStep(unsigned i) const;
   /// The operands from `first` on, as a shape.
   Shape getDimensions(unsigned first = 0) const;
-  /// Of a reduction or a toy.dim.
-  unsigned getAxis() const;
+  /// Operand `i`, as an axis of operand `of`. It is the first axis if there is no such operand.
+  unsigned getAxis(unsigned i = ReductionOp::Axis, unsigned of = 0) const;
 
   Context &context;
   Operation &op;
@@ -46,6 +47,8 @@ private:
 
 /// Shapes line up at their last axes. Along each, the sizes must be equal, or one must be 1.
 std::optional<Shape> broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b);
+/// Gives `size`, or throws.
+int64_t checkDimension(int64_t size);
 void checkCondition(ArrayRef<int64_t> shape);
 /// "<2> and <3>"
 std::string formatBoth(ArrayRef<int64_t> a, ArrayRef<int64_t> b);
@@ -57,6 +60,9 @@ template <unsigned First> bool staticFrom(Operation &, unsigned operand) {
   return operand >= First;
 }
 
+inline bool staticLast(Operation &op, unsigned operand) {
+  return operand + 1 == op.getNumOperands();
+}
 /// The operands that have to be static.
 Values getStaticOperands(Operation &op);
 /// Whether the result of `op` is static, given which of its operands are.

@@ -1,6 +1,11 @@
 // Checks that each expression is of a kind that its place allows, and that calls and returns fit.
 #include "ch2/dialect/Ops.h"
 #include "ch2/frontend/Seams.h"
+#include "common/runtime/Error.h"
+#include "common/runtime/Format.h"
+
+#include "llvm/ADT/StringSet.h"
+#include "llvm/ADT/StringSwitch.h"
 
 namespace toy {
 namespace {
@@ -30,7 +35,9 @@ private:
   void checkTensor(const Expr &expr) { checkIs(expr, frontend.getTensorKind()); }
   void checkCall(const CallExpr &call);
   void checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin);
-  bool checkArgumentCount(const CallExpr &call, Arity arity);
+  size_t checkKeywords(const CallExpr &call, const OpDefinition &builtin);
+  void checkFormat(const CallExpr &call);
+  bool checkArgumentCount(const CallExpr &call, size_t count, Arity arity);
 
   Frontend &frontend;
   Diagnostics &diagnostics;
@@ -134,12 +141,17 @@ void Checker::checkAny(const Expr &expr) {
   if (const auto *call = dyn_cast<CallExpr>(&expr)) {
     checkCall(*call);
   } else if (isa<StringExpr>(expr)) {
-    diagnostics.error(expr.loc, "a string can only be text for 'print', or the path of 'load' or "
-                                "'save'");
+    diagnostics.error(expr.loc, "a string can only be text for 'print', a format for 'printf', or "
+                                "the path of 'load' or 'save'");
+  } else if (isa<KeywordExpr>(expr)) {
+    diagnostics.error(expr.loc, "only a builtin's arguments have names, so give just the value");
   } else if (const auto *field = dyn_cast<FieldExpr>(&expr)) {
     if (checkValue(field->getBase()).isKnown())
       structs->checkField(frontend, *field);
   } else {
+    if (llvm::count_if(expr.children,
+                       [](const ExprPtr &child) { return isa<EllipsisExpr>(*child); }) > 1)
+      diagnostics.error(expr.loc, "an index can have only one '...'");
     for (const ExprPtr &child : expr.children)
       checkIs(*child, isa<StructLiteral>(expr) ? Kind() : frontend.getTensorKind());
   }
@@ -155,13 +167,14 @@ Kind Checker::checkValue(const Expr &expr) {
   return {};
 }
 
-bool Checker::checkArgumentCount(const CallExpr &call, Arity arity) {
-  size_t count = call.getArguments().size();
+bool Checker::checkArgumentCount(const CallExpr &call, size_t count, Arity arity) {
   if (arity.allows(count))
     return true;
   std::string wanted = countOf(arity.min, "argument");
   if (arity.max == arity.min + 1)
     wanted = std::to_string(arity.min) + " or " + countOf(arity.max, "argument");
+  else if (arity.max == arity.min + 2)
+    wanted = std::to_string(arity.min) + " to " + countOf(arity.max, "argument");
   else if (arity.max > arity.min)
     wanted = "at least " + wanted;
   diagnostics.error(call.loc, "'" + call.callee + "' takes " + wanted + ", but this call passes " +
@@ -175,20 +188,68 @@ void Checker::checkCall(const CallExpr &call) {
   for (const ExprPtr &size : call.getGrid())
     checkTensor(*size);
   const FunctionDecl *callee = frontend.bindings.callees.lookup(&call);
-  bool fits = callee && checkArgumentCount(call, unsigned(callee->parameters.size()));
+  bool fits = callee && checkArgumentCount(call, call.getArguments().size(),
+                                           unsigned(callee->parameters.size()));
   for (auto [i, argument] : llvm::enumerate(call.getArguments()))
     if (callee || !isa<StringExpr>(*argument))
       checkIs(*argument, fits ? frontend.getKind(callee->parameters[i]) : Kind());
 }
 
+/// Gives how many there are.
+size_t Checker::checkKeywords(const CallExpr &call, const OpDefinition &builtin) {
+  llvm::StringSet<> given;
+  for (const ExprPtr &argument : call.getArguments()) {
+    const auto *keyword = dyn_cast<KeywordExpr>(argument.get());
+    if (!keyword && !given.empty())
+      diagnostics.error(argument->loc,
+                        "an argument with no name cannot follow one that has a name");
+    if (!keyword)
+      continue;
+    unsigned trait = llvm::StringSwitch<unsigned>(keyword->name)
+                         .Case("axis", TakesAxis)
+                         .Case("keepdims", TakesKeepDims)
+                         .Default(0);
+    if (!given.insert(keyword->name).second)
+      diagnostics.error(keyword->loc, "'" + keyword->name + "' is given twice");
+    else if ((builtin.traits & trait) == 0)
+      diagnostics.error(keyword->loc,
+                        "'" + call.callee + "' has no argument named '" + keyword->name + "'");
+    checkTensor(keyword->getValue());
+  }
+  return given.size();
+}
+
+void Checker::checkFormat(const CallExpr &call) {
+  const auto *format =
+      call.children.empty() ? nullptr : dyn_cast<StringExpr>(call.children[0].get());
+  if (!format)
+    return (void)diagnostics.error(call.loc,
+                                   "the first argument of 'printf' must be a format, as a string");
+  try {
+    size_t wanted = runtime::splitFormat(format->value).size() / 2;
+    if (wanted != call.children.size() - 1)
+      diagnostics.error(call.loc, "the format takes " + countOf(wanted, "value") +
+                                      ", but this call passes " + Twine(call.children.size() - 1));
+  } catch (const ProgramError &error) {
+    diagnostics.error(format->loc, error.what());
+  }
+}
+
 void Checker::checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin) {
+  size_t errors = diagnostics.getErrorCount();
+  ArrayRef<ExprPtr> arguments = call.getArguments().drop_back(checkKeywords(call, builtin));
+  if (&builtin == &ops::Printf && diagnostics.getErrorCount() == errors)
+    checkFormat(call);
   Arity arity = builtin.operands;
   if (builtin.traits & TakesPath)
     arity = {arity.min + 1, llvm::SaturatingAdd(arity.max, 1U)};
-  if (!checkArgumentCount(call, arity))
+  // `axis=` is the last operand, so it cannot stand in for a tensor.
+  if (findKeyword(call, "axis") && &builtin != &ops::Concat)
+    arity = arity.max - 1;
+  if (diagnostics.getErrorCount() > errors || !checkArgumentCount(call, arguments.size(), arity))
     return;
-
-  ArrayRef<ExprPtr> arguments = call.getArguments();
+  if (&builtin == &ops::Printf)
+    arguments.consume_front();
   if (builtin.traits & TakesPath) {
     const auto *path = dyn_cast<StringExpr>(arguments.consume_front().get());
     if (!path || StringRef(path->value).contains('\0')) {

@@ -32,6 +32,8 @@ struct Bindings {
   /// A call is in one of these two, unless it is in error.
   DenseMap<const ast::CallExpr *, const ast::FunctionDecl *> callees;
   DenseMap<const ast::CallExpr *, const OpDefinition *> builtins;
+  /// Each `None` that is a whole subscript, and names no variable.
+  DenseSet<const ast::Expr *> newAxes;
   /// For an `if` or a loop: the variables from outside it that it assigns.
   DenseMap<const ast::Stmt *, Variables> assigned;
 };

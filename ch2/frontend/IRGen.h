@@ -40,12 +40,14 @@ private:
   void emitBlock(const ast::BlockStmt &block);
   void emitDeclaration(const ast::VarDecl &variable);
   void emitReturn(const ast::ReturnStmt &exit);
+  void emitJump(const ast::JumpStmt &jump);
   void emitIf(const ast::IfStmt &branch);
   void emitFor(const ast::ForStmt &loop);
   void emitWhile(const ast::WhileStmt &loop);
+  void emitLoopBody(Block &block, const ast::Stmt &loop, const ast::BlockStmt &body);
   void emitRegion(Block &block, const ast::BlockStmt *body, Variables yielded);
   void emitDestructions(size_t firstLocal, const ast::VarDecl *moved = nullptr);
-  bool hasReturned() const;
+  bool hasJumped() const;
   Variables getAssigned(const ast::Stmt &stmt) const;
   SmallVector<Type> getTypesOf(Variables variables);
 
@@ -57,6 +59,7 @@ private:
   Value emitShortCircuit(const ast::BinaryExpr &binary);
   Value emitCall(const ast::CallExpr &call);
   Value emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin);
+  Value emitAlongAxis(const ast::CallExpr &call, const OpDefinition &builtin);
   void emitPrint(const ast::CallExpr &call);
   Values emitShapeOfFile(const ast::StringExpr &path);
 
@@ -68,7 +71,8 @@ private:
     SubscriptList list;
   };
   SmallVector<Step, 2> emitPath(const ast::Expr &expr);
-  void emitSubscript(const ast::Expr &subscript, Step &step);
+  void emitSubscripts(const ast::IndexExpr &index, Step &step);
+  void emitSubscript(const ast::Expr &subscript, int64_t position, Step &step);
   Value emitRead(const Step &step);
   Value emitWrite(const Step &step, Value value);
   void emitAssignment(const ast::AssignStmt &assignment);
@@ -78,6 +82,7 @@ private:
   DenseMap<const ast::VarDecl *, Value> values;
   std::vector<const ast::VarDecl *> structLocals; // Those in scope, in order of declaration.
   const ast::Stmt *innermostLoop = nullptr;
+  size_t firstLocalOfLoop = 0;
   DenseSet<Value> mayBeStatic;
 };
 

@@ -128,6 +128,13 @@ Value IRGen::emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin)
     emitPrint(call);
     return {};
   }
+  if (&builtin == &ops::Printf) {
+    const auto &format = cast<ast::StringExpr>(*arguments.consume_front());
+    return create(call.loc, builtin, emitAll(arguments),
+                  {{attr::Format, builder.getStringAttr(format.value)}});
+  }
+  if (builtin.traits & TakesAxis)
+    return emitAlongAxis(call, builtin);
   if (builtin.traits & TakesPath) {
     const auto &path = cast<ast::StringExpr>(*arguments.consume_front());
     Values operands = arguments.empty() ? emitShapeOfFile(path) : emitAll(arguments);
@@ -136,7 +143,26 @@ Value IRGen::emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin)
   Values operands = emitAll(arguments);
   if (&builtin == &ops::Random)
     operands.front() = create(arguments.front()->loc, ops::CheckSeed, operands.front());
-  return create(call.loc, builtin, operands);
+  bool reversesAxes = &builtin == &ops::Permute && operands.size() == 1;
+  return create(call.loc, reversesAxes ? ops::Transpose : builtin, operands);
+}
+
+Value IRGen::emitAlongAxis(const ast::CallExpr &call, const OpDefinition &builtin) {
+  Values operands;
+  Value keepsDims;
+  for (const ast::ExprPtr &argument : call.getArguments()) {
+    const auto *keyword = dyn_cast<ast::KeywordExpr>(argument.get());
+    Value value = emit(keyword ? keyword->getValue() : *argument);
+    (keyword && keyword->name == "keepdims" ? keepsDims : operands.emplace_back()) = value;
+  }
+  if (&builtin == &ops::Concat && !ast::findKeyword(call, "axis"))
+    operands.push_back(createNumber(call.loc, 0));
+  Value result = create(call.loc, builtin, operands);
+  if (!keepsDims)
+    return result;
+  return create(
+      call.loc, ops::KeepDims,
+      concatenate({result, operands.front(), keepsDims}, ArrayRef(operands).drop_front()));
 }
 
 void IRGen::emitPrint(const ast::CallExpr &call) {

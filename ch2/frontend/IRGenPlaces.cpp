@@ -14,7 +14,7 @@ static bool areSameAndCallFree(const ast::Expr &a, const ast::Expr &b) {
   if (a.tag != b.tag || isa<ast::CallExpr>(a) || differ(&ast::NumberExpr::value) ||
       differ(&ast::VariableExpr::name) || differ(&ast::FieldExpr::name) ||
       differ(&ast::UnaryExpr::op) || differ(&ast::BinaryExpr::op) ||
-      differ(&ast::SliceExpr::hasLower))
+      differ(&ast::SliceExpr::hasLower) || differ(&ast::SliceExpr::hasStep))
     return false;
   return llvm::equal(a.children, b.children, [](const ast::ExprPtr &x, const ast::ExprPtr &y) {
     return areSameAndCallFree(*x, *y);
@@ -24,7 +24,7 @@ static bool areSameAndCallFree(const ast::Expr &a, const ast::Expr &b) {
 /// The `n` of `e : e + n`, or null.
 static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
   const auto *sum = llvm::dyn_cast_if_present<ast::BinaryExpr>(slice.getUpper());
-  bool isWindow = slice.hasLower && sum && sum->op == TokenKind::Plus &&
+  bool isWindow = slice.hasLower && !slice.hasStep && sum && sum->op == TokenKind::Plus &&
                   areSameAndCallFree(*slice.getLower(), sum->getLeft());
   if (!isWindow)
     return nullptr;
@@ -33,9 +33,27 @@ static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
   return start && start->elements.front() < 0 ? nullptr : &sum->getRight();
 }
 
-void IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
+void IRGen::emitSubscripts(const ast::IndexExpr &index, Step &step) {
+  // To count axes, a slice is as good as an index.
+  SmallVector<Subscript::Kind> kinds(step.list.subscripts.size(), Subscript::Index);
+  for (const ast::ExprPtr &subscript : index.getSubscripts()) {
+    bool isNewAxis = frontend.bindings.newAxes.contains(subscript.get());
+    kinds.push_back(isa<ast::EllipsisExpr>(*subscript) ? Subscript::Ellipsis : Subscript::Index);
+    kinds.back() = isNewAxis ? Subscript::NewAxis : kinds.back();
+  }
+  SmallVector<int64_t> axes = getAxes(kinds);
+  for (const ast::ExprPtr &subscript : index.getSubscripts()) {
+    size_t i = step.list.subscripts.size();
+    if (kinds[i] == Subscript::Index)
+      emitSubscript(*subscript, axes[i], step);
+    else
+      step.list.add(kinds[i]);
+  }
+}
+
+void IRGen::emitSubscript(const ast::Expr &subscript, int64_t position, Step &step) {
   SubscriptList &list = step.list;
-  AttributeList axis = {{attr::Axis, builder.getIntegerAttr(int64_t(list.subscripts.size()))}};
+  AttributeList axis = {{attr::Axis, builder.getIntegerAttr(position)}};
   const auto *slice = dyn_cast<ast::SliceExpr>(&subscript);
   if (!slice)
     return list.add(Subscript::Index,
@@ -43,8 +61,11 @@ void IRGen::emitSubscript(const ast::Expr &subscript, Step &step) {
 
   Value lower = slice->hasLower ? emit(*slice->getLower()) : Value();
   const ast::Expr *lengthExpr = getWindowLength(*slice);
-  if (!lengthExpr)
-    return list.add(Subscript::Slice, lower, slice->hasUpper ? emit(*slice->getUpper()) : Value());
+  if (!lengthExpr) {
+    Value upper = slice->hasUpper ? emit(*slice->getUpper()) : Value();
+    return list.add(Subscript::Slice, lower, upper,
+                    slice->hasStep ? emit(*slice->getStep()) : Value());
+  }
   Value length = emit(*lengthExpr);
   list.add(Subscript::Window,
            create(slice->loc, ops::CheckWindow, {step.base, lower, length}, axis), length);
@@ -64,8 +85,7 @@ SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
   if (!continuesIndices)
     path.push_back({&expr, path.empty() ? emit(base) : emitRead(path.back())});
   if (const auto *index = dyn_cast<ast::IndexExpr>(&expr))
-    for (const ast::ExprPtr &subscript : index->getSubscripts())
-      emitSubscript(*subscript, path.back());
+    emitSubscripts(*index, path.back());
   return path;
 }
 

@@ -43,21 +43,21 @@ void IRGen::emitBody(const ast::FunctionDecl &decl) {
   }
   emitBlock(*decl.body);
   builder.setLoc(decl.body->endLoc);
-  if (!hasReturned())
+  if (!hasJumped())
     builder.create(ops::Return);
 }
 
-bool IRGen::hasReturned() const {
+bool IRGen::hasJumped() const {
   Block *block = builder.getInsertionBlock();
-  return !block->empty() && block->getTerminator().is(ops::Return);
+  return !block->empty() && isJump(block->getTerminator());
 }
 
 void IRGen::emitBlock(const ast::BlockStmt &block) {
   size_t firstLocal = structLocals.size();
   for (const ast::StmtPtr &stmt : block.statements)
-    if (!hasReturned())
+    if (!hasJumped())
       emit(*stmt);
-  if (!hasReturned())
+  if (!hasJumped())
     emitDestructions(firstLocal);
   structLocals.resize(firstLocal);
 }
@@ -82,6 +82,8 @@ void IRGen::emit(const ast::Stmt &stmt) {
     return emitFor(cast<ast::ForStmt>(stmt));
   case ast::Stmt::Tag::While:
     return emitWhile(cast<ast::WhileStmt>(stmt));
+  case ast::Stmt::Tag::Jump:
+    return emitJump(cast<ast::JumpStmt>(stmt));
   case ast::Stmt::Tag::Return:
     return emitReturn(cast<ast::ReturnStmt>(stmt));
   case ast::Stmt::Tag::Block:
@@ -114,6 +116,31 @@ void IRGen::emitReturn(const ast::ReturnStmt &exit) {
   builder.create(ops::Return, results);
 }
 
+void IRGen::emitJump(const ast::JumpStmt &jump) {
+  emitDestructions(firstLocalOfLoop);
+  builder.setLoc(jump.loc);
+  builder.create(jump.word == TokenKind::Break ? ops::Break : ops::Continue,
+                 read(getAssigned(*innermostLoop)));
+}
+
+void IRGen::emitLoopBody(Block &block, const ast::Stmt &loop, const ast::BlockStmt &body) {
+  llvm::SaveAndRestore<const ast::Stmt *> inside(innermostLoop, &loop);
+  llvm::SaveAndRestore locals(firstLocalOfLoop, structLocals.size());
+  emitRegion(block, &body, getAssigned(loop));
+  Operation &last = block.getTerminator();
+  if (!isJump(last))
+    return;
+  // A loop's body ends in a yield, so a jump that is always taken goes inside an `if 1`.
+  Builder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(last);
+  Operation &branch = builder.create(ops::If, createNumber(last.getLoc(), 1));
+  builder.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
+  builder.insert(&last);
+  emitRegion(branch.getRegion(1).emplaceBlock(), nullptr, {});
+  builder.setInsertionPointToEnd(block);
+  builder.create(ops::Yield, block.getArguments(isa<ast::ForStmt>(loop) ? 1 : 0));
+}
+
 void IRGen::emitRegion(Block &block, const ast::BlockStmt *body, Variables yielded) {
   Builder::InsertionGuard guard(builder);
   Location owner = builder.getLoc();
@@ -121,15 +148,15 @@ void IRGen::emitRegion(Block &block, const ast::BlockStmt *body, Variables yield
   if (body)
     emitBlock(*body);
   builder.setLoc(owner);
-  if (!hasReturned())
+  if (!hasJumped())
     builder.create(ops::Yield, read(yielded));
 }
 
 void IRGen::emitIf(const ast::IfStmt &branch) {
-  // If both sides return, there is nothing after the `if` to end the block with. So the else
+  // If both sides jump, there is nothing after the `if` to end the block with. So the else
   // side is emitted there instead.
-  bool doBothReturn = ast::alwaysReturns(branch);
-  Variables assigned = doBothReturn ? Variables() : getAssigned(branch);
+  bool doBothLeave = ast::alwaysLeaves(branch);
+  Variables assigned = doBothLeave ? Variables() : getAssigned(branch);
   Values before = read(getAssigned(branch));
 
   Value condition = emit(*branch.condition);
@@ -137,10 +164,10 @@ void IRGen::emitIf(const ast::IfStmt &branch) {
   Operation &op = builder.create(ops::If, condition, getTypesOf(assigned));
   emitRegion(op.getRegion(0).emplaceBlock(), branch.thenBlock.get(), assigned);
   bind(getAssigned(branch), before);
-  emitRegion(op.getRegion(1).emplaceBlock(), doBothReturn ? nullptr : branch.elseBlock.get(),
+  emitRegion(op.getRegion(1).emplaceBlock(), doBothLeave ? nullptr : branch.elseBlock.get(),
              assigned);
   bind(assigned, op.getResults());
-  if (doBothReturn)
+  if (doBothLeave)
     emitBlock(*branch.elseBlock);
 }
 
@@ -149,6 +176,12 @@ void IRGen::emitFor(const ast::ForStmt &loop) {
   for (const ast::Expr *bound : {loop.lower.get(), loop.upper.get()})
     operands.push_back(create(bound ? bound->loc : loop.loc, ops::CheckBound,
                               bound ? emit(*bound) : createNumber(loop.loc, 0)));
+  Values steps =
+      loop.step ? concatenate(operands, create(loop.step->loc, ops::CheckStep, emit(*loop.step)))
+                : Values();
+  if (loop.step)
+    operands = {create(loop.loc, ops::CheckBound, createNumber(loop.loc, 0)),
+                create(loop.loc, ops::CheckBound, create(loop.loc, ops::CountSteps, steps))};
   Variables assigned = getAssigned(loop);
   operands.append(read(assigned));
   SmallVector<Type> types = getTypesOf(assigned);
@@ -158,9 +191,14 @@ void IRGen::emitFor(const ast::ForStmt &loop) {
   types.insert(types.begin(), frontend.getTensorKind().type);
   Block &body = op.getRegion().emplaceBlock(types);
   values[&loop.variable] = body.getArgument(0);
+  if (loop.step) {
+    Builder::InsertionGuard guard(builder);
+    builder.setInsertionPointToEnd(body);
+    values[&loop.variable] =
+        create(loop.variable.loc, ops::TakeSteps, concatenate(steps, body.getArgument(0)));
+  }
   bind(assigned, body.getArguments(1));
-  llvm::SaveAndRestore<const ast::Stmt *> inside(innermostLoop, &loop);
-  emitRegion(body, loop.body.get(), assigned);
+  emitLoopBody(body, loop, *loop.body);
   bind(assigned, op.getResults());
 }
 
@@ -181,8 +219,7 @@ void IRGen::emitWhile(const ast::WhileStmt &loop) {
   }
   Block &body = op.getRegion(1).emplaceBlock(types);
   bind(assigned, body.getArguments());
-  llvm::SaveAndRestore<const ast::Stmt *> inside(innermostLoop, &loop);
-  emitRegion(body, loop.body.get(), assigned);
+  emitLoopBody(body, loop, *loop.body);
   bind(assigned, op.getResults());
 }
 

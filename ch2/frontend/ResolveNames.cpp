@@ -26,6 +26,8 @@ private:
   void declare(const VarDecl &variable);
   void resolveBlock(const BlockStmt &block, const Stmt *owner, ArrayRef<VarDecl> variables = {});
   void resolve(const Stmt &stmt);
+  const VarDecl *lookup(StringRef name) const;
+  void findNewAxes(const IndexExpr &index);
   void resolveVariable(const VariableExpr &use, bool isAssigned);
   void resolveCall(const CallExpr &call);
   void recordAssignment(const AssignStmt &assignment);
@@ -95,6 +97,8 @@ void Resolver::resolve(const Stmt &stmt) {
         resolveVariable(*use, assignment && use == assignment->place.get());
       else if (const auto *call = dyn_cast<CallExpr>(&expr))
         resolveCall(*call);
+      else if (const auto *index = dyn_cast<IndexExpr>(&expr))
+        findNewAxes(*index);
     });
 
   if (assignment) {
@@ -111,22 +115,33 @@ void Resolver::resolve(const Stmt &stmt) {
     resolveBlock(*forLoop->body, &stmt, forLoop->variable);
   } else if (const auto *whileLoop = dyn_cast<WhileStmt>(&stmt)) {
     resolveBlock(*whileLoop->body, &stmt);
-  } else if (isa<ReturnStmt>(stmt)) {
-    auto isLoop = [](const Scope &scope) { return scope.owner && !isa<IfStmt>(scope.owner); };
-    if (!function)
-      diagnostics.error(stmt.loc, "'return' can stand only inside a function");
-    else if (llvm::any_of(scopes, isLoop))
-      diagnostics.error(stmt.loc, "'return' cannot stand inside a loop");
+  } else if (isa<ReturnStmt>(stmt) && !function) {
+    diagnostics.error(stmt.loc, "'return' can stand only inside a function");
+  } else if (const auto *jump = dyn_cast<JumpStmt>(&stmt)) {
+    if (llvm::none_of(scopes,
+                      [](const Scope &scope) { return scope.owner && !isa<IfStmt>(scope.owner); }))
+      diagnostics.error(stmt.loc, "'" + getSpelling(jump->word) + "' can stand only inside a loop");
   }
 }
 
-void Resolver::resolveVariable(const VariableExpr &use, bool isAssigned) {
+const VarDecl *Resolver::lookup(StringRef name) const {
   for (const Scope &scope : llvm::reverse(scopes))
-    if (const VarDecl *variable = scope.variables.lookup(use.name)) {
-      bindings.variables[&use] = variable;
-      return;
-    }
-  if (reportedNames.insert(use.name).second)
+    if (const VarDecl *variable = scope.variables.lookup(name))
+      return variable;
+  return nullptr;
+}
+
+void Resolver::findNewAxes(const IndexExpr &index) {
+  for (const ExprPtr &subscript : index.getSubscripts())
+    if (const auto *use = dyn_cast<VariableExpr>(subscript.get());
+        use && use->name == "None" && !lookup("None"))
+      bindings.newAxes.insert(use);
+}
+
+void Resolver::resolveVariable(const VariableExpr &use, bool isAssigned) {
+  if (const VarDecl *variable = lookup(use.name))
+    bindings.variables[&use] = variable;
+  else if (!bindings.newAxes.contains(&use) && reportedNames.insert(use.name).second)
     frontend.reportUnknownVariable(use, isAssigned, getNamesInSight());
 }
 

@@ -10,8 +10,8 @@ void Frontend::reportUnknownVariable(const ast::VariableExpr &use, bool isAssign
   std::string hint = suggestName(use.name, names.variables);
   if (isAssigned)
     hint += hint.empty() ? "; declare it with 'var'" : " If it is new, declare it with 'var'";
-  else if (use.name == "break" || use.name == "continue")
-    hint = ("; Toy has no '" + use.name + "', so put the test in a 'while' or an 'if'").str();
+  else if (use.name == "None")
+    hint = "; it adds an axis only as a whole subscript, as in x[:, None]";
   else if (llvm::is_contained({"true", "false", "True", "False"}, use.name))
     hint = "; a truth value is 1 or 0";
   else if (llvm::is_contained(names.functions, use.name))

@@ -64,6 +64,12 @@ void Effects::printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
 
 void Effects::endPrint() { runtime::endPrint(); }
 
+void Effects::printConverted(StringRef conversion, ArrayRef<double> elements) {
+  runtime::printConverted(conversion, elements);
+}
+
+void Effects::endPrintf() { runtime::endPrintf(); }
+
 void Effects::save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape) {
   runtime::saveNpy(path.str(), elements.data(), shape);
 }

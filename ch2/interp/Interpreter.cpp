@@ -79,7 +79,7 @@ RuntimeValues Interpreter::call(Function function, RuntimeValues arguments,
 
   Frame frame{function, recursionDepth, std::vector<RuntimeValue>(routine.slotCount)};
   runCode(routine.body, frame, std::move(arguments));
-  return std::move(frame.returned).value_or(RuntimeValues());
+  return std::move(frame.carried);
 }
 
 RuntimeValues Interpreter::runCode(const Code &code, Frame &frame, RuntimeValues arguments) {
@@ -97,12 +97,25 @@ RuntimeValues Interpreter::runCode(const Code &code, Frame &frame, RuntimeValues
     if (!step.handler)
       return execution.takeFrom(0);
     (*step.handler)(execution);
-    if (frame.returned)
+    if (frame.jump)
       break;
     for (Slot slot : step.dying)
       frame.slots[slot].object = nullptr;
   }
   return {};
+}
+
+void Execution::startJump() {
+  frame.carried = takeFrom(0);
+  frame.jump = &step.op->getDefinition();
+}
+
+bool Execution::takeJump(const OpDefinition &kind, RuntimeValues &carried) {
+  if (frame.jump != &kind)
+    return false;
+  frame.jump = nullptr;
+  carried = std::move(frame.carried);
+  return true;
 }
 
 RuntimeValue Execution::take(unsigned i) {

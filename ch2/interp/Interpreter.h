@@ -21,6 +21,8 @@ public:
   virtual void printText(StringRef text);
   virtual void printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape);
   virtual void endPrint();
+  virtual void printConverted(StringRef conversion, ArrayRef<double> elements);
+  virtual void endPrintf();
   virtual void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape);
   virtual void load(StringRef path, llvm::MutableArrayRef<double> elements,
                     ArrayRef<int64_t> shape);
@@ -64,7 +66,9 @@ private:
     Function function;
     int64_t recursionDepth;
     std::vector<RuntimeValue> slots;
-    std::optional<RuntimeValues> returned;
+    /// The return, break or continue that is under way, if one is, and its operands.
+    const OpDefinition *jump = nullptr;
+    RuntimeValues carried;
   };
 
   RuntimeValues call(Function function, RuntimeValues arguments, int64_t recursionDepth);
@@ -95,10 +99,14 @@ public:
   RuntimeValue &result(unsigned i = 0) { return frame.slots[step.results[i]]; }
   void setResults(RuntimeValues values);
 
-  /// Gives the operands of the region's terminator, or nothing if the function has returned.
+  /// Gives the operands of the region's terminator, or nothing if a jump has left it.
   RuntimeValues runRegion(unsigned i, RuntimeValues arguments = {});
   RuntimeValues call(Function callee, RuntimeValues arguments);
-  void returnFromFunction(RuntimeValues values) { frame.returned = std::move(values); }
+  /// Leaves all regions, as far as the function or the loop that takes the jump.
+  void startJump();
+  bool isJumping() const { return frame.jump != nullptr; }
+  /// If a jump of this kind is under way, ends it, and puts its operands in `carried`.
+  bool takeJump(const OpDefinition &kind, RuntimeValues &carried);
 
 private:
   friend class Interpreter;

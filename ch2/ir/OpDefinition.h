@@ -33,6 +33,9 @@ enum Trait : uint16_t {
   KeepsStatic = 1 << 5,
   /// As a builtin, it takes a string first, which becomes its `path` attribute.
   TakesPath = 1 << 6,
+  /// As a builtin, it takes `axis=`, which becomes its last operand; and `keepdims=`.
+  TakesAxis = 1 << 7,
+  TakesKeepDims = 1 << 8,
 };
 
 /// How many operands or results an operation may have.

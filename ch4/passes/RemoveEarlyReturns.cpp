@@ -5,6 +5,7 @@
 // Nothing but a terminator is ever copied, so the function cannot blow up.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
+#include "ch4/passes/Jumps.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
 
@@ -13,10 +14,12 @@ namespace {
 
 class ReturnRemover {
 public:
-  explicit ReturnRemover(Function function) : rewriter(function.getContext()) {
-    function.walk([&](Operation &op) {
+  /// For the returns in a block, none of which may stand in a loop.
+  ReturnRemover(Block &block, Context &context) : rewriter(context) {
+    block.walk([&](Operation &op) {
       if (op.is(ops::Return))
-        for (Operation *parent = op.getParentOp(); parent && mayReturn.insert(parent).second;)
+        for (Operation *parent = op.getParentOp();
+             parent != block.getParentOp() && mayReturn.insert(parent).second;)
           parent = parent->getParentOp();
     });
   }
@@ -27,8 +30,7 @@ private:
   void moveRestInto(Operation &branch, ArrayRef<Block *> sides);
   Operation &yieldFromSides(Operation &branch, ArrayRef<Type> types);
   Operation &splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes);
-  void replaceTerminator(Operation &old, const OpDefinition &definition, ArrayRef<Value> operands);
-  Values createPlaceholders(ArrayRef<Type> types);
+
   void mergeLastCalls(Operation &branch);
   Operation *getLastCall(Block &side);
   Value readAgain(Value field);
@@ -46,7 +48,7 @@ SmallVector<Block *, 2> getFallingSides(Operation &branch) {
   return sides;
 }
 
-/// `block` ends in a return. Makes that the only one in it. Going backwards, the rest of the block
+/// Going backwards, the rest of the block
 /// has already shrunk to one `if` by the time it has to move.
 void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
   SmallVector<Operation *> branches;
@@ -136,7 +138,7 @@ Operation &ReturnRemover::yieldFromSides(Operation &branch, ArrayRef<Type> types
   for (Region &region : branch.getRegions()) {
     funnel(region.getBlock(), types);
     Operation &exit = region.getBlock().getTerminator();
-    replaceTerminator(exit, ops::Yield, exit.getOperands());
+    replaceTerminator(rewriter, exit, ops::Yield, exit.getOperands());
   }
   return rewriter.rebuild(branch, branch.getOperands(), types);
 }
@@ -146,16 +148,16 @@ Operation &ReturnRemover::yieldFromSides(Operation &branch, ArrayRef<Type> types
 Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes) {
   SmallVector<Type> ownTypes = getTypes(branch.getResults());
   rewriter.setInsertionPoint(branch);
-  Values noResults = createPlaceholders(ownTypes);
+  Values noResults = createPlaceholders(rewriter, ownTypes);
   Values notReturning = {createScalar(rewriter, 0)};
-  notReturning.append(createPlaceholders(resultTypes));
+  notReturning.append(createPlaceholders(rewriter, resultTypes));
   noResults.push_back(createScalar(rewriter, 1));
 
   branch.walk([&](Operation &op) {
     if (op.is(ops::Return))
-      replaceTerminator(op, ops::Return, concatenate(noResults, op.getOperands()));
+      replaceTerminator(rewriter, op, ops::Return, concatenate(noResults, op.getOperands()));
     else if (op.is(ops::Yield) && op.getParentOp() == &branch)
-      replaceTerminator(op, ops::Return, concatenate(op.getOperands(), notReturning));
+      replaceTerminator(rewriter, op, ops::Return, concatenate(op.getOperands(), notReturning));
   });
   SmallVector<Type> types = ownTypes;
   types.append(getTypes(notReturning));
@@ -172,33 +174,15 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> result
   return test;
 }
 
-void ReturnRemover::replaceTerminator(Operation &old, const OpDefinition &definition,
-                                      ArrayRef<Value> operands) {
-  rewriter.rebuild(old, operands, {}, &definition);
-  rewriter.eraseOp(old);
-}
-
-Attribute getZeros(Context &context, Type type) {
-  if (auto tensor = type.dyn_cast<TensorType>())
-    return DenseElementsAttr::get(context, tensor, 0.0);
-  SmallVector<Attribute> fields;
-  for (Type field : getFieldTypes(type))
-    fields.push_back(getZeros(context, field));
-  return ArrayAttr::get(context, fields);
-}
-
-/// Values of the right types, which nothing will read.
-Values ReturnRemover::createPlaceholders(ArrayRef<Type> types) {
-  Values placeholders;
-  for (Type type : types)
-    placeholders.push_back(materializeConstant(rewriter, getZeros(rewriter.getContext(), type)));
-  return placeholders;
-}
-
 } // namespace
 
+void funnelReturns(Block &block, ArrayRef<Type> resultTypes, Context &context) {
+  ReturnRemover(block, context).funnel(block, resultTypes);
+}
+
 static void removeEarlyReturns(Function function) {
-  ReturnRemover(function).funnel(function.getBody(), function.getType().getResults());
+  removeJumpsFromLoops(function);
+  funnelReturns(function.getBody(), function.getType().getResults(), function.getContext());
 }
 
 Pass createRemoveEarlyReturnsPass() {

@@ -97,6 +97,9 @@ void ShapeInference::infer(Operation &op) {
     return;
   if (op.is(ops::Return))
     return inferReturn(op);
+  if (isJump(op))
+    return requireAgreement(op, getInitial(*getEnclosingLoop(op)), op.getOperands(),
+                            "shapes must agree around a loop, but a variable has");
   if (op.hasTrait(CallLike))
     return inferCall(op);
   if (op.getDefinition().inferType)
@@ -119,7 +122,7 @@ void ShapeInference::inferIf(Operation &op) {
 
 void ShapeInference::inferLoop(Operation &op) {
   bool isFor = op.is(ops::For);
-  Values initial = isFor ? op.getOperands(ForOp::Inits) : op.getOperands();
+  Values initial = getInitial(op);
   if (isFor)
     setType(op.getBody().getArgument(0), TensorType::get(context, {}));
   for (Region &region : op.getRegions()) {

@@ -4,6 +4,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
+#include "common/runtime/Format.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
 
@@ -99,6 +100,12 @@ void Trial::printText(StringRef text) {
 
 void Trial::printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
   printing.action += shape.empty() ? " a scalar" : " " + formatShape(shape);
+  llvm::append_range(printing.numbers, elements);
+}
+
+void Trial::printConverted(StringRef conversion, ArrayRef<double> elements) {
+  runtime::checkConvertible(conversion, elements);
+  printing.action += " " + conversion.str();
   llvm::append_range(printing.numbers, elements);
 }
 

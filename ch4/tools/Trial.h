@@ -58,6 +58,8 @@ private:
   void printText(StringRef text) override;
   void printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) override;
   void endPrint() override;
+  void printConverted(StringRef conversion, ArrayRef<double> elements) override;
+  void endPrintf() override { endPrint(); }
   void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape) override;
   /// Sees what this trial has saved.
   void load(StringRef path, llvm::MutableArrayRef<double> elements,

@@ -51,6 +51,14 @@ Value Nest::getDestination() const {
   return op->getNumOperands() > getRank() ? op->getOperand(getRank()) : Value();
 }
 
+Shape Nest::getSteps() const {
+  Shape steps;
+  if (auto list = op->getAttr(attr::Steps))
+    for (Attribute step : list.getElements())
+      steps.push_back(step.cast<IntegerAttr>().getValue());
+  return steps;
+}
+
 std::vector<Nest> getNests(Block &block) {
   std::vector<Nest> nests;
   block.walk([&](Operation &op) {

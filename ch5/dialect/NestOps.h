@@ -29,6 +29,7 @@ public:
 namespace attr {
 constexpr AttrName<IntegerAttr> Reducing = "reducing";
 constexpr AttrName<IntegerAttr> Combiner = "combiner";
+constexpr AttrName<ArrayAttr> Steps = "steps";
 } // namespace attr
 
 namespace nest {
@@ -89,6 +90,8 @@ public:
   /// Null if it makes a new tensor, or a scalar.
   Value getDestination() const;
   Values getOffsets() const { return op->getOperands(getRank() + 1); }
+  /// How far apart the window's elements lie along each of its axes. None, if they are neighbours.
+  Shape getSteps() const;
 
 private:
   Operation *op;

@@ -6,18 +6,21 @@
 
 namespace toy::calls {
 
-constexpr StringLiteral PrintText = "toy_print_text";     // ()
-constexpr StringLiteral PrintScalar = "toy_print_scalar"; // (f64)
-constexpr StringLiteral PrintTensor = "toy_print_tensor"; // (buffer)
-constexpr StringLiteral EndPrint = "toy_end_print";       // ()
-constexpr StringLiteral Load = "toy_load";                // (buffer)
-constexpr StringLiteral Save = "toy_save";                // (buffer)
+constexpr StringLiteral PrintText = "toy_print_text";           // ()
+constexpr StringLiteral PrintScalar = "toy_print_scalar";       // (f64)
+constexpr StringLiteral PrintTensor = "toy_print_tensor";       // (buffer)
+constexpr StringLiteral EndPrint = "toy_end_print";             // ()
+constexpr StringLiteral PrintConverted = "toy_print_converted"; // (buffer)
+constexpr StringLiteral EndPrintf = "toy_end_printf";           // ()
+constexpr StringLiteral Load = "toy_load";                      // (buffer)
+constexpr StringLiteral Save = "toy_save";                      // (buffer)
 
 // These do not return.
 constexpr StringLiteral FailPrefix = "toy_fail_";
 constexpr StringLiteral FailIndex = "toy_fail_index";         // (f64, size)
 constexpr StringLiteral FailWindow = "toy_fail_window";       // (f64, length, size)
 constexpr StringLiteral FailBound = "toy_fail_bound";         // (f64)
+constexpr StringLiteral FailStep = "toy_fail_step";           // (f64)
 constexpr StringLiteral FailSeed = "toy_fail_seed";           // (f64)
 constexpr StringLiteral FailRecursion = "toy_fail_recursion"; // ()
 

@@ -95,7 +95,8 @@ void addArithmeticHandlers(Handlers &handlers) {
 
   handlers[&arith::RemF] = onFloats([](const double *x) { return std::fmod(x[0], x[1]); });
   handlers[&math::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
-  handlers[&vector::Broadcast] = handlers[&vector::FromElements] = runFromElements;
+  handlers[&vector::Broadcast] = runFromElements;
+  handlers[&vector::FromElements] = runFromElements;
   handlers[&vector::Extract] = [](Execution &e) {
     e.result().number = getElements(e[0])[e.getOp().get(attr::Lane)];
   };

@@ -141,7 +141,8 @@ void addMemoryHandlers(Handlers &handlers) {
     llvm::copy(getBufferElements(e[CopyOp::From]), getWritableElements(e[CopyOp::To]).begin());
   };
   handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
-  handlers[&memref::ReinterpretCast] = handlers[&memref::View] = runView;
+  handlers[&memref::ReinterpretCast] = runView;
+  handlers[&memref::View] = runView;
 }
 
 } // namespace toy

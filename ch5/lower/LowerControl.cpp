@@ -4,6 +4,8 @@
 #include "ch5/dialect/NestOps.h"
 #include "ch5/lower/Lowering.h"
 
+#include <cmath>
+
 namespace toy {
 
 static Values lowerIf(Lowering &l, Operation &op) {
@@ -13,6 +15,25 @@ static Values lowerIf(Lowering &l, Operation &op) {
     l.buildRegion(branch.getRegion(side), {}, scf::Yield,
                   [&](ArrayRef<Value>) { return l.lowerBlock(op.getBody(side), {}); });
   return branch.getResults();
+}
+
+/// Like buildFor, but it also ends once the last value that it carries is not 0.
+static Values buildStoppingFor(Lowering &l, Value lower, Value upper, ArrayRef<Value> initial,
+                               LoopBuilder::RegionBuilder buildTurn) {
+  Values operands = concatenate(lower, initial);
+  Operation &loop = l.create(scf::While, operands, getTypes(operands));
+  l.buildRegion(
+      loop.getRegion(0), getTypes(operands), scf::Condition, [&](ArrayRef<Value> carried) {
+        Value goesOn =
+            l.apply(arith::AndI, {l.compare(Predicate::SLT, carried.front(), upper),
+                                  l.compare(Predicate::OEQ, carried.back(), l.number(0))});
+        return concatenate(goesOn, carried);
+      });
+  l.buildRegion(loop.getRegion(1), getTypes(operands), scf::Yield, [&](ArrayRef<Value> carried) {
+    Values next = buildTurn(carried);
+    return concatenate(l.add(carried.front(), 1), next);
+  });
+  return Values(ArrayRef(loop.getResults()).drop_front());
 }
 
 /// No run lives to reach a clamped upper bound. But if the lower one may have been clamped too, the
@@ -36,7 +57,38 @@ static Values lowerFor(Lowering &l, Operation &op) {
     l.wholeNumbers.track(variable, {index, lower.min, std::max(lower.min, most)});
     return l.lowerBlock(op.getBody(), concatenate(variable, arguments));
   };
-  return l.buildFor(lower.index, upper.index, 1, l.getAll(op.getOperands(ForOp::Inits)), buildTurn);
+  Values initial = l.getAll(op.getOperands(ForOp::Inits));
+  if (op.getAttr(attr::Stops))
+    return buildStoppingFor(l, lower.index, upper.index, initial, buildTurn);
+  return l.buildFor(lower.index, upper.index, 1, initial, buildTurn);
+}
+
+static Values lowerCountSteps(Lowering &l, Operation &op) {
+  Values x = l.getAll(op.getOperands());
+  Value back = l.apply(
+      ops::Div, {l.apply(ops::Sub, {x[StepsOp::Lower], x[StepsOp::Upper]}), x[StepsOp::Step]});
+  return {l.apply(ops::Neg, l.apply(ops::Floor, back))};
+}
+
+/// The variable lies between the bounds. If those cannot have been rounded, it has an integer twin.
+static Values lowerTakeSteps(Lowering &l, Operation &op) {
+  Values x = l.getAll(op.getOperands());
+  Value variable = l.apply(
+      ops::Add, {x[StepsOp::Lower], l.apply(ops::Mul, {x[StepsOp::Turn], x[StepsOp::Step]})});
+  auto whole = llvm::map_to_vector(x, [&](Value number) { return l.wholeNumbers.get(number); });
+  auto [lower, upper, step] =
+      std::tie(whole[StepsOp::Lower], whole[StepsOp::Upper], whole[StepsOp::Step]);
+  if (std::max({-lower.min, lower.max, -upper.min, upper.max, -step.min, step.max}) >=
+          ExactLimit / 4 ||
+      (step.min == 0 && step.max == 0))
+    return {variable};
+  // Going up it stays from `lower` to below `upper`, and going down the other way round.
+  double least =
+      std::min(step.max > 0 ? lower.min : INFINITY, step.min < 0 ? upper.min + 1 : INFINITY);
+  double most =
+      std::max(step.max > 0 ? upper.max - 1 : -INFINITY, step.min < 0 ? lower.max : -INFINITY);
+  Value index = l.add(lower.index, l.apply(arith::MulI, {whole[StepsOp::Turn].index, step.index}));
+  return {l.wholeNumbers.materialize({index, least, std::max(least, most)})};
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {
@@ -100,6 +152,8 @@ static Values forwardOperands(Lowering &l, Operation &op) { return l.getAll(op.g
 void addControlLowerings(LoweringRules &rules) {
   rules[&ops::If] = lowerIf;
   rules[&ops::For] = lowerFor;
+  rules[&ops::CountSteps] = lowerCountSteps;
+  rules[&ops::TakeSteps] = lowerTakeSteps;
   rules[&ops::While] = lowerWhile;
   rules[&ops::GenericCall] = lowerCall;
   rules[&ops::Constant] = lowerConstant;

@@ -1,4 +1,4 @@
-// Lowers the operations that make, rearrange and reduce tensors. Each rule answers one question:
+// Lowers the operations that make and rearrange tensors. Each rule answers one question:
 // given the indices of an element of the result, where does it come from?
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/Subscripts.h"
@@ -14,7 +14,7 @@ static Values generateResult(Lowering &l, Operation &op, Lowering::ElementBuilde
   return {l.generate(getShape(op.getResult()), buildElement)};
 }
 
-static Value getPosition(Lowering &l, Indices indices, ArrayRef<int64_t> shape) {
+Value getPosition(Lowering &l, Indices indices, ArrayRef<int64_t> shape) {
   Value position = l.index(0);
   for (auto [index, stride] : llvm::zip(indices, getStrides(shape)))
     position = l.add(position, l.multiply(index, stride));
@@ -28,8 +28,11 @@ static LoweringRule fillWith(double number) {
 }
 
 static Values lowerRange(Lowering &l, Operation &op) {
-  int64_t begin = op.getNumOperands() == 2 ? TypeQuery(op).getStaticInteger(0, "a bound") : 0;
-  return generateResult(l, op, [&](Indices i) { return l.indexToFloat(l.add(i[0], begin)); });
+  TypeQuery query(op);
+  int64_t begin = query.size() > 1 ? query.getStaticInteger(0, "a bound") : 0;
+  int64_t step = query.size() > 2 ? query.getStep(2) : 1;
+  return generateResult(
+      l, op, [&](Indices i) { return l.indexToFloat(l.add(l.multiply(i[0], step), begin)); });
 }
 
 static Values lowerRandom(Lowering &l, Operation &op) {
@@ -51,7 +54,10 @@ static Values lowerRandom(Lowering &l, Operation &op) {
 
 static Values lowerTranspose(Lowering &l, Operation &op) {
   return generateResult(l, op, [&](Indices indices) {
-    return l.read(l.get(op.getOperand()), Values(llvm::reverse(indices)));
+    Values own(indices.size());
+    for (auto [axis, index] : llvm::zip(getPermutation(TypeQuery(op)), indices))
+      own[axis] = index;
+    return l.read(l.get(op.getOperand()), own);
   });
 }
 
@@ -94,10 +100,12 @@ static Values getOffsets(Lowering &l, Operation &op, ArrayRef<AxisRange> ranges)
 static Values lowerSlice(Lowering &l, Operation &op) {
   SmallVector<AxisRange> ranges = getRanges(TypeQuery(op));
   return generateResult(l, op, [&](Indices indices) {
-    Values own = getOffsets(l, op, ranges);
-    for (auto [index, range] : llvm::zip(own, ranges))
-      if (!range.isDropped)
-        index = l.add(index, indices.consume_front());
+    Values own;
+    for (auto [offset, range] : llvm::zip(getOffsets(l, op, ranges), ranges)) {
+      Value index = range.isDropped ? l.index(0) : indices.consume_front();
+      if (!range.isNew)
+        own.push_back(l.add(offset, l.multiply(index, range.step)));
+    }
     return l.read(l.get(op.getOperand()), own);
   });
 }
@@ -105,20 +113,33 @@ static Values lowerSlice(Lowering &l, Operation &op) {
 /// `tensor`, with `value` broadcast into a window of it.
 static Value buildUpdate(Lowering &l, Value tensor, Value value, ArrayRef<Value> offsets,
                          ArrayRef<AxisRange> ranges) {
-  if (ranges.empty())
+  Values window = {tensor};
+  Shape sizes;
+  SmallVector<Attribute> steps;
+  for (auto [offset, range] : llvm::zip(offsets, ranges)) {
+    if (range.isNew)
+      continue;
+    window.push_back(offset);
+    sizes.push_back(range.size);
+    steps.push_back(l.getIntegerAttr(range.step));
+  }
+  if (sizes.empty())
     return l.readBroadcast(value, {});
-  Shape sizes(llvm::map_range(ranges, [](const AxisRange &range) { return range.size; }));
-  if (countElements(sizes) == 1)
-    return l.createValue(nest::Insert, concatenate({tensor, l.readBroadcast(value, {})}, offsets),
-                         tensor.getType());
-  auto buildElement = [&](Indices indices) {
+  if (countElements(sizes) == 1) {
+    window.insert(window.begin() + nest::InsertOp::Element, l.readBroadcast(value, {}));
+    return l.createValue(nest::Insert, window, tensor.getType());
+  }
+
+  Nest update = l.buildNest(l.getIndices(sizes), window, [&](Indices indices) {
     Values kept;
-    for (auto [index, range] : llvm::zip(indices, ranges))
-      if (!range.isDropped)
+    for (const AxisRange &range : ranges)
+      if (Value index = range.isNew ? l.index(0) : indices.consume_front(); !range.isDropped)
         kept.push_back(index);
     return l.readBroadcast(value, kept);
-  };
-  return l.buildNest(l.getIndices(sizes), concatenate(tensor, offsets), buildElement)->getResult();
+  });
+  if (llvm::any_of(ranges, [](const AxisRange &range) { return range.step != 1; }))
+    update->setAttr(attr::Steps, ArrayAttr::get(l.getContext(), steps));
+  return update->getResult();
 }
 
 static Values lowerUpdate(Lowering &l, Operation &op) {
@@ -140,64 +161,55 @@ static Values lowerStack(Lowering &l, Operation &op) {
   return {result};
 }
 
-static Value buildReduction(Lowering &l, Operation &op, ArrayRef<int64_t> sizes, Axes axes,
-                            Combiner combiner, Lowering::ElementBuilder buildElement) {
-  Type type = l.lowerTypes(op.getResult().getType()).front();
-  Nest nest = l.buildNest(l.getIndices(sizes), type, buildElement);
-  l.makeReducing(nest, axes, combiner);
-  return nest->getResult();
+static Values lowerConcat(Lowering &l, Operation &op) {
+  unsigned axis = TypeQuery(op).getAxis(op.getNumOperands() - 1);
+  Value result = l.createValue(nest::Empty, {}, op.getResult().getType());
+  Values offsets(getShape(result).size(), l.index(0));
+  Values parts = l.getAll(op.getOperands());
+  for (Value part : llvm::drop_end(parts)) {
+    auto ranges =
+        llvm::map_to_vector(getShape(part), [](int64_t size) { return AxisRange{.size = size}; });
+    result = buildUpdate(l, result, part, offsets, ranges);
+    offsets[axis] = l.add(offsets[axis], getShape(part)[axis]);
+  }
+  return {result};
 }
 
-static LoweringRule reduceWith(Combiner combiner) {
-  return [combiner](Lowering &l, Operation &op) -> Values {
-    TypeQuery query(op);
-    Value source = l.get(op.getOperand());
-    if (query.getShape(0).empty())
-      return {l.combine(combiner, l.getIdentity(combiner), source)};
-    Axes axes =
-        query.size() == 2 ? Axes::only(query.getAxis()) : Axes::below(query.getShape(0).size());
-    return {buildReduction(l, op, query.getShape(0), axes, combiner,
-                           [&](Indices indices) { return l.read(source, indices); })};
-  };
-}
-
-static Values lowerMean(Lowering &l, Operation &op) {
-  Value sum = reduceWith(Combiner::Sum)(l, op).front();
-  int64_t count =
-      countElements(getShape(op.getOperand())) / countElements(getShape(op.getResult()));
-  return generateResult(l, op, [&](Indices indices) {
-    return l.apply(ops::Div, {l.read(sum, indices), l.number(double(count))});
+/// A nest cannot fail, so a loop checks all the ids first.
+static Values lowerTake(Lowering &l, Operation &op) {
+  unsigned axis = TypeQuery(op).getAxis(TakeOp::Axis);
+  int64_t size = getShape(op.getOperand())[axis];
+  Value ids = l.get(op.getOperand(TakeOp::Ids));
+  ArrayRef<int64_t> idShape = getShape(op.getOperand(TakeOp::Ids));
+  l.buildLoops(Values(idShape.size(), l.index(0)), idShape, {}, [&](Indices indices, Indices) {
+    checkIndex(l, l.read(ids, indices), size);
+    return Values();
   });
-}
-
-static Values lowerMatMul(Lowering &l, Operation &op) {
-  Value a = l.get(op.getOperand(BinaryOp::Lhs));
-  Value b = l.get(op.getOperand(BinaryOp::Rhs));
-  Shape sizes(getShape(op.getOperand(BinaryOp::Lhs)));
-  unsigned shared = sizes.size() - 1;
-  llvm::append_range(sizes, getShape(op.getOperand(BinaryOp::Rhs)).drop_front());
-  return {buildReduction(l, op, sizes, Axes::only(shared), Combiner::Dot, [&](Indices indices) {
-    return l.apply(ops::Mul, {l.read(a, indices.take_front(shared + 1)),
-                              l.read(b, indices.drop_front(shared))});
-  })};
+  return generateResult(l, op, [&](Indices indices) {
+    Value id = l.floatToIndex(l.read(ids, indices.slice(axis, idShape.size())));
+    Values own = concatenate(indices.take_front(axis),
+                             wrapIfNegative(l, {id, -double(size), double(size)}, size));
+    return l.read(l.get(op.getOperand()),
+                  concatenate(own, indices.drop_front(axis + idShape.size())));
+  });
 }
 
 void addTensorLowerings(LoweringRules &rules) {
   rules[&ops::Zeros] = fillWith(0);
+  rules[&ops::ZerosLike] = fillWith(0);
   rules[&ops::Ones] = fillWith(1);
   rules[&ops::Range] = lowerRange;
   rules[&ops::Random] = lowerRandom;
   rules[&ops::Transpose] = lowerTranspose;
+  rules[&ops::Permute] = lowerTranspose;
   rules[&ops::Reshape] = lowerReshape;
   rules[&ops::ReshapeTo] = lowerReshape;
+  rules[&ops::KeepDims] = lowerReshape;
   rules[&ops::Slice] = lowerSlice;
   rules[&ops::Update] = lowerUpdate;
   rules[&ops::Stack] = lowerStack;
-  rules[&ops::MatMul] = lowerMatMul;
-  rules[&ops::Sum] = reduceWith(Combiner::Sum);
-  rules[&ops::Max] = reduceWith(Combiner::Max);
-  rules[&ops::Min] = reduceWith(Combiner::Min);
-  rules[&ops::Mean] = lowerMean;
+  rules[&ops::Concat] = lowerConcat;
+  rules[&ops::Take] = lowerTake;
 }
 
 } // namespace toy

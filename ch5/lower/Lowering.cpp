@@ -149,6 +149,18 @@ Value Lowering::generate(ArrayRef<int64_t> shape, ElementBuilder buildElement) {
       ->getResult();
 }
 
+Values Lowering::buildLoops(ArrayRef<Value> first, ArrayRef<int64_t> sizes, ArrayRef<Value> initial,
+                            function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody) {
+  if (sizes.empty())
+    return buildBody({}, initial);
+  return buildFor(first.front(), index(sizes.front()), 1, initial, [&](ArrayRef<Value> arguments) {
+    return buildLoops(first.drop_front(), sizes.drop_front(), arguments.drop_front(),
+                      [&](ArrayRef<Value> inner, ArrayRef<Value> carried) {
+                        return buildBody(concatenate(arguments.front(), inner), carried);
+                      });
+  });
+}
+
 Value Lowering::toCondition(Value value) {
   // A comparison has only just been turned from an i1 into a number.
   Operation *widening = getDefiningOp(value, arith::UIToFP);

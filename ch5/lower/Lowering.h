@@ -20,6 +20,7 @@ using LoweringRules = OpTable<LoweringRule>;
 void addControlLowerings(LoweringRules &rules);
 void addElementwiseLowerings(LoweringRules &rules);
 void addTensorLowerings(LoweringRules &rules);
+void addReductionLowerings(LoweringRules &rules);
 void addEffectLowerings(LoweringRules &rules);
 
 /// Replaces every function in the module.
@@ -53,6 +54,11 @@ public:
   /// A nest that makes a new tensor, or, for rank 0, just the element.
   Value generate(ArrayRef<int64_t> shape, ElementBuilder buildElement);
 
+  /// A loop along each axis, from `first` up to `sizes`. The body gets the indices and what is
+  /// carried.
+  Values buildLoops(ArrayRef<Value> first, ArrayRef<int64_t> sizes, ArrayRef<Value> initial,
+                    function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody);
+
   /// From "true if not 0" to an i1.
   Value toCondition(Value value);
   void failIf(Value condition, StringRef failure, ArrayRef<Value> arguments);
@@ -67,6 +73,12 @@ private:
   DenseMap<Value, Values> replacements;
   Value recursionDepth; // The extra argument of a recursive function.
 };
+
+/// In row-major order.
+Value getPosition(Lowering &l, ArrayRef<Value> indices, ArrayRef<int64_t> shape);
+/// Stops the program unless `number` is an index of an axis of this size. Gives it, from 0 up.
+Value checkIndex(Lowering &l, Value number, int64_t size);
+Value wrapIfNegative(Lowering &l, WholeNumber whole, int64_t wrap);
 
 /// Gives nothing, and builds no loop, unless the `while` counts up in equal steps.
 std::optional<Values> lowerCountedWhile(Lowering &l, Operation &op);

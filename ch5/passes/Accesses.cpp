@@ -93,9 +93,11 @@ Access getAccess(Operation &op, Operation &scope) {
 
 Access getWrite(Nest nest, Value destination) {
   Shape sizes = nest.getSizes();
+  Shape steps = nest.getSteps();
+  steps.resize(nest.getRank(), 1);
   SmallVector<LinearIndex, 2> indices;
-  for (unsigned axis : nest.getParallelAxes())
-    indices.emplace_back().add(nest.getIndex(axis), sizes[axis] == 1 ? 0 : 1, *nest);
+  for (auto [axis, step] : llvm::zip(nest.getParallelAxes(), steps))
+    indices.emplace_back().add(nest.getIndex(axis), sizes[axis] == 1 ? 0 : step, *nest);
   for (auto [index, offset] : llvm::zip(indices, nest.getOffsets()))
     index.add(offset, 1, *nest);
   return makeAccess(destination, indices);
@@ -149,9 +151,15 @@ std::optional<Transposition> findTransposition(Nest nest) {
 
 std::optional<std::pair<Value, Value>> getFactors(Nest nest) {
   Operation *product = getDefiningOp(nest.getElement(), ops::Mul);
-  if (!product || nest.getRank() != 3 || !nest.isReducing(1) || nest.getCombiner() != Combiner::Dot)
+  unsigned rank = nest.getRank();
+  if (!product || rank < 3 || !nest.isReducing(rank - 2) || nest.getCombiner() != Combiner::Dot)
     return std::nullopt;
-  return std::pair(product->getOperand(BinaryOp::Lhs), product->getOperand(BinaryOp::Rhs));
+  Value a = product->getOperand(BinaryOp::Lhs);
+  Value b = product->getOperand(BinaryOp::Rhs);
+  DenseMap<Value, Axes> used = findAxesUsed(nest);
+  if (used.lookup(a).contains(rank - 1) || used.lookup(b).contains(rank - 3))
+    return std::nullopt;
+  return std::pair(a, b);
 }
 
 /// Like the digits of a number: each stride must step over all that the smaller ones can reach.

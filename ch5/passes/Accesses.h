@@ -65,8 +65,8 @@ struct Transposition {
 };
 std::optional<Transposition> findTransposition(Nest nest);
 
-/// If the nest is a product of two matrices, an element of each. Its axes are then the rows of the
-/// first, the axis that they share, and the columns of the second.
+/// If the nest is a product of two matrices, an element of each. Its last axes are then the rows of
+/// the first, the axis that they share, and the columns of the second.
 std::optional<std::pair<Value, Value>> getFactors(Nest nest);
 
 /// Whether no two points of the nest read the same element through `read`.

@@ -51,7 +51,8 @@ static void markOwnedArguments(Module &module) {
 }
 
 bool coversMost(Nest update) {
-  return 2 * update.countPoints() >= countElements(getShapeOf(update.getDestination().getType())) &&
+  return update.getSteps().empty() &&
+         2 * update.countPoints() >= countElements(getShapeOf(update.getDestination().getType())) &&
          llvm::all_of(update.getOffsets(),
                       [](Value offset) { return getIntegerConstant(offset).has_value(); });
 }
@@ -90,7 +91,10 @@ static void stageOverlappingUpdate(Nest update, LoopBuilder &builder) {
   builder.notifyChosen("copy", *update, "the part that is read overlaps the part that is written");
   Values extents = update.getExtents();
   Type type = TensorType::get(builder.getContext(), update.getSizes());
-  Value staged = builder.rebuild(*update, extents, type).getResult();
+  Operation &generate = builder.rebuild(*update, extents, type);
+  if (!update.getSteps().empty())
+    generate.setAttr(attr::Steps, ArrayAttr::get(builder.getContext(), {}));
+  Value staged = generate.getResult();
   builder.setLoc(update->getLoc());
   builder.buildElements(*update, extents.size(), [&](ArrayRef<Value> indices) {
     return builder.createValue(nest::Extract, concatenate(staged, indices), builder.f64);

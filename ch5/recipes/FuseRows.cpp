@@ -92,9 +92,9 @@ void RowFuser::undoReuse(ArrayRef<Nest> group) {
       hasOverlap(root.getDestination()))
     gatherer.giveNewBuffer(root);
   Value result = stage.getDestination();
-  if (gatherer.diesIn(result, root) && ArrayRef(stage.getSizes()) == getShapeOf(result.getType()) &&
-      isLarge(result, machine) && llvm::any_of(getReads(stage.getBody()), readsResult) &&
-      hasOverlap(result))
+  if (gatherer.diesIn(result, root) && stage.getSteps().empty() &&
+      ArrayRef(stage.getSizes()) == getShapeOf(result.getType()) && isLarge(result, machine) &&
+      llvm::any_of(getReads(stage.getBody()), readsResult) && hasOverlap(result))
     gatherer.giveNewBuffer(stage);
 }
 

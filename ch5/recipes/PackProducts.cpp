@@ -12,33 +12,41 @@ namespace toy {
 
 using llvm::divideCeilSigned;
 
-constexpr unsigned Rows = 0;
-constexpr unsigned Depth = 1;
-constexpr unsigned Columns = 2;
+/// The rows, the depth and the columns. Any axes before them are a batch.
+static std::array<unsigned, 3> getProductAxes(const Survey &s) {
+  unsigned rank = s.nest.getRank();
+  return {rank - 3, rank - 2, rank - 1};
+}
 
 /// Three quarters of the registers hold the tile, and the rest a row of B and an element of A.
 static Shape chooseTile(const Survey &s) {
-  int64_t columns = 3 * s.lanes;
+  int64_t width = 3 * s.lanes;
   // With many registers, a tile two vectors wide is as fast, and it may leave no ragged edge.
-  if (s.machine.vectorRegisters >= 32 && s.sizes[Columns] % (2 * s.lanes) == 0 &&
-      s.sizes[Columns] % columns != 0)
-    columns = 2 * s.lanes;
-  return {s.machine.vectorRegisters / 4, 1, columns};
+  if (s.machine.vectorRegisters >= 32 && s.sizes.back() % (2 * s.lanes) == 0 &&
+      s.sizes.back() % width != 0)
+    width = 2 * s.lanes;
+  Shape tile(s.sizes.size() - 3, 1);
+  tile.append({s.machine.vectorRegisters / 4, 1, width});
+  return tile;
 }
 
 /// What one thread has at hand.
 static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile) {
   constexpr int64_t MaxDepth = 256;
   constexpr int64_t MinRows = 32;
-  int64_t depth = divideEvenly(s.sizes[Depth], divideCeilSigned(s.sizes[Depth], MaxDepth), 1);
+  auto [rows, depth, columns] = getProductAxes(s);
+  Shape block(tile);
+  block[depth] = divideEvenly(s.sizes[depth], divideCeilSigned(s.sizes[depth], MaxDepth), 1);
   int64_t panels = std::max<int64_t>(1, s.machine.level2CacheBytes / 2 /
-                                            (depth * tile[Columns] * s.elementBytes));
-  int64_t across = divideCeilSigned(s.sizes[Columns], panels * tile[Columns]);
+                                            (block[depth] * tile[columns] * s.elementBytes));
+  int64_t across = divideCeilSigned(s.sizes[columns], panels * tile[columns]);
+  block[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
   // Every block of rows packs B again, so have only as many as give each thread an equal share.
-  int64_t down = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, across) / across : 1;
-  down = std::clamp<int64_t>(s.sizes[Rows] / MinRows, 1, down);
-  return {divideEvenly(s.sizes[Rows], down, tile[Rows]), depth,
-          divideEvenly(s.sizes[Columns], across, tile[Columns])};
+  int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(3));
+  int64_t down = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
+  block[rows] = divideEvenly(s.sizes[rows], std::clamp<int64_t>(s.sizes[rows] / MinRows, 1, down),
+                             tile[rows]);
+  return block;
 }
 
 /// The stride of a factor that is just a read.
@@ -51,39 +59,44 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   // Packing pays only if each packed number is used many times.
   constexpr int64_t MinSide = 16;
   auto factors = getFactors(s.nest);
-  if (!factors || s.sizes[Depth] == 1 || std::min(s.sizes[Rows], s.sizes[Columns]) < MinSide)
+  auto [rows, depth, columns] = getProductAxes(s);
+  if (!factors || s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
     return nullptr;
   auto [a, b] = *factors;
   bool isBAtHand =
-      getStride(s, b, Columns) == 1 && s.fitsCache(8 * s.sizes[Depth] * s.sizes[Columns]);
+      getStride(s, b, columns) == 1 && s.fitsCache(8 * s.sizes[depth] * s.sizes[columns]);
   if (isBAtHand || !isDefinedInside(a, *s.nest) || !isDefinedInside(b, *s.nest))
     return nullptr;
 
   Shape tile = chooseTile(s);
   Shape block = chooseBlock(s, tile);
   LoopList list(s.sizes);
-  for (unsigned axis : {Rows, Columns, Depth})
+  for (unsigned batch : llvm::seq(rows))
+    list.cut(batch);
+  for (unsigned axis : {rows, columns, depth})
     list.cut(axis, block[axis]);
 
-  LoopList packB({1, list.left[Depth], list.left[Columns]});
-  if (getStride(s, b, Columns) == 1)
-    packB.cut(Depth);
-  packB.cut(Columns, tile[Columns]);
-  packB.cut(Depth);
-  packB.unrollAndVectorize(Columns, s.lanes);
+  LoopList packB(list.left);
+  packB.left[rows] = 1;
+  if (getStride(s, b, columns) == 1)
+    packB.cut(depth);
+  packB.cut(columns, tile[columns]);
+  packB.cut(depth);
+  packB.unrollAndVectorize(columns, s.lanes);
   schedule.stages.push_back(makeStage(b, list.loops, packB.loops));
 
-  list.cut(Rows, tile[Rows]);
+  list.cut(rows, tile[rows]);
   // A strip of A is read along its rows, so it needs packing only if it lies the other way.
-  if (getStride(s, a, Depth) != 1) {
-    LoopList packA({list.left[Rows], list.left[Depth], 1});
-    packA.cut(Depth);
-    packA.unrollAndVectorize(Rows, s.lanes);
+  if (getStride(s, a, depth) != 1) {
+    LoopList packA(list.left);
+    packA.left[columns] = 1;
+    packA.cut(depth);
+    packA.unrollAndVectorize(rows, s.lanes);
     schedule.stages.push_back(makeStage(a, list.loops, packA.loops));
   }
-  list.cut(Columns, tile[Columns]);
-  list.cut(Depth);
-  list.unrollAndVectorize(Columns, s.lanes);
+  list.cut(columns, tile[columns]);
+  list.cut(depth);
+  list.unrollAndVectorize(columns, s.lanes);
   schedule.inner = list.loops;
   return "packed, so that its operands stay in the cache";
 }

@@ -15,7 +15,7 @@ static double estimateTotalWork(Nest nest) {
   if (nest.getBody().begin()->is(nest::Yield))
     work = 1.0 / 8; // It only fills.
   if (getFactors(nest))
-    work = 1.0 / 8 + 1 / double(sizes.front()) + 1 / double(sizes.back());
+    work = 1.0 / 8 + 1 / double(sizes[sizes.size() - 3]) + 1 / double(sizes.back());
   return work * double(nest.countPoints());
 }
 

@@ -156,8 +156,8 @@ void GroupEmitter::emitBoxes(const Box &box, ArrayRef<Loop> loops) {
   if (group.size() == 1)
     return emitNest(0, box);
 
-  SmallVector<View> small =
-      llvm::map_to_vector(temporaries, [&](Value buffer) { return allocatePart(buffer, box); });
+  SmallVector<View, 0> small =
+      llvm::map_to_vector<0>(temporaries, [&](Value buffer) { return allocatePart(buffer, box); });
   for (size_t member : llvm::seq(group.size()))
     b.buildUnit([&] { emitNest(member, box); });
   for (auto [buffer, part] : llvm::zip(temporaries, small)) {

@@ -10,6 +10,7 @@ namespace toy {
 View getTarget(Nest nest) {
   return {.buffer = nest.getDestination(),
           .axes = nest.getParallelAxes(),
+          .steps = nest.getSteps(),
           .offsets = nest.getOffsets()};
 }
 

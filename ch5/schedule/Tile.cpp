@@ -13,7 +13,7 @@ Values View::getPlace(BoxBuilder &b, ArrayRef<Value> indices) const {
   Values place = prefix;
   for (auto [i, axis] : llvm::enumerate(axes)) {
     Value index = origin.empty() ? indices[axis] : b.subtract(indices[axis], origin[i]);
-    place.push_back(offsets.empty() ? index : b.add(index, offsets[i]));
+    place.push_back(offsets.empty() ? index : b.add(b.multiply(index, getStep(i)), offsets[i]));
   }
   if (panel > 0) {
     place.insert(place.begin(), b.apply(arith::DivUI, {place.back(), b.index(panel)}));
@@ -80,6 +80,8 @@ Value Tile::buildScalar(Operation &op, const Point &point) {
 /// such as the integers behind `range`, is done lane by lane.
 Value Tile::buildVector(Value value, const Point &point) {
   Operation &op = *value.getDefiningOp();
+  Builder::InsertionGuard guard(b);
+  b.setLoc(op.getLoc());
   Type type = VectorType::get(b.getContext(), point.lanes, value.getType());
   auto buildOperands = [&](const Point &at) {
     return Values(
@@ -114,15 +116,16 @@ Value Tile::extractLane(Value vector, int64_t lane) {
 /// A tile lies within one panel, so its points are a fixed distance from its corner.
 Values Tile::getPlace(const View &view, const Point &point) {
   Values place = view.getPlace(b, corner);
-  for (auto [index, axis] : llvm::zip(llvm::reverse(place), llvm::reverse(view.axes)))
-    index = b.add(index, point.offsets[axis]);
+  for (auto [i, index] : llvm::enumerate(llvm::MutableArrayRef(place).take_back(view.axes.size())))
+    index = b.add(index, point.offsets[view.axes[i]] * view.getStep(i));
   return place;
 }
 
 bool Tile::isContiguous(const View &view) const {
   Shape strides = getStrides(getShapeOf(view.buffer.getType()));
-  return llvm::is_contained(llvm::zip(llvm::reverse(view.axes), llvm::reverse(strides)),
-                            std::tuple(vectorAxis, 1));
+  size_t i = llvm::find(view.axes, vectorAxis) - view.axes.begin();
+  return i < view.axes.size() &&
+         ArrayRef(strides).take_back(view.axes.size())[i] * view.getStep(i) == 1;
 }
 
 Value Tile::load(const View &view, const Point &point) {

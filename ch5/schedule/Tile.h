@@ -11,11 +11,13 @@ namespace toy {
 /// A buffer, seen through the indices of a nest.
 struct View {
   Values getPlace(BoxBuilder &b, ArrayRef<Value> indices) const;
+  int64_t getStep(size_t i) const { return steps.empty() ? 1 : steps[i]; }
 
   Value buffer;
   SmallVector<unsigned> axes; // The nest's axis for each of the buffer's.
   Values origin;              // For each of those, an index to subtract, if there is a list,
-  Values offsets;             // and one to add.
+  Shape steps;                // a factor,
+  Values offsets;             // and an index to add.
   Values prefix;              // Fixed indices that come before them.
   /// If not 0, the last axis is cut into panels of this width, and a first index chooses the panel.
   int64_t panel = 0;

@@ -26,7 +26,7 @@ static size_t locate(Execution &e, unsigned first, ArrayRef<int64_t> shape,
 }
 
 /// Runs the region at each point, in row-major order, and gives the point's parallel indices.
-static void forEachElement(Execution &e, function_ref<void(ArrayRef<int64_t>, double)> visit) {
+static void forEachElement(Execution &e, function_ref<void(Shape, double)> visit) {
   Nest nest(e.getOp());
   SmallVector<unsigned> parallelAxes = nest.getParallelAxes();
   Shape sizes;
@@ -51,8 +51,11 @@ static double combine(Combiner combiner, std::optional<double> total, double ele
 /// Writes each element to `elements` as soon as it has it, as the loops will.
 static void compute(Execution &e, Elements elements, ArrayRef<int64_t> shape) {
   Nest nest(e.getOp());
+  Shape steps = nest.getSteps();
   std::vector<bool> isStarted(nest.isReduction() ? elements.size() : 0);
-  forEachElement(e, [&](ArrayRef<int64_t> point, double element) {
+  forEachElement(e, [&](Shape point, double element) {
+    for (auto [index, step] : llvm::zip(point, steps))
+      index *= step;
     size_t place = locate(e, nest.getRank() + 1, shape, point);
     if (nest.isReduction()) {
       auto total = isStarted[place] ? std::optional(elements[place]) : std::nullopt;

@@ -6,6 +6,8 @@
 #include "common/runtime/Npy.h"
 #include "common/runtime/Print.h"
 
+#include <numeric>
+
 namespace toy::runtime {
 
 void *toy_allocate(int64_t site, int64_t bytes) {
@@ -28,6 +30,14 @@ void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int6
 
 void toy_end_print(int64_t site) { at(site, endPrint); }
 
+void toy_print_converted(int64_t site, const char *conversion, int64_t length, double *elements,
+                         const int64_t *sizes, int64_t rank) {
+  size_t count = std::reduce(sizes, sizes + rank, int64_t(1), std::multiplies());
+  at(site, [&] { printConverted({conversion, conversion + length}, {elements, count}); });
+}
+
+void toy_end_printf(int64_t site) { at(site, endPrintf); }
+
 void toy_load(int64_t site, const char *path, int64_t length, double *elements,
               const int64_t *sizes, int64_t rank) {
   at(site, [&] { loadNpy({path, path + length}, elements, {sizes, size_t(rank)}); });
@@ -48,6 +58,10 @@ void toy_fail_window(int64_t site, double start, int64_t length, int64_t size) {
 
 void toy_fail_bound(int64_t site, double bound) {
   at(site, [&] { failBound(bound); });
+}
+
+void toy_fail_step(int64_t site, double step) {
+  at(site, [&] { failStep(step); });
 }
 
 void toy_fail_seed(int64_t site, double seed) {

@@ -53,6 +53,9 @@ void toy_print_text(int64_t site, const char *text, int64_t length);
 void toy_print_scalar(int64_t site, double value);
 void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int64_t rank);
 void toy_end_print(int64_t site);
+void toy_print_converted(int64_t site, const char *conversion, int64_t length, double *elements,
+                         const int64_t *sizes, int64_t rank);
+void toy_end_printf(int64_t site);
 void toy_load(int64_t site, const char *path, int64_t length, double *elements,
               const int64_t *sizes, int64_t rank);
 void toy_save(int64_t site, const char *path, int64_t length, double *elements,
@@ -60,6 +63,7 @@ void toy_save(int64_t site, const char *path, int64_t length, double *elements,
 void toy_fail_index(int64_t site, double index, int64_t size);
 void toy_fail_window(int64_t site, double start, int64_t length, int64_t size);
 void toy_fail_bound(int64_t site, double bound);
+void toy_fail_step(int64_t site, double step);
 void toy_fail_seed(int64_t site, double seed);
 void toy_fail_recursion(int64_t site);
 

@@ -72,7 +72,7 @@ void translateToRecord(Translator &t, Operation &op, std::vector<DeviceCall> &ca
                   .loc = op.getLoc()};
   if (auto text = op.getAttr(attr::Text))
     call.text = text.getValue();
-  if (call.callee == calls::PrintTensor) {
+  if (call.callee == calls::PrintTensor || call.callee == calls::PrintConverted) {
     call.shape = Shape(getShapeOf(op.getOperand().getDefiningOp()->getOperand().getType()));
     call.operandWords = countElements(call.shape);
   }

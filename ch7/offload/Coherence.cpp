@@ -36,7 +36,7 @@ static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type
       builder.setInsertionPointAfter(op);
       announce(calls::GpuAllocated, op.getResult());
     } else if (written || op.is(memref::Load) || isNest(op) ||
-               isLibraryCall(op, {calls::PrintTensor, calls::Save})) {
+               isLibraryCall(op, {calls::PrintTensor, calls::PrintConverted, calls::Save})) {
       for (Value value : getCapturedValues(op))
         announce(value == written ? calls::GpuHostWrites : calls::GpuHostReads, value);
     } else {

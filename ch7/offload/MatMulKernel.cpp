@@ -151,8 +151,8 @@ Values Product::multiplySlabs(Values totals) {
 bool isWorthBlocks(Nest product) {
   constexpr int64_t MinMultiplications = 8192;
   Shape sizes = product.getSizes();
-  return getFactors(product) && sizes[0] >= 4 && sizes[1] >= 2 && sizes[2] >= 2 &&
-         product.countPoints() >= MinMultiplications;
+  return sizes.size() == 3 && getFactors(product) && sizes[0] >= 4 && sizes[1] >= 2 &&
+         sizes[2] >= 2 && product.countPoints() >= MinMultiplications;
 }
 
 void buildMatMulKernel(KernelBuilder &k, Nest nest) { Product(k, nest).build(); }

@@ -9,6 +9,12 @@ namespace toy::runtime {
 
 bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
 
+int64_t checkIndex(double index, int64_t size) {
+  if (!isWhole(index) || index < -double(size) || index >= double(size))
+    failIndex(index, size);
+  return int64_t(index) + (index < 0 ? size : 0);
+}
+
 void failIndex(double index, int64_t size) {
   if (!isWhole(index))
     fail("index " + formatNumber(index) + " is not a whole number");
@@ -26,6 +32,10 @@ void failWindow(double start, int64_t length, int64_t size) {
 
 void failBound(double bound) {
   fail("loop bound " + formatNumber(bound) + " is not a whole number");
+}
+
+void failStep(double step) {
+  fail("a loop's step must be a whole number other than 0, not " + formatNumber(step));
 }
 
 void failSeed(double seed) {

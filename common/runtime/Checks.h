@@ -10,9 +10,12 @@ constexpr int64_t SeedLimit = int64_t(1) << 32;
 
 bool isWhole(double number);
 
+/// Gives the index, counted from the start of the axis.
+int64_t checkIndex(double index, int64_t size);
 [[noreturn]] void failIndex(double index, int64_t size);
 [[noreturn]] void failWindow(double start, int64_t length, int64_t size);
 [[noreturn]] void failBound(double bound);
+[[noreturn]] void failStep(double step);
 [[noreturn]] void failSeed(double seed);
 [[noreturn]] void failRecursion();
 

@@ -1,6 +1,8 @@
 // Formats tensors, and keeps the output of statements on different threads apart.
 #include "common/runtime/Print.h"
 
+#include "common/runtime/Format.h"
+
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -43,11 +45,15 @@ void appendElement(std::string &text, double element) {
   text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), element, format, 6).ptr);
 }
 
-static void printElement(double element) {
-  // A huge tensor goes out in pieces, so that its text is never all in memory.
+/// A huge tensor goes out in pieces, so that its text is never all in memory.
+static void limitPending() {
   constexpr size_t MaxPending = 1 << 20;
   if (pending.size() > MaxPending)
     writePending();
+}
+
+static void printElement(double element) {
+  limitPending();
   appendElement(pending, element);
   pending += ' ';
 }
@@ -71,6 +77,21 @@ void printText(std::string_view text) { pending += text; }
 void printTensor(const double *elements, std::span<const int64_t> shape) {
   printAxes(elements, shape);
 }
+
+void printConverted(std::string_view conversion, std::span<const double> elements) {
+  // A statement that fails leaves nothing behind for the next one.
+  std::string before = std::exchange(pending, {});
+  checkConvertible(conversion, elements);
+  pending = std::move(before);
+  for (const double &element : elements) {
+    limitPending();
+    if (&element != elements.data() && !conversion.ends_with('c'))
+      pending += ' ';
+    appendConverted(pending, conversion, element);
+  }
+}
+
+void endPrintf() { writePending(); }
 
 void endPrint() {
   if (!pending.ends_with('\n'))

@@ -13,6 +13,9 @@ void printText(std::string_view text);
 void printTensor(const double *elements, std::span<const int64_t> shape);
 /// Ends the line if it is open, and writes the statement's output in one piece.
 void endPrint();
+/// For `printf`, whose statement is printText and printConverted calls, and then endPrintf.
+void printConverted(std::string_view conversion, std::span<const double> elements);
+void endPrintf();
 /// Passes on any lines that the sink has held back.
 void flushPrints();
 

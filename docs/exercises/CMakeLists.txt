@@ -28,7 +28,7 @@ endfunction()
 
 add_exercise(calls ch1)
 add_exercise(parentheses ch1)
-add_exercise(argmax ch2)
+add_exercise(peak ch2)
 add_exercise(dead-code ch2)
 add_exercise(enum-type ch2)
 add_exercise(teardown ch3)

@@ -39,8 +39,14 @@ class Pipeline:
         return self.random.choice(self.tensors + self.tensors[-1:] * 6 + self.tensors[-2:] * 2)
 
     def window(self, x: Tensor, shape: list[int]) -> str:
-        starts = [self.random.randint(0, whole - size) for whole, size in zip(x.shape, shape)]
-        return f"{x.text}[{join([f'{a}:{a + size}' for a, size in zip(starts, shape)])}]"
+        return f"{x.text}[{join([self.slice(*sizes) for sizes in zip(x.shape, shape)])}]"
+
+    def slice(self, whole: int, size: int) -> str:
+        steps = [s for s in [1] * 12 + [-1, 2, -2, 3] if (size - 1) * abs(s) < whole]
+        step = self.random.choice(steps)
+        low = self.random.randint(0, whole - 1 - (size - 1) * abs(step))
+        high = low + (size - 1) * abs(step)
+        return f"{low}:{high + 1}:{step}" if step > 0 else f"{high}:{low - 1 if low else ''}:{step}"
 
     def operand(self, shape: list[int]) -> str:
         """A window of some tensor that is large enough, perhaps transposed."""
@@ -72,10 +78,10 @@ class Pipeline:
         self.lines.append(f"{self.window(x, shape)} {self.random.choice(['=', '-='])} {value};")
 
     def reduce(self, x: Tensor) -> None:
-        name = self.random.choice(["sum", "sum", "max", "min"])
+        name = self.random.choice(["sum", "sum", "sum", "max", "min", "argmax", "argmin"])
         axis = self.random.randrange(len(x.shape))
         kept = [*x.shape[:axis], 1, *x.shape[axis + 1 :]]
-        text = f"reshape({name}({x.text}, {axis}), {join(kept)})"
+        text = f"{name}({x.text}, axis={axis}, keepdims=1)"
         if self.random.random() < 0.3:
             self.lines.append(f"total += {name}({x.text});")
         elif self.random.random() < 0.7:
@@ -84,11 +90,25 @@ class Pipeline:
             self.define(Tensor(f"{text} % 13", kept))
 
     def multiply(self, x: Tensor) -> None:
-        if len(x.shape) != 2:
+        if len(x.shape) < 2:
             return
         columns = self.random.choice([[], [self.random.randint(1, 19)]])
-        other = self.operand([x.shape[1], *columns])
-        self.define(Tensor(f"({x.text} @ {other}) % 7", [x.shape[0], *columns]))
+        batch = self.random.choice([[], x.shape[:-2]]) if columns else []
+        other = self.operand([*batch, x.shape[-1], *columns])
+        self.define(Tensor(f"({x.text} @ {other}) % 7", [*x.shape[:-1], *columns]))
+
+    def rearrange(self, x: Tensor) -> None:
+        axis = self.random.randrange(len(x.shape))
+        size = x.shape[axis]
+        longer = [*x.shape[:axis], 2 * size, *x.shape[axis + 1 :]]
+        order = self.random.sample(range(len(x.shape)), len(x.shape))
+        forms = [
+            Tensor(f"concat({x.text}, {self.operand(x.shape)}, axis={axis})", longer),
+            Tensor(f"take({x.text}, range({-size}, {size}) * 7 % {size} - 1, {axis})", longer),
+            Tensor(f"cumsum({x.text}[None], {axis + 1})[0, ...] % 9", x.shape),
+            Tensor(f"transpose({x.text}, {join(order)})", [x.shape[i] for i in order]),
+        ]
+        self.define(self.random.choice(forms))
 
     def sweep(self, x: Tensor) -> None:
         """A loop of scalars, whose reads may or may not meet the element that it updates."""
@@ -97,9 +117,13 @@ class Pipeline:
         fixed = f"{x.text}[{row}opaque({self.random.randrange(-size, size)})]"
         index = self.random.choice(["k", "k - 1", "-k", f"{size - 1} - k"])
         step = f"{fixed} = ({fixed} + {x.text}[{row}{index}]) % 17;"
-        step = self.random.choice([step, f"if k % 3 {{ {step} }}"])
+        jump = self.random.choice(["break", "continue"])
+        guarded = [f"if k % 3 {{ {step} }}", f"if k % 5 == 4 {{ {jump}; }} {step}"]
+        step = self.random.choice([step, step, *guarded])
         first = self.random.choice(["0", "1", f"opaque({self.random.randrange(size)})"])
-        self.lines.append(f"for k in range({first}, opaque({self.random.randint(0, size)})) {{")
+        bounds = [first, f"opaque({self.random.randint(0, size)})"]
+        bounds += self.random.choice([[], [], ["2"], ["-1"], ["opaque(-2)"], ["opaque(3)"]])
+        self.lines.append(f"for k in range({join(bounds)}) {{")
         self.lines += [step, "}"]
 
     def pass_row(self, x: Tensor) -> None:
@@ -115,6 +139,7 @@ def generate_pipeline(seed: int) -> str:
     rank = p.random.choice([1, 2, 2, 2, 3])
     p.fresh([p.random.randint(2, [150, 27, 9][rank - 1]) for _ in range(rank)])
     steps = [p.stencil] * 4 + [p.reduce] * 3 + [p.update, p.multiply] * 2 + [p.sweep, p.pass_row]
+    steps += [p.rearrange]
     for _ in range(p.random.randint(2, 7)):
         p.random.choice(steps)(p.pick())
     for x in p.tensors:

@@ -1,0 +1,198 @@
+// The operations that combine elements along an axis: reductions, running sums and products.
+#include "ch2/dialect/TypeQuery.h"
+#include "ch2/interp/Handlers.h"
+#include "common/runtime/Error.h"
+
+#include <cmath>
+
+namespace toy {
+
+constexpr unsigned Math = Pure | OnTensors;
+
+static Type inferReduction(const TypeQuery &query) {
+  if (query.size() == 1)
+    return query.getTensorType({});
+  Shape result(query.getShape());
+  result.erase(result.begin() + query.getAxis());
+  return query.getTensorType(result);
+}
+
+/// In many languages `max(a, b)` is the larger of two values.
+static Type inferExtreme(const TypeQuery &query) {
+  try {
+    return inferReduction(query);
+  } catch (const ProgramError &error) {
+    fail(error.what() + std::string("; to compare two values, use 'maximum' or 'minimum'"));
+  }
+}
+
+/// Combines the two halves of the terms, each in the same way. In a running total, each small term
+/// would meet a large one and lose its last bits.
+static double reducePairwise(const double *first, int64_t count, int64_t stride,
+                             double (*combine)(double, double)) {
+  if (count == 1)
+    return *first;
+  int64_t half = count / 2;
+  return combine(reducePairwise(first, half, stride, combine),
+                 reducePairwise(first + half * stride, count - half, stride, combine));
+}
+
+/// Gives each result from the terms that go into it.
+static RuntimeValue
+reduceEach(const Evaluation &e,
+           function_ref<double(const double *first, int64_t count, int64_t stride)> reduce) {
+  ArrayRef<double> input = getElements(e.operands[0]);
+  int64_t count = int64_t(input.size()) / countElements(e.shape);
+  int64_t stride = e.query.size() == 1 ? 1 : getStrides(e.query.getShape())[e.query.getAxis()];
+  return e.generate([&](int64_t position) {
+    return reduce(&input[position / stride * stride * count + position % stride], count, stride);
+  });
+}
+
+static RuntimeValue evaluateReduction(const Evaluation &e) {
+  Operation &op = e.getOp();
+  return reduceEach(e, [&](const double *first, int64_t count, int64_t stride) {
+    if (op.is(ops::Max) || op.is(ops::Min))
+      return reducePairwise(first, count, stride, op.is(ops::Max) ? maximum : minimum);
+    // A sum starts from 0, so it is never -0.
+    double sum = 0 + reducePairwise(first, count, stride, [](double a, double b) { return a + b; });
+    return op.is(ops::Mean) ? sum / double(count) : sum;
+  });
+}
+
+/// The first of equal elements wins, and the first NaN beats all.
+static RuntimeValue evaluatePosition(const Evaluation &e) {
+  double sign = e.getOp().is(ops::ArgMax) ? 1 : -1;
+  return reduceEach(e, [&](const double *first, int64_t count, int64_t stride) {
+    int64_t best = 0;
+    for (int64_t i = 1; i < count && !std::isnan(first[best * stride]); ++i)
+      if (!(sign * first[i * stride] <= sign * first[best * stride]))
+        best = i;
+    return double(best);
+  });
+}
+
+static ToyOp reductionRow(StringRef name, Type (*inferType)(const TypeQuery &),
+                          RuntimeValue (*evaluate)(const Evaluation &) = evaluateReduction) {
+  return ToyOp({.name = name,
+                .operands = {1, 2},
+                .traits = Math | TakesAxis | TakesKeepDims,
+                .builtin = name.split('.').second,
+                .needsStatic = staticFrom<ReductionOp::Axis>,
+                .inferType = inferType,
+                .evaluate = evaluate});
+}
+
+const ToyOp ops::Sum = reductionRow("toy.sum", inferReduction);
+const ToyOp ops::Mean = reductionRow("toy.mean", inferReduction);
+const ToyOp ops::Max = reductionRow("toy.max", inferExtreme);
+const ToyOp ops::Min = reductionRow("toy.min", inferExtreme);
+const ToyOp ops::ArgMax = reductionRow("toy.argmax", inferReduction, evaluatePosition);
+const ToyOp ops::ArgMin = reductionRow("toy.argmin", inferReduction, evaluatePosition);
+
+static Type inferKeepDims(const TypeQuery &query) {
+  Shape kept(query.getShape(KeepDimsOp::Source));
+  if (query.size() > KeepDimsOp::Axis)
+    kept[query.getAxis(KeepDimsOp::Axis, KeepDimsOp::Source)] = 1;
+  else
+    llvm::fill(kept, 1);
+  if (countElements(kept) != countElements(query.getShape()))
+    fail("shape " + formatShape(query.getShape()) + " is no reduction of shape " +
+         formatShape(query.getShape(KeepDimsOp::Source)));
+  bool keeps = query.getStaticInteger(KeepDimsOp::Keeps, "'keepdims'") != 0;
+  return query.getTensorType(keeps ? kept : query.getShape());
+}
+
+/// What `keepdims=` adds to a reduction: it puts back, with size 1, the axes that are gone.
+const ToyOp ops::KeepDims({.name = "toy.keep_dims",
+                           .operands = {3, 4},
+                           .traits = Math,
+                           .needsStatic = staticFrom<KeepDimsOp::Keeps>,
+                           .inferType = inferKeepDims,
+                           .evaluate = [](const Evaluation &e) {
+                             return e.copy(getElements(e.operands[0]));
+                           }});
+
+static Type inferCumSum(const TypeQuery &query) {
+  query.getAxis();
+  return query.getTensorType(query.getShape());
+}
+
+static RuntimeValue evaluateCumSum(const Evaluation &e) {
+  int64_t size = e.shape[e.query.getAxis()];
+  int64_t stride = getStrides(e.shape)[e.query.getAxis()];
+  RuntimeValue result = e.copy(getElements(e.operands[0]));
+  llvm::MutableArrayRef<double> sums = getMutableElements(result);
+  for (int64_t i = 0; i < std::ssize(sums); ++i)
+    if (i / stride % size > 0)
+      sums[i] += sums[i - stride];
+  return result;
+}
+
+const ToyOp ops::CumSum({.name = "toy.cumsum",
+                         .operands = 2,
+                         .traits = Math | TakesAxis,
+                         .builtin = "cumsum",
+                         .needsStatic = staticFrom<ReductionOp::Axis>,
+                         .inferType = inferCumSum,
+                         .evaluate = evaluateCumSum});
+
+static ArrayRef<int64_t> getOwnBatch(ArrayRef<int64_t> shape) {
+  return shape.drop_back(std::min<size_t>(shape.size(), 2));
+}
+
+Shape getBatch(const TypeQuery &query) {
+  ArrayRef<int64_t> a = query.getShape(BinaryOp::Lhs);
+  ArrayRef<int64_t> b = query.getShape(BinaryOp::Rhs);
+  std::optional<Shape> batch = broadcast(getOwnBatch(a), getOwnBatch(b));
+  if (!batch)
+    fail("the leading axes of a matrix product do not broadcast: shapes " + formatBoth(a, b));
+  return *batch;
+}
+
+static Type inferMatMul(const TypeQuery &query) {
+  ArrayRef<int64_t> a = query.getShape(BinaryOp::Lhs);
+  ArrayRef<int64_t> b = query.getShape(BinaryOp::Rhs);
+  if (a.empty() || b.empty())
+    fail("a matrix product needs operands of rank 1 or more, not shapes " + formatBoth(a, b));
+  if (a.back() != b[getOwnBatch(b).size()])
+    fail("the inner sizes of a matrix product differ: shapes " + formatBoth(a, b));
+  Shape result = getBatch(query);
+  llvm::append_range(result, a.drop_front(getOwnBatch(a).size()).drop_back());
+  llvm::append_range(result, b.drop_front(getOwnBatch(b).size() + 1));
+  return query.getTensorType(result);
+}
+
+static RuntimeValue broadcastToBatch(const Evaluation &e, unsigned operand) {
+  Shape shape = getBatch(e.query);
+  llvm::append_range(shape, e.query.getShape(operand).take_back(2));
+  return broadcastTo(e.operands[operand], shape);
+}
+
+/// A vector on the left is one row, and on the right one column.
+static RuntimeValue evaluateMatMul(const Evaluation &e) {
+  RuntimeValue left = broadcastToBatch(e, BinaryOp::Lhs);
+  RuntimeValue right = broadcastToBatch(e, BinaryOp::Rhs);
+  ArrayRef<double> a = getElements(left);
+  ArrayRef<double> b = getElements(right);
+  size_t depth = e.query.getShape(BinaryOp::Lhs).back();
+  size_t rows = a.size() / depth / countElements(getBatch(e.query));
+  size_t columns = b.size() / depth / countElements(getBatch(e.query));
+
+  RuntimeValue result = makeTensor(e.shape);
+  llvm::MutableArrayRef<double> c = getMutableElements(result);
+  for (size_t i = 0; i < a.size() / depth; ++i)
+    for (size_t k = 0; k < depth; ++k)
+      for (size_t j = 0, row = i / rows * depth + k; j < columns; ++j)
+        c[i * columns + j] += a[i * depth + k] * b[row * columns + j];
+  return result;
+}
+
+const ToyOp ops::MatMul({.name = "toy.matmul",
+                         .operands = 2,
+                         .traits = Math,
+                         .builtin = "matmul",
+                         .inferType = inferMatMul,
+                         .evaluate = evaluateMatMul});
+
+} // namespace toy

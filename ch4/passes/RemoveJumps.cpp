@@ -1,0 +1,129 @@
+// A loop's body is like a function, of which `continue` is the `return`. So each way out of the
+// body becomes a return of what the loop carries, and those are merged as any others are. A `break`
+// also sets a flag that stops the loop. So does a real `return`, which then happens after the loop.
+#include "ch2/dialect/Ops.h"
+#include "ch3/StructOps.h"
+#include "ch4/passes/Jumps.h"
+
+namespace toy {
+
+void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
+                       ArrayRef<Value> operands) {
+  rewriter.rebuild(old, operands, {}, &definition);
+  rewriter.eraseOp(old);
+}
+
+static Attribute getZeros(Context &context, Type type) {
+  if (auto tensor = type.dyn_cast<TensorType>())
+    return DenseElementsAttr::get(context, tensor, 0.0);
+  SmallVector<Attribute> fields;
+  for (Type field : getFieldTypes(type))
+    fields.push_back(getZeros(context, field));
+  return ArrayAttr::get(context, fields);
+}
+
+Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
+  Values placeholders;
+  for (Type type : types)
+    placeholders.push_back(materializeConstant(builder, getZeros(builder.getContext(), type)));
+  return placeholders;
+}
+
+namespace {
+/// The last value that a loop carries, if it can stop early.
+enum Flag : uint8_t { GoesOn, Breaks, Returns };
+} // namespace
+
+/// Puts the test of a `while` under an `if`, so that it does not run once the flag is set.
+static void guardCondition(Block &test, Value flag, Rewriter &rewriter) {
+  Operation &exit = test.getTerminator();
+  rewriter.setInsertionPointToStart(test);
+  Value stop = createScalar(rewriter, 0);
+  Operation &branch = rewriter.create(ops::If, flag, stop.getType());
+  rewriter.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
+  rewriter.create(ops::Yield, stop);
+  rewriter.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
+  while (branch.getNext() != &exit)
+    rewriter.insert(branch.getNext());
+  rewriter.create(ops::Yield, createInferred(rewriter, ops::Truth, exit.getOperand()));
+  replaceTerminator(rewriter, exit, ops::Condition,
+                    concatenate(branch.getResult(), test.getArguments()));
+}
+
+static Values addArguments(Block &block, ArrayRef<Value> like) {
+  return Values(
+      llvm::map_range(like, [&](Value value) { return block.addArgument(value.getType()); }));
+}
+
+/// `extras` are the function's results, and then the flag.
+static Operation *returnIfFlagged(Operation &loop, ArrayRef<Value> extras, Rewriter &rewriter) {
+  rewriter.setInsertionPointAfter(loop);
+  Value returns =
+      createInferred(rewriter, ops::Eq, {extras.back(), createScalar(rewriter, Returns)});
+  Operation &branch = rewriter.create(ops::If, returns);
+  rewriter.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
+  rewriter.create(ops::Yield);
+  rewriter.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
+  return &rewriter.create(ops::Return, extras.drop_back());
+}
+
+/// Gives the return that now follows the loop, if one does.
+static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, Rewriter &rewriter) {
+  bool returns = llvm::any_of(jumps, [](Operation *jump) { return jump->is(ops::Return); });
+  bool stops = llvm::any_of(jumps, [](Operation *jump) { return !jump->is(ops::Continue); });
+  rewriter.setInsertionPoint(loop);
+  Values extras =
+      returns ? createPlaceholders(rewriter, loop.getParentFunction().getType().getResults())
+              : Values();
+  if (stops)
+    extras.push_back(createScalar(rewriter, GoesOn));
+
+  Block &body = loop.getRegions().back().getBlock();
+  Values carried = body.getArguments(loop.is(ops::For) ? 1 : 0);
+  Values unchanged = addArguments(body, extras);
+  jumps.push_back(&body.getTerminator());
+  for (Operation *exit : jumps) {
+    Values operands = exit->is(ops::Return)
+                          ? concatenate(carried, exit->getOperands())
+                          : concatenate(exit->getOperands(), ArrayRef(unchanged).drop_back(stops));
+    rewriter.setInsertionPoint(*exit);
+    Flag flag = exit->is(ops::Break) ? Breaks : GoesOn;
+    if (stops)
+      operands.push_back(createScalar(rewriter, exit->is(ops::Return) ? Returns : flag));
+    replaceTerminator(rewriter, *exit, ops::Return, operands);
+  }
+  SmallVector<Type> types = getTypes(concatenate(loop.getResults(), extras));
+  funnelReturns(body, types, rewriter.getContext());
+  replaceTerminator(rewriter, body.getTerminator(), ops::Yield, body.getTerminator().getOperands());
+  if (!stops)
+    return nullptr;
+
+  if (loop.is(ops::While))
+    guardCondition(loop.getBody(0), addArguments(loop.getBody(0), extras).back(), rewriter);
+  Operation &stopping = rewriter.rebuild(loop, concatenate(loop.getOperands(), extras), types);
+  if (loop.is(ops::For))
+    stopping.setAttr(attr::Stops, UnitAttr::get(rewriter.getContext()));
+  Values results = stopping.getResults();
+  rewriter.replaceOp(loop, ArrayRef(results).drop_back(extras.size()));
+  return returns ? returnIfFlagged(stopping, ArrayRef(results).take_back(extras.size()), rewriter)
+                 : nullptr;
+}
+
+void removeJumpsFromLoops(Function function) {
+  Rewriter rewriter(function.getContext());
+  // A walk comes to a loop after all that it holds.
+  std::vector<Operation *> loops;
+  DenseMap<Operation *, SmallVector<Operation *>> jumps;
+  function.walk([&](Operation &op) {
+    if (op.is(ops::For) || op.is(ops::While))
+      loops.push_back(&op);
+    else if (isJump(op))
+      jumps[getEnclosingLoop(op)].push_back(&op);
+  });
+  for (Operation *loop : loops)
+    if (jumps.contains(loop))
+      if (Operation *exit = removeJumps(*loop, jumps.at(loop), rewriter))
+        jumps[getEnclosingLoop(*exit)].push_back(exit);
+}
+
+} // namespace toy
