@@ -22,6 +22,20 @@ std::vector<const FunctionDecl *> getAllFunctions(const File &file) {
   return functions;
 }
 
+ArrayRef<VarDecl> getDeclared(const Stmt &stmt) {
+  if (const auto *unpacking = dyn_cast<UnpackStmt>(&stmt))
+    return unpacking->variables;
+  const auto *declaration = dyn_cast<DeclarationStmt>(&stmt);
+  return declaration ? ArrayRef(declaration->variable) : ArrayRef<VarDecl>();
+}
+
+ArrayRef<ExprPtr> getPlaces(const Stmt &stmt) {
+  if (const auto *unpacking = dyn_cast<UnpackStmt>(&stmt))
+    return unpacking->places;
+  const auto *assignment = dyn_cast<AssignStmt>(&stmt);
+  return assignment ? ArrayRef(assignment->place) : ArrayRef<ExprPtr>();
+}
+
 const VariableExpr *getPlaceRoot(const Expr &expr) {
   if (isa<FieldExpr, IndexExpr>(expr))
     return getPlaceRoot(*expr.children.front());
@@ -82,10 +96,14 @@ void walkExpressions(const Stmt &root, function_ref<void(const Expr &)> visit) {
 
 SmallVector<const Expr *, 2> getExpressions(const Stmt &stmt) {
   SmallVector<const Expr *, 2> expressions;
+  for (const ExprPtr &place : getPlaces(stmt))
+    expressions.push_back(place.get());
   if (const auto *declaration = dyn_cast<DeclarationStmt>(&stmt))
     expressions = {declaration->variable.initializer.get()};
   else if (const auto *assignment = dyn_cast<AssignStmt>(&stmt))
-    expressions = {assignment->place.get(), assignment->value.get()};
+    expressions.push_back(assignment->value.get());
+  else if (const auto *unpacking = dyn_cast<UnpackStmt>(&stmt))
+    expressions.push_back(unpacking->value.get());
   else if (const auto *branch = dyn_cast<IfStmt>(&stmt))
     expressions = {branch->condition.get()};
   else if (const auto *forLoop = dyn_cast<ForStmt>(&stmt))

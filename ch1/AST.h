@@ -3,6 +3,8 @@
 
 #include "ch1/Token.h"
 
+#include "llvm/ADT/SetVector.h"
+
 #include <memory>
 
 namespace toy::ast {
@@ -134,17 +136,39 @@ struct StructLiteral : Node<Expr, Expr::Tag::StructLiteral> {
 
 //===--- Statements ---===//
 
-/// Introduces a variable, a parameter, a loop variable or a field.
+/// A file that has been imported. Its declarations point to it, and those of the program's own file
+/// to nothing.
+struct Origin {
+  bool isLibrary = false;
+  /// Itself, and the files that it imports, directly or not.
+  llvm::SetVector<const Origin *> reached;
+};
+
+/// Introduces a variable, a constant, a parameter, a loop variable or a field.
 struct VarDecl {
   Location loc;
   StringRef name;
   StringRef structName;          // `Point p`; empty for `var p`.
   SmallVector<int64_t, 4> shape; // `var a<2, 3>`; empty if none is stated.
-  ExprPtr initializer;           // Only a variable has one.
+  ExprPtr initializer;           // Only a variable or a constant has one.
+  const Expr *whole = nullptr;   // In `var a, b = s;` this is `s`,
+  size_t part = 0;               // and this the variable's place in the list.
+  const Origin *origin = nullptr;
 };
 
 struct Stmt {
-  enum class Tag : uint8_t { Declaration, Assign, If, For, While, Jump, Return, Block, Expr };
+  enum class Tag : uint8_t {
+    Declaration,
+    Assign,
+    Unpack,
+    If,
+    For,
+    While,
+    Jump,
+    Return,
+    Block,
+    Expr
+  };
 
   Stmt(Tag tag, Location loc) : tag(tag), loc(loc) {}
   virtual ~Stmt() = default;
@@ -171,6 +195,14 @@ struct AssignStmt : Node<Stmt, Stmt::Tag::Assign> {
   using Node::Node;
   TokenKind op{};
   ExprPtr place;
+  ExprPtr value;
+};
+
+/// `var a, b = value;` has variables, and `a, b = value;` has places. The location is the `=`.
+struct UnpackStmt : Node<Stmt, Stmt::Tag::Unpack> {
+  using Node::Node;
+  std::vector<VarDecl> variables;
+  std::vector<ExprPtr> places;
   ExprPtr value;
 };
 
@@ -225,6 +257,7 @@ struct FunctionDecl {
   bool isDestructor = false; // Then `name` is the struct's, and the one parameter is `self`.
   std::vector<VarDecl> parameters;
   BlockPtr body;
+  const Origin *origin = nullptr;
 };
 
 struct StructDecl {
@@ -233,12 +266,20 @@ struct StructDecl {
   std::vector<VarDecl> fields;
   /// The grammar allows several, so that chapter 3 can say why there may be only one.
   std::vector<FunctionDecl> destructors;
+  const Origin *origin = nullptr;
+};
+
+struct Import {
+  Location loc;
+  std::string path;
 };
 
 /// Declarations are shared, so that several files can be put together from the same ones.
 struct File {
   std::vector<std::shared_ptr<const FunctionDecl>> functions;
   std::vector<std::shared_ptr<const StructDecl>> structs;
+  std::vector<std::shared_ptr<const VarDecl>> constants;
+  std::vector<Import> imports;
 };
 
 //===--- Questions about syntax alone ---===//
@@ -247,6 +288,10 @@ StringRef getSpelling(Target target);
 
 /// The functions of a file, and then its destructors.
 std::vector<const FunctionDecl *> getAllFunctions(const File &file);
+
+/// The variables that a statement declares, and the places that it assigns.
+ArrayRef<VarDecl> getDeclared(const Stmt &stmt);
+ArrayRef<ExprPtr> getPlaces(const Stmt &stmt);
 
 /// The variable at the root of a place such as `a.b[i]`, or null if `expr` is not a place.
 const VariableExpr *getPlaceRoot(const Expr &expr);

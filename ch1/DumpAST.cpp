@@ -5,6 +5,9 @@
 #include "llvm/Support/Format.h"
 #include "llvm/Support/SaveAndRestore.h"
 
+#include <functional>
+#include <map>
+
 namespace toy {
 namespace {
 
@@ -19,10 +22,12 @@ public:
   void dump(const Stmt &stmt);
 
 private:
+  void dump(const Import &import);
   void dump(const StructDecl &decl);
   void dump(const FunctionDecl &function);
   void dump(const VarDecl &variable);
   void dump(const Expr &expr);
+  void dumpUnpacking(const UnpackStmt &unpacking);
   void dumpCall(const CallExpr &call);
   void dumpSlice(const SliceExpr &slice);
   void dumpTensorLiteral(const Expr &literal);
@@ -61,16 +66,26 @@ private:
 
 void Dumper::dump(const File &file) {
   startLine() << "Module:\n";
-  // The file keeps two lists; merge them back into source order.
-  const auto *function = file.functions.data();
-  const auto *end = function + file.functions.size();
-  for (const auto &decl : file.structs) {
-    for (; function != end && (*function)->loc.getPointer() < decl->loc.getPointer(); ++function)
-      dumpChild(function->get());
-    dumpChild(decl.get());
-  }
-  for (; function != end; ++function)
-    dumpChild(function->get());
+  // The file keeps a list of each kind; merge them back into source order.
+  std::map<const char *, std::function<void()>> inOrder;
+  auto add = [&](const auto *decl) {
+    inOrder[decl->loc.getPointer()] = [this, decl] { dumpChild(decl); };
+  };
+  for (const Import &import : file.imports)
+    add(&import);
+  for (const auto &constant : file.constants)
+    add(constant.get());
+  for (const auto &decl : file.structs)
+    add(decl.get());
+  for (const auto &function : file.functions)
+    add(function.get());
+  for (const auto &dumpOne : llvm::make_second_range(inOrder))
+    dumpOne();
+}
+
+void Dumper::dump(const Import &import) {
+  auto inside = enter(import.loc);
+  (startLine() << "Import: \"").write_escaped(import.path, true) << "\"" << at(import.loc) << "\n";
 }
 
 void Dumper::dump(const StructDecl &decl) {
@@ -118,6 +133,8 @@ void Dumper::dump(const Stmt &stmt) {
     dumpLine("Assign: " + getSpelling(assignment->op), stmt.loc);
     dumpChild(assignment->place.get());
     dumpChild(assignment->value.get());
+  } else if (const auto *unpacking = dyn_cast<UnpackStmt>(&stmt)) {
+    dumpUnpacking(*unpacking);
   } else if (const auto *branch = dyn_cast<IfStmt>(&stmt)) {
     dumpNode("If", stmt.loc, branch->condition);
     dumpChild(branch->thenBlock.get());
@@ -141,6 +158,13 @@ void Dumper::dump(const Stmt &stmt) {
   } else {
     dump(*cast<ExprStmt>(stmt).expr);
   }
+}
+
+void Dumper::dumpUnpacking(const UnpackStmt &unpacking) {
+  dumpNode("Unpack", unpacking.loc, unpacking.places);
+  for (const VarDecl &variable : unpacking.variables)
+    dumpChild(&variable);
+  dumpChild(unpacking.value.get());
 }
 
 void Dumper::dump(const Expr &expr) {

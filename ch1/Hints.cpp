@@ -17,8 +17,9 @@ const char *findAdvice(StringRef text) {
       .Case("/*", "is not Toy; a comment starts with '#'")
       .Cases({"**", "^"}, "is not an operator; use pow(a, b)")
       .Case("++", "is not an operator; use 'x += 1'")
-      .Cases({"&", "|"}, "is not an operator; use '&&' or '||' on scalars, and '*' or 'maximum' on "
-                         "the truths in tensors")
+      .Case("&", "is not an operator; write (a > 0) * (b > 0) for tensors, and a && b for scalars")
+      .Case("|",
+            "is not an operator; write maximum(a > 0, b > 0) for tensors, and a || b for scalars")
       .Case("?", "is not an operator; use 'if', or where(c, a, b)")
       .Case("'", "cannot start a string; use '\"'")
       .Case(StringLiteral::withInnerNUL("\0"), "is a NUL; if the file is UTF-16, save it as UTF-8")
@@ -66,7 +67,7 @@ std::string findHint(const Mistake &mistake) {
   return findFirst({
       {isOutside && current.kind == Semicolon, "; no ';' follows a function or a struct"},
       {isOutside && isOneOf(current, {"import", "from"}),
-       "; a program is one file, and the builtins need no import"},
+       "; write import \"file.toy\"; for a file, and nothing for the builtins"},
       {isOutside && isOneOf(current, {"host", "device", "kernel"}),
        "; 'def' may follow just 'host', 'device', 'host device' or 'kernel'"},
       {isOutside && isOneOf(current, {"fn", "func", "function", "void", "int"}) &&
@@ -93,6 +94,7 @@ std::string findHint(const Mistake &mistake) {
        "; to compare, write '=='"},
       {isInHeader && current.kind == Colon && next.startsLine, "; a block goes between braces"},
 
+      {isAfterFirstWord && first.isWord("import"), "; an import stands outside any function"},
       {isAfterFirstWord && first.isWord("print"),
        "; 'print' needs parentheses round what it prints"},
       {isAfterFirstWord && isOneOf(first, {"let", "const", "auto"}),

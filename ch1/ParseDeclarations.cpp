@@ -1,4 +1,4 @@
-// Parses what stands at the top of a file: functions and structs.
+// Parses what stands at the top of a file: functions, structs, constants and imports.
 #include "ch1/Parser.h"
 
 namespace toy {
@@ -24,6 +24,10 @@ void Parser::parseDeclaration(ast::File &file) {
       file.structs.push_back(std::make_shared<ast::StructDecl>(parseStruct()));
     else if (isAtDeclaration())
       file.functions.push_back(std::make_shared<ast::FunctionDecl>(parseFunction()));
+    else if (at(Var))
+      file.constants.push_back(std::make_shared<ast::VarDecl>(parseConstant()));
+    else if (isAtImport())
+      file.imports.push_back(parseImport());
     else
       failExpecting("a declaration ('def' or 'struct')");
   } catch (SyntaxError) {
@@ -31,9 +35,26 @@ void Parser::parseDeclaration(ast::File &file) {
   }
 }
 
+// import = "import" STRING ";"
+ast::Import Parser::parseImport() {
+  Location loc = advance().getLoc();
+  std::string path = getStringValue(advance());
+  expectSemicolon();
+  return {loc, path};
+}
+
+// constant = "var" NAME "=" expr ";"
+ast::VarDecl Parser::parseConstant() {
+  ast::VarDecl constant = parseVariableName();
+  expect(Equal);
+  constant.initializer = parseExpression();
+  expectSemicolon();
+  return constant;
+}
+
 // function = [ target ] "def" NAME "(" [ param { "," param } ] ")" block
 ast::FunctionDecl Parser::parseFunction() {
-  ast::FunctionDecl function;
+  ast::FunctionDecl function{.origin = origin};
   function.loc = current.getLoc();
   function.target = parseTarget();
   expect(Def);
@@ -67,7 +88,7 @@ ast::Target Parser::parseTarget() {
 
 // param = [ STRUCT ] NAME
 ast::VarDecl Parser::parseParameter() {
-  ast::VarDecl parameter;
+  ast::VarDecl parameter{.origin = origin};
   parameter.loc = current.getLoc();
   if (at(Name) && next.kind == Name)
     parameter.structName = advance().text;
@@ -77,7 +98,7 @@ ast::VarDecl Parser::parseParameter() {
 
 // struct = "struct" NAME "{" { field | destructor } "}"
 ast::StructDecl Parser::parseStruct() {
-  ast::StructDecl decl;
+  ast::StructDecl decl{.origin = origin};
   decl.loc = expect(Struct).getLoc();
   parseOrSkipHeader([&] { decl.name = expectName("struct").text; });
   parseUntilClosingBrace(advance(), [&] {
@@ -102,8 +123,7 @@ ast::VarDecl Parser::parseField() {
 
 // destructor = [ target ] "def" "~" NAME "(" ")" block
 ast::FunctionDecl Parser::parseDestructor(StringRef structName) {
-  ast::FunctionDecl destructor;
-  destructor.isDestructor = true;
+  ast::FunctionDecl destructor{.isDestructor = true, .origin = origin};
   destructor.loc = current.getLoc();
   destructor.target = parseTarget();
   expect(Def);
@@ -113,7 +133,8 @@ ast::FunctionDecl Parser::parseDestructor(StringRef structName) {
     expect(LeftParen);
     expect(RightParen);
   });
-  destructor.parameters.push_back({destructor.nameLoc, "self", structName, {}, nullptr});
+  destructor.parameters.push_back(
+      {.loc = destructor.nameLoc, .name = "self", .structName = structName, .origin = origin});
   destructor.body = parseBlock();
   return destructor;
 }

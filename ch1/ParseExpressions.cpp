@@ -145,6 +145,9 @@ ast::ExprPtr Parser::parsePrimary() {
   }
   if (consume(LeftParen)) {
     ast::ExprPtr inner = parseExpression();
+    if (at(Comma) && !isInHeader)
+      failAt(current.getLoc(), "Toy has no tuples; give sizes one by one, as in zeros(2, 3), and "
+                               "several values as {a, b}");
     expect(RightParen);
     return inner;
   }

@@ -20,7 +20,8 @@ void Parser::parseStatementInto(std::vector<ast::StmtPtr> &statements) {
     parseOrSkipStatement([&] { statements.push_back(parseStatement()); });
 }
 
-// statement = variable | if | for | while | jump | return | block | assignment | expr ";"
+// statement = variable | unpacking | if | for | while | jump | return | block | assignment
+//           | expr ";"
 ast::StmtPtr Parser::parseStatement() {
   if (at(Var) || (at(Name) && next.kind == Name))
     return parseVariable();
@@ -41,7 +42,7 @@ ast::StmtPtr Parser::parseStatement() {
 
 // ( "var" | STRUCT ) NAME
 ast::VarDecl Parser::parseVariableName() {
-  ast::VarDecl variable;
+  ast::VarDecl variable{.origin = origin};
   variable.loc = current.getLoc();
   if (!consume(Var))
     variable.structName = advance().text;
@@ -54,6 +55,8 @@ ast::StmtPtr Parser::parseVariable() {
   auto declaration = std::make_unique<ast::DeclarationStmt>(current.getLoc());
   ast::VarDecl &variable = declaration->variable;
   variable = parseVariableName();
+  if (variable.structName.empty() && at(Comma))
+    return parseUnpacking(std::move(variable));
   if (variable.structName.empty() && at(Less))
     variable.shape = parseShape();
   expect(Equal);
@@ -62,22 +65,77 @@ ast::StmtPtr Parser::parseVariable() {
   return declaration;
 }
 
-// shape = "<" [ NUMBER { "," NUMBER } ] ">"
+// unpacking = "var" NAME "," NAME { "," NAME } "=" expr ";"
+ast::StmtPtr Parser::parseUnpacking(ast::VarDecl first) {
+  std::vector<ast::VarDecl> variables;
+  variables.push_back(std::move(first));
+  while (consume(Comma))
+    variables.push_back(
+        {.loc = current.getLoc(), .name = expectName("variable").text, .part = variables.size()});
+  auto unpacking = std::make_unique<ast::UnpackStmt>(expect(Equal).getLoc());
+  unpacking->value = parseOneValue();
+  for (ast::VarDecl &variable : variables)
+    variable.whole = unpacking->value.get();
+  unpacking->variables = std::move(variables);
+  expectSemicolon();
+  return unpacking;
+}
+
+// unpacking = place "," place { "," place } "=" expr ";"
+ast::StmtPtr Parser::parseUnpacking(ast::ExprPtr first) {
+  std::vector<ast::ExprPtr> places;
+  places.push_back(std::move(first));
+  while (consume(Comma))
+    checkPlace(*places.emplace_back(parseExpression()));
+  auto unpacking = std::make_unique<ast::UnpackStmt>(expect(Equal).getLoc());
+  unpacking->places = std::move(places);
+  unpacking->value = parseOneValue();
+  expectSemicolon();
+  return unpacking;
+}
+
+ast::ExprPtr Parser::parseOneValue() {
+  ast::ExprPtr value = parseExpression();
+  if (at(Comma))
+    failAt(current.getLoc(), "several values go between braces, as in {a, b}");
+  return value;
+}
+
+void Parser::checkPlace(const ast::Expr &place) {
+  if (!ast::getPlaceRoot(place))
+    failAt(current.getLoc(), "only a variable, or an element or field of one, can be assigned");
+}
+
+// size = NUMBER | "?"
+int64_t Parser::parseSize(ArrayRef<int64_t> before) {
+  if (current.text == "?") {
+    if (llvm::is_contained(before, Dynamic))
+      failAt(current.getLoc(), "a stated shape can have only one '?'");
+    advance();
+    return Dynamic;
+  }
+  if (!at(Number))
+    failExpecting("a number for the dimension, or '?'");
+  double size = getNumberValue(current);
+  double count = size;
+  for (int64_t other : before)
+    count *= other == Dynamic || other == 0 ? 1 : double(other);
+  if (count > double(MaxElements))
+    failAt(current.getLoc(), "dimension " + current.text + " makes this larger than any memory");
+  if (!runtime::isWhole(size))
+    failAt(current.getLoc(), "dimension " + current.text + " is not a whole number");
+  advance();
+  return int64_t(size);
+}
+
+// shape = "<" [ size { "," size } ] ">"
 SmallVector<int64_t, 4> Parser::parseShape() {
   SmallVector<int64_t, 4> shape;
   expect(Less);
   while (!at(Greater) && !at(GreaterEqual)) {
     if (!shape.empty() && !consume(Comma))
       failMissing("',' or '>'");
-    if (!at(Number))
-      failExpecting("a number for the dimension");
-    double size = getNumberValue(current);
-    if (size * double(llvm::product_of(shape)) > 0x1p53)
-      failAt(current.getLoc(), "dimension " + current.text + " makes this larger than any memory");
-    if (!runtime::isWhole(size) || size < 1)
-      failAt(current.getLoc(), "dimension " + current.text + " is not a whole number from 1 up");
-    shape.push_back(int64_t(size));
-    advance();
+    shape.push_back(parseSize(shape));
   }
   // In `var a<2>=...` the lexer saw `>=`. Take the `>` and leave the `=`.
   if (at(GreaterEqual))
@@ -145,7 +203,7 @@ ast::StmtPtr Parser::parseJump() {
 ast::StmtPtr Parser::parseReturn() {
   auto exit = std::make_unique<ast::ReturnStmt>(expect(Return).getLoc());
   if (!at(Semicolon) && !at(RightBrace) && !at(EndOfFile))
-    exit->value = parseExpression();
+    exit->value = parseOneValue();
   expectSemicolon();
   return exit;
 }
@@ -155,14 +213,15 @@ ast::StmtPtr Parser::parseReturn() {
 ast::StmtPtr Parser::parseAssignmentOrExpression() {
   Location start = current.getLoc();
   ast::ExprPtr expr = parseExpression();
+  if (at(Comma) && ast::getPlaceRoot(*expr))
+    return parseUnpacking(std::move(expr));
   if (!llvm::is_contained({Equal, PlusEqual, MinusEqual, StarEqual, SlashEqual}, current.kind)) {
     auto plain = std::make_unique<ast::ExprStmt>(start);
     plain->expr = std::move(expr);
     expectSemicolon();
     return plain;
   }
-  if (!ast::getPlaceRoot(*expr))
-    failAt(current.getLoc(), "only a variable, or an element or field of one, can be assigned");
+  checkPlace(*expr);
   auto assignment = std::make_unique<ast::AssignStmt>(current.getLoc());
   assignment->op = advance().kind;
   assignment->place = std::move(expr);

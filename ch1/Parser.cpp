@@ -5,14 +5,14 @@ namespace toy {
 
 using enum TokenKind;
 
-Parser::Parser(StringRef source, Diagnostics &diagnostics)
-    : source(source), lexer(source), diagnostics(diagnostics), current(lexer.lex()),
+Parser::Parser(StringRef source, Diagnostics &diagnostics, const ast::Origin *origin)
+    : source(source), lexer(source), diagnostics(diagnostics), origin(origin), current(lexer.lex()),
       next(lexer.lex()) {
   beforePrevious.text = previous.text = source.take_front(0);
   declarationStart = current;
 }
 
-// file = { function | struct }
+// file = { function | struct | constant | import }
 ast::File Parser::parseFile() {
   ast::File file;
   try {
@@ -24,13 +24,13 @@ ast::File Parser::parseFile() {
   return file;
 }
 
-// input = { function | struct | statement }
+// input = { function | struct | import | statement }
 Parser::Input Parser::parseInput() {
   isLastSemicolonOptional = true;
   Input input;
   try {
     while (!at(EndOfFile) && diagnostics.getErrorCount() == 0) {
-      if (isAtDeclaration())
+      if (isAtDeclaration() || isAtImport())
         parseDeclaration(input.declarations);
       else
         parseStatementInto(input.statements);

@@ -10,7 +10,7 @@ namespace toy {
 /// The tree is whole only if no error was reported.
 class Parser {
 public:
-  Parser(StringRef source, Diagnostics &diagnostics);
+  Parser(StringRef source, Diagnostics &diagnostics, const ast::Origin *origin = nullptr);
 
   ast::File parseFile();
 
@@ -26,7 +26,10 @@ public:
 private:
   // ParseDeclarations.cpp
   bool isAtDeclaration() const;
+  bool isAtImport() const { return current.isWord("import") && next.kind == TokenKind::String; }
   void parseDeclaration(ast::File &file);
+  ast::Import parseImport();
+  ast::VarDecl parseConstant();
   ast::FunctionDecl parseFunction();
   ast::Target parseTarget();
   ast::VarDecl parseParameter();
@@ -40,7 +43,13 @@ private:
   ast::StmtPtr parseStatement();
   ast::VarDecl parseVariableName();
   ast::StmtPtr parseVariable();
+  ast::StmtPtr parseUnpacking(ast::VarDecl first);
+  ast::StmtPtr parseUnpacking(ast::ExprPtr first);
+  ast::ExprPtr parseOneValue();
+  void checkPlace(const ast::Expr &place);
   SmallVector<int64_t, 4> parseShape();
+  int64_t parseSize(ArrayRef<int64_t> before);
+
   ast::StmtPtr parseIf();
   ast::StmtPtr parseFor();
   ast::StmtPtr parseWhile();
@@ -103,6 +112,7 @@ private:
   StringRef source;
   Lexer lexer;
   Diagnostics &diagnostics;
+  const ast::Origin *origin;
   Token beforePrevious, previous, current, next;
   bool isLastSemicolonOptional = false;
 

@@ -1,7 +1,7 @@
 // Start here. The pipeline of chapter 2:
 //
-//   AST -> resolveNames -> checkKinds -> IRGen --+--> Module --+--> Printer
-//                            IR text -> Reader --+             +--> Interpreter
+//   AST -> Importer -> resolveNames -> checkKinds -> IRGen --+--> Module --+--> Printer
+//                                        IR text -> Reader --+             +--> Interpreter
 #include "ch2/Chapter2.h"
 
 #include "ch2/dialect/Ops.h"
@@ -64,6 +64,15 @@ int Chapter2::run() {
   return Chapter1::run();
 }
 
+std::optional<ast::File> Chapter2::loadProgram() {
+  std::optional<ast::File> file = parse();
+  importer.setProgram(inputPath);
+  if (file && failed(times.measure(
+                  "parse", [&] { return importer.addImports(*file, sources, diagnostics); })))
+    return std::nullopt;
+  return file;
+}
+
 LogicalResult Chapter2::loadModule(Module &module) {
   if (isInputIR())
     return times.measure("read", [&] {
@@ -71,13 +80,16 @@ LogicalResult Chapter2::loadModule(Module &module) {
                         followsLocations ? &sources : nullptr);
     });
 
-  std::optional<ast::File> file = parse();
-  if (!file)
+  if (!program)
+    program = loadProgram();
+  if (!program)
     return failure();
-  Frontend frontend(*file, language, context, diagnostics);
+  Frontend frontend(*program, language, context, diagnostics);
   if (failed(times.measure("check", [&] { return frontend.check(); })) ||
       failed(times.measure("generate-ir", [&] { return IRGen(frontend, module).emitFile(); })))
     return failure();
+  for (const ast::FunctionDecl *function : ast::getAllFunctions(*program))
+    warnOfLostWork(frontend, *function);
   return times.measure("verify", [&] { return verify(module, diagnostics); });
 }
 

@@ -3,6 +3,7 @@
 
 #include "ch1/Chapter1.h"
 #include "ch2/frontend/Frontend.h"
+#include "ch2/frontend/Imports.h"
 #include "ch2/interp/Interpreter.h"
 #include "ch2/text/Reader.h"
 
@@ -53,6 +54,10 @@ protected:
   virtual void printStatistics(raw_ostream &os);
 
 private:
+  std::optional<ast::File> loadProgram();
+
+  Importer importer;
+  std::optional<ast::File> program; // With all that it imports.
   std::string inputKind;
   bool printsLocations = false;
   bool showsStatistics = false;

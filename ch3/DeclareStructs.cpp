@@ -1,5 +1,6 @@
 // Checks each struct declaration, and gives it a type: a literal one, or a named one if it is
 // owned.
+#include "ch2/frontend/Imports.h"
 #include "ch3/StructOps.h"
 #include "ch3/Structs.h"
 
@@ -100,7 +101,9 @@ Kind Structs::getDeclaredKind(StringRef structName) {
 
 void Structs::checkStructName(Frontend &frontend, const ast::VarDecl &variable) {
   StringRef name = variable.structName;
-  if (entries.contains(name) || !reportedNames.insert(name).second)
+  auto found = entries.find(name);
+  if ((found != entries.end() && isVisible(found->second.decl->origin, variable.origin)) ||
+      !reportedNames.insert(name).second)
     return;
   // `vra x = 1;` reads as a declaration with a struct's name.
   SmallVector<StringRef> names = {"var"};
@@ -108,6 +111,8 @@ void Structs::checkStructName(Frontend &frontend, const ast::VarDecl &variable) 
   std::string hint = suggestName(name, names);
   if (llvm::is_contained({"let", "const", "auto", "int", "float", "double"}, name))
     hint = variable.initializer ? "; declare a tensor with 'var'" : "; a tensor needs no type";
+  if (found != entries.end())
+    hint = "; a file sees only what it defines or imports";
   frontend.diagnostics.error(variable.loc, "unknown struct '" + name + "'" + hint);
 }
 

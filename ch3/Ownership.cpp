@@ -21,8 +21,11 @@ public:
 
   void check(const Stmt &stmt) {
     const auto *declaration = dyn_cast<DeclarationStmt>(&stmt);
-    if (const auto *assignment = dyn_cast<AssignStmt>(&stmt))
-      return checkAssignment(*assignment);
+    if (ArrayRef<ExprPtr> places = getPlaces(stmt); !places.empty()) {
+      if (llvm::all_of(places, [&](const ExprPtr &place) { return checkPlace(*place, stmt.loc); }))
+        check(*getExpressions(stmt).back(), Use::Other);
+      return;
+    }
     if (declaration && !declaration->variable.structName.empty())
       return checkInitializer(*declaration->variable.initializer);
     Use use = isa<ReturnStmt>(stmt) ? Use::Return : Use::Other;
@@ -39,11 +42,13 @@ private:
   }
 
   void check(const Expr &expr, Use use) {
-    if (Kind kind = frontend.getKind(expr); isOwned(kind))
+    // Arithmetic copies its operands, so the fault is found in them.
+    bool isArithmetic = getOperation(expr, frontend.bindings) != nullptr;
+    if (Kind kind = frontend.getKind(expr); isOwned(kind) && !isArithmetic)
       if (const char *problem = findProblem(expr, use))
         report(expr.loc, kind, problem);
     for (const ExprPtr &child : expr.children)
-      check(*child, isa<CallExpr, FieldExpr>(expr) ? Use::Lend : Use::Other);
+      check(*child, isa<CallExpr, FieldExpr>(expr) && !isArithmetic ? Use::Lend : Use::Other);
   }
 
   const char *findProblem(const Expr &expr, Use use) const {
@@ -62,14 +67,17 @@ private:
                                             : nullptr;
   }
 
-  void checkAssignment(const AssignStmt &assignment) {
-    const VariableExpr &root = *getPlaceRoot(*assignment.place);
-    if (Kind kind = frontend.getKind(*assignment.place); isOwned(kind))
-      return report(assignment.loc, kind, "and cannot be assigned as a whole");
+  /// Gives whether the value that goes there is worth checking too.
+  bool checkPlace(const Expr &place, Location loc) {
+    const VariableExpr &root = *getPlaceRoot(place);
+    if (Kind kind = frontend.getKind(place); isOwned(kind)) {
+      report(loc, kind, "and cannot be assigned as a whole");
+      return false;
+    }
     if (Kind kind = frontend.getKind(root); isOwned(kind) && isLent(root))
-      report(assignment.loc, kind, "and '" + root.name + "' is only lent here, so it is read-only");
-    check(*assignment.place, Use::Other);
-    check(*assignment.value, Use::Other);
+      report(loc, kind, "and '" + root.name + "' is only lent here, so it is read-only");
+    check(place, Use::Other);
+    return true;
   }
 
   /// Parameters, `self` among them, are lent.

@@ -1,4 +1,4 @@
-// Emits struct literals and fields, and the destructor calls at the end of a scope.
+// Emits struct literals, fields and arithmetic, and the destructor calls at the end of a scope.
 #include "ch2/frontend/IRGen.h"
 #include "ch3/StructOps.h"
 #include "ch3/Structs.h"
@@ -42,6 +42,34 @@ Value Structs::emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field,
   Attribute index = gen.builder.getIntegerAttr(int64_t(getFieldIndex(gen.frontend, field)));
   return gen.builder.createValue(ops::StructInsert, {base, value}, base.getType(),
                                  {{attr::Field, index}});
+}
+
+Values Structs::emitParts(IRGen &gen, Value whole) {
+  Values parts;
+  for (size_t i : llvm::seq(getFieldTypes(whole.getType()).size()))
+    parts.push_back(createStructAccess(gen.builder, whole, i));
+  return parts;
+}
+
+/// `IRGen::create` comes back here for a field that is a struct. So the IR has only tensor
+/// arithmetic.
+Value Structs::emitOnFields(IRGen &gen, const OpDefinition &definition, ArrayRef<Value> operands) {
+  Location loc = gen.builder.getLoc();
+  Value first = *llvm::find_if(operands, [](Value operand) { return isStruct(operand.getType()); });
+  Values results;
+  for (size_t i : llvm::seq(getFieldTypes(first.getType()).size())) {
+    Values fields(operands);
+    for (Value &field : fields)
+      field = isStruct(field.getType()) ? createStructAccess(gen.builder, field, i) : field;
+    results.push_back(gen.create(loc, definition, fields));
+  }
+  if (&definition != &ops::Sum)
+    return results.empty() ? first
+                           : gen.builder.createValue(ops::StructMake, results, first.getType());
+  Value total = results.empty() ? gen.createNumber(loc, 0) : results.front();
+  for (size_t i = 1; i < results.size(); ++i)
+    total = gen.create(loc, ops::Add, {total, results[i]});
+  return total;
 }
 
 /// These are ordinary calls, so no later chapter needs to know about destructors. And since only

@@ -4,24 +4,63 @@
 
 namespace toy {
 
-Kind Structs::getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) {
+Kind Structs::getBareKind(Frontend &frontend, ArrayRef<Kind> fields) {
   SmallVector<Type> fieldTypes;
-  for (const ast::ExprPtr &field : literal.children) {
-    Kind kind = frontend.getKind(*field);
-    if (!kind.isKnown() || kind.isNothing())
+  for (Kind field : fields) {
+    if (!field.isKnown() || field.isNothing())
       return {};
-    fieldTypes.push_back(kind.type);
+    fieldTypes.push_back(field.type);
   }
-  return {.type = StructType::get(frontend.context, fieldTypes), .literal = &literal};
+  return {.type = StructType::get(frontend.context, fieldTypes), .fields = frontend.keep(fields)};
+}
+
+Kind Structs::getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) {
+  return getBareKind(frontend, llvm::map_to_vector(literal.children, [&](auto &field) {
+                       return frontend.getKind(*field);
+                     }));
+}
+
+static Kind getKindOfField(Frontend &frontend, Kind whole, size_t i) {
+  return whole.decl ? frontend.getKind(whole.decl->fields[i]) : whole.fields[i];
 }
 
 SmallVector<Kind> getFieldKinds(Frontend &frontend, Kind kind) {
-  if (kind.decl)
-    return llvm::map_to_vector(kind.decl->fields, [&](auto &f) { return frontend.getKind(f); });
-  if (kind.literal)
-    return llvm::map_to_vector(kind.literal->children,
-                               [&](auto &f) { return frontend.getKind(*f); });
-  return llvm::map_to_vector(getFieldTypes(kind.type), [](Type type) { return Kind{type}; });
+  return llvm::map_to_vector(llvm::seq(getFieldTypes(kind.type).size()),
+                             [&](size_t i) { return getKindOfField(frontend, kind, i); });
+}
+
+Kind Structs::getPartKind(Frontend &frontend, Kind whole, size_t part) {
+  return whole.isStruct() && part < getFieldTypes(whole.type).size()
+             ? getKindOfField(frontend, whole, part)
+             : Kind();
+}
+
+Kind Structs::mergeNames(Frontend &frontend, Kind first, Kind second) {
+  if (!first.fields || first == second || first.type != second.type ||
+      holdTooManyTensors(getFieldTypes(first.type)))
+    return first;
+  if (second.decl)
+    return second;
+  SmallVector<Kind> fields = getFieldKinds(frontend, first);
+  for (auto [field, other] : llvm::zip(fields, getFieldKinds(frontend, second)))
+    field = mergeNames(frontend, field, other);
+  return getBareKind(frontend, fields);
+}
+
+void Structs::checkUnpacking(Frontend &frontend, const ast::UnpackStmt &unpacking) {
+  Kind whole = frontend.getKind(*unpacking.value);
+  size_t count = unpacking.variables.size() + unpacking.places.size();
+  if (!whole.isStruct())
+    frontend.diagnostics.error(
+        unpacking.value->loc,
+        "only a struct can be taken apart, but this is a tensor; write its parts as {x[0], x[1]}");
+  else if (size_t fields = getFieldTypes(whole.type).size(); fields != count)
+    frontend.diagnostics.error(unpacking.loc, "this takes " + countOf(count, "part") + " from " +
+                                                  describe(whole) + " that has " +
+                                                  countOf(fields, "field"));
+  else
+    for (auto [place, part] : llvm::zip(unpacking.places, getFieldKinds(frontend, whole)))
+      frontend.requireKind(*place, frontend.getKind(*place), part);
 }
 
 static std::optional<size_t> findField(const ast::StructDecl *decl, StringRef name) {

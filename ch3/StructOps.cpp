@@ -36,6 +36,17 @@ Value createStructAccess(Builder &builder, Value base, size_t index) {
   return builder.createValue(ops::StructAccess, base, type, {{attr::Field, position}});
 }
 
+Value createCast(Builder &builder, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  if (!isStruct(type))
+    return builder.createValue(ops::Cast, value, type);
+  Values fields;
+  for (auto [i, field] : llvm::enumerate(getFieldTypes(type)))
+    fields.push_back(createCast(builder, createStructAccess(builder, value, i), field));
+  return builder.createValue(ops::StructMake, fields, type);
+}
+
 static void verifyConstant(Operation &op) {
   Type type =
       getTypeOfConstant(op.getParentFunction().getContext(), requireAttr(op, attr::FieldValues));

@@ -29,6 +29,9 @@ bool holdTooManyTensors(ArrayRef<Type> fieldTypes);
 
 Value createStructAccess(Builder &builder, Value base, size_t index);
 
+/// A toy.cast of each tensor in `value` that does not have its part of `type` yet.
+Value createCast(Builder &builder, Value value, Type type);
+
 /// The type of a constant's value, with every shape known. Null if it is no such value.
 Type getTypeOfConstant(Context &context, Attribute value);
 

@@ -26,7 +26,7 @@ LogicalResult NamedStructType::setBody(Context &context, StructBody body) const 
 
 Contents getContents(Type type) {
   if (auto tensor = type.dyn_cast<TensorType>())
-    return {1, 1, tensor.isRanked(), tensor.isRanked()};
+    return {1, 1, tensor.isRanked(), tensor.isRanked(), tensor.isDynamic()};
   if (type.isa<StructType>())
     return static_cast<StructTypeStorage *>(type.getStorage())->contents;
   if (type.isa<NamedStructType>())
@@ -42,6 +42,7 @@ Contents getContents(ArrayRef<Type> fieldTypes) {
     all.leaves = llvm::SaturatingAdd(all.leaves, field.leaves);
     all.hasAnyShape |= field.hasAnyShape;
     all.hasEveryShape &= field.hasEveryShape;
+    all.hasDynamicSize |= field.hasDynamicSize;
   }
   return all;
 }

@@ -13,6 +13,7 @@ struct Contents {
   size_t leaves = 0; // Empty structs too.
   bool hasAnyShape = false;
   bool hasEveryShape = true;
+  bool hasDynamicSize = false;
 };
 
 Contents getContents(Type type);

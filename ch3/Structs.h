@@ -19,6 +19,10 @@ public:
   // StructKinds.cpp
   Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) override;
   Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) override;
+  Kind getBareKind(Frontend &frontend, ArrayRef<Kind> fields) override;
+  Kind getPartKind(Frontend &frontend, Kind whole, size_t part) override;
+  Kind mergeNames(Frontend &frontend, Kind first, Kind second) override;
+  void checkUnpacking(Frontend &frontend, const ast::UnpackStmt &unpacking) override;
   void checkField(Frontend &frontend, const ast::FieldExpr &field) override;
   void checkInitializer(Frontend &frontend, const ast::Expr &value, Kind declared) override;
   std::string findMisplacedField(Frontend &frontend, Kind first, Kind second) override;
@@ -30,6 +34,8 @@ public:
   Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) override;
   Value emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) override;
   Value emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) override;
+  Values emitParts(IRGen &gen, Value whole) override;
+  Value emitOnFields(IRGen &gen, const OpDefinition &definition, ArrayRef<Value> operands) override;
   void emitDestruction(IRGen &gen, Value value, Kind kind) override;
 
 private:

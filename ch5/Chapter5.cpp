@@ -21,6 +21,7 @@ Chapter5::Chapter5() {
   addControlLowerings(loweringRules);
   addElementwiseLowerings(loweringRules);
   addTensorLowerings(loweringRules);
+  addSubscriptLowerings(loweringRules);
   addReductionLowerings(loweringRules);
   addEffectLowerings(loweringRules);
   addArithmeticHandlers(handlers);

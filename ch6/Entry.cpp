@@ -7,64 +7,90 @@
 
 namespace toy {
 
-static std::vector<Shape> getShapes(ArrayRef<Type> types) {
-  std::vector<Shape> shapes;
+static std::vector<Signature::Type> describe(ArrayRef<Type> types) {
+  std::vector<Signature::Type> described;
   for (Type type : types)
-    shapes.emplace_back(isFloat(type) ? ArrayRef<int64_t>() : getShapeOf(type));
-  return shapes;
+    described.push_back(
+        {Shape(isFloat(type) ? ArrayRef<int64_t>() : getShapeOf(type)), getElementType(type)});
+  return described;
 }
 
 Entry::Entry(Function function, NativeCompiler::Program program, Jit &jit)
-    : signature{getShapes(function.getType().getInputs()),
-                getShapes(function.getType().getResults())},
+    : signature{describe(function.getType().getInputs()),
+                describe(function.getType().getResults())},
       sites(std::move(program.sites)), library(jit.link(program.objects)),
       entryPoint(reinterpret_cast<runtime::EntryPoint *>(library.lookup(EntryPointName))) {}
 
-static LogicalResult checkArguments(ArrayRef<Tensor> arguments, ArrayRef<Shape> wanted,
+static LogicalResult checkArguments(ArrayRef<Tensor> arguments, ArrayRef<Signature::Type> wanted,
                                     Diagnostics &diagnostics) {
   if (arguments.size() != wanted.size())
     return diagnostics.error({}, "the function takes " + countOf(wanted.size(), "tensor") +
                                      ", but this call passes " + Twine(arguments.size()));
-  for (auto [argument, shape] : llvm::zip(arguments, wanted))
-    if (argument.shape != shape)
-      return diagnostics.error({}, "this passes shape " + formatShape(argument.shape) +
-                                       " for a parameter of shape " + formatShape(shape));
+  for (auto [argument, type] : llvm::zip(arguments, wanted))
+    if (!llvm::equal(argument.shape, type.shape, fitsSize) || argument.type != type.elements)
+      return diagnostics.error(
+          {}, "this passes shape " + formatShape(argument.shape, argument.type) +
+                  " for a parameter of shape " + formatShape(type.shape, type.elements));
   return success();
 }
 
-static runtime::Slot getSlot(const Tensor &tensor) {
+static void addSlots(const Tensor &tensor, const Signature::Type &type,
+                     std::vector<runtime::Slot> &slots) {
+  // A public function only borrows a buffer.
+  slots.push_back({.buffer = const_cast<void *>(tensor.buffer.get())});
   if (tensor.shape.empty())
-    return {.scalar = tensor.scalar};
-  return {.buffer =
-              const_cast<double *>(tensor.buffer.get())}; // A public function only borrows it.
+    getInfo(tensor.type).store(tensor.scalar, &slots.back(), 0);
+  for (auto [size, stated] : llvm::zip(tensor.shape, type.shape))
+    if (stated == Dynamic)
+      slots.push_back({.size = size});
 }
 
-static Tensor takeResult(runtime::Slot slot, const Shape &shape, runtime::Ledger &ledger) {
-  if (shape.empty())
-    return {.scalar = slot.scalar};
-  ledger.handOver(slot.buffer);
-  return {.shape = shape, .buffer = std::shared_ptr<double>(slot.buffer, runtime::freeBuffer)};
+static Tensor takeResult(ArrayRef<runtime::Slot> &slots, const Signature::Type &type,
+                         runtime::Ledger &ledger) {
+  runtime::Slot first = slots.consume_front();
+  Tensor tensor{type.shape, type.elements};
+  if (type.shape.empty()) {
+    tensor.scalar = getInfo(type.elements).load(&first, 0);
+    return tensor;
+  }
+  for (int64_t &size : tensor.shape)
+    size = size == Dynamic ? slots.consume_front().size : size;
+  ledger.handOver(first.buffer);
+  tensor.buffer = std::shared_ptr<void>(first.buffer, runtime::freeBuffer);
+  return tensor;
 }
 
 std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
                                                Diagnostics &diagnostics) const {
   if (failed(checkArguments(arguments, signature.arguments, diagnostics)))
     return std::nullopt;
-  std::vector<runtime::Slot> slots(signature.results.size());
+  std::vector<runtime::Slot> inputs;
+  for (auto [argument, type] : llvm::zip(arguments, signature.arguments))
+    addSlots(argument, type, inputs);
+  std::vector<runtime::Slot> outputs;
+  for (const Signature::Type &type : signature.results)
+    outputs.resize(outputs.size() + 1 + llvm::count(type.shape, Dynamic));
+
+  auto report = [&](Location loc, StringRef message) {
+    std::ignore =
+        diagnostics.errorAtRunTime(loc, message,
+                                   llvm::map_to_vector(runtime::takeUnwoundCalls(),
+                                                       [&](int64_t site) { return sites[site]; }));
+    return std::nullopt;
+  };
+  runtime::takeUnwoundCalls(); // Any that an exception of another kind has left.
   runtime::Ledger ledger;
   try {
-    entryPoint(llvm::map_to_vector(arguments, getSlot).data(), slots.data());
+    entryPoint(inputs.data(), outputs.data());
   } catch (const runtime::SiteError &error) {
-    diagnostics.error(sites[error.site], error.message);
-    return std::nullopt;
+    return report(sites[error.site], error.message);
   } catch (const Diagnostic &error) { // From an export that knows a better place than its site.
-    diagnostics.error(error.loc, error.message);
-    return std::nullopt;
+    return report(error.loc, error.message);
   }
 
   std::vector<Tensor> results;
-  for (auto [slot, shape] : llvm::zip(slots, signature.results))
-    results.push_back(takeResult(slot, shape, ledger));
+  for (ArrayRef<runtime::Slot> slots = outputs; const Signature::Type &type : signature.results)
+    results.push_back(takeResult(slots, type, ledger));
   assert(ledger.size() == 0 && "the compiled program leaks");
   return results;
 }

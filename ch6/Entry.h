@@ -11,22 +11,31 @@ namespace toy {
 
 /// A tensor that goes into or comes out of compiled code. Nothing writes to its elements.
 struct Tensor {
-  const double *getElements() const { return shape.empty() ? &scalar : buffer.get(); }
+  double getElement(int64_t i) const {
+    return shape.empty() ? scalar : getInfo(type).load(buffer.get(), i);
+  }
 
   Shape shape;
-  double scalar = 0;                    // If it has no axes.
-  std::shared_ptr<const double> buffer; // Otherwise.
+  ElementType type = ElementType::F64;
+  double scalar = 0;                  // If it has no axes.
+  std::shared_ptr<const void> buffer; // Otherwise.
 };
 
 /// A struct counts as its tensors, one after another.
 struct Signature {
-  std::vector<Shape> arguments;
-  std::vector<Shape> results;
+  struct Type {
+    Shape shape; // It may have a `?`.
+    ElementType elements;
+  };
+
+  std::vector<Type> arguments;
+  std::vector<Type> results;
 };
 
 class Entry {
 public:
-  /// `function` is the one, at the loop level, that the program's entry point calls.
+  /// `function` is the one, at the loop level, that the program's entry point calls. Its context
+  /// must outlive the entry: the sites of inlined code point into it.
   Entry(Function function, NativeCompiler::Program program, Jit &jit);
 
   /// Gives nothing after an error, which it reports at its site. However the call ends, the

@@ -8,9 +8,15 @@
 #include "llvm/ExecutionEngine/Orc/Debugging/DebuggerSupport.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 
+#include <unwind.h>
+
 namespace toy {
 
 namespace orc = llvm::orc;
+
+// Compiled code unwinds as C++ does. A static toyc has these two, but does not export them.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" void __gxx_personality_v0();
 
 static void check(llvm::Error error) {
   if (error)
@@ -27,13 +33,33 @@ std::vector<Export> getRuntimeExports() {
   {                                                                                                \
     #name, &runtime::name                                                                          \
   }
-  return {EXPORT(toy_allocate),       EXPORT(toy_free),           EXPORT(toy_parallel_for),
-          EXPORT(toy_print_text),     EXPORT(toy_print_scalar),   EXPORT(toy_print_tensor),
-          EXPORT(toy_end_print),      EXPORT(toy_load),           EXPORT(toy_save),
-          EXPORT(toy_fail_index),     EXPORT(toy_fail_window),    EXPORT(toy_fail_bound),
-          EXPORT(toy_fail_seed),      EXPORT(toy_fail_recursion), EXPORT(toy_is_interrupted),
-          EXPORT(toy_fail_interrupt), EXPORT(toy_fail_step),      EXPORT(toy_print_converted),
-          EXPORT(toy_end_printf)};
+  return {EXPORT(toy_allocate),
+          EXPORT(toy_free),
+          EXPORT(toy_parallel_for),
+          EXPORT(toy_print_text),
+          EXPORT(toy_print_scalar),
+          EXPORT(toy_print_tensor),
+          EXPORT(toy_end_print),
+          EXPORT(toy_load),
+          EXPORT(toy_save),
+          EXPORT(toy_fail_index),
+          EXPORT(toy_fail_window),
+          EXPORT(toy_fail_bound),
+          EXPORT(toy_fail_seed),
+          EXPORT(toy_fail_recursion),
+          EXPORT(toy_is_interrupted),
+          EXPORT(toy_fail_interrupt),
+          EXPORT(toy_fail_step),
+          EXPORT(toy_print_converted),
+          EXPORT(toy_end_printf),
+          EXPORT(toy_read),
+          EXPORT(toy_count_bytes),
+          EXPORT(toy_measure_npy),
+          EXPORT(toy_fail_integer),
+          EXPORT(toy_fail_sizes),
+          EXPORT(toy_note_call),
+          {"__gxx_personality_v0", &__gxx_personality_v0},
+          {"_Unwind_Resume", &_Unwind_Resume}};
 #undef EXPORT
 }
 

@@ -12,12 +12,29 @@ Diagnostic &Diagnostics::error(Location loc, const Twine &message) {
   return pending.emplace_back(Diagnostic{loc, message.str(), {}});
 }
 
+LogicalResult Diagnostics::errorAtRunTime(Location loc, const Twine &message,
+                                          ArrayRef<Location> calls) {
+  std::vector<Location> trail = getTrail(loc);
+  for (Location call : calls)
+    llvm::append_range(trail, getTrail(call));
+  Diagnostic &reported = error(loc, message);
+  noteCalls(trail.size() - 1, describeRunningCall,
+            [&](size_t i, const std::string &text) { reported.note(trail[i + 1], text); });
+  return reported;
+}
+
+void Diagnostics::warn(Location loc, const Twine &message) {
+  if (warnedPlaces.insert(loc.getPointer()).second)
+    llvm::errs() << formatMessage(sources.getPosition(loc), "warning", message.str());
+}
+
 void Diagnostics::flush(raw_ostream &os) {
   // Each check walks the program in its own order, but people read it from the top.
   llvm::stable_sort(pending, [&](const Diagnostic &a, const Diagnostic &b) {
     SourcePosition first = sources.getPosition(a.loc);
     SourcePosition second = sources.getPosition(b.loc);
-    return std::tie(first.line, first.column) < std::tie(second.line, second.column);
+    return std::tie(first.file, first.line, first.column) <
+           std::tie(second.file, second.line, second.column);
   });
   for (size_t i = 0; i < std::min(pending.size(), MaxShown); ++i) {
     os << formatMessage(sources.getPosition(pending[i].loc), "error", pending[i].message);

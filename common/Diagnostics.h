@@ -27,6 +27,12 @@ public:
 
   Diagnostic &error(Location loc, const Twine &message);
 
+  /// `calls` are those that were under way, the innermost first.
+  LogicalResult errorAtRunTime(Location loc, const Twine &message, ArrayRef<Location> calls);
+
+  /// A warning stops nothing, so it is printed at once: before the program runs.
+  void warn(Location loc, const Twine &message);
+
   /// The errors not printed yet.
   const std::deque<Diagnostic> &getErrors() const { return pending; }
   size_t getErrorCount() const { return pending.size(); }
@@ -40,6 +46,7 @@ public:
 private:
   const SourceManager &sources;
   std::deque<Diagnostic> pending;
+  DenseSet<const char *> warnedPlaces;
 };
 
 /// "1 argument", "2 arguments".

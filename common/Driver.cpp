@@ -60,9 +60,12 @@ int Driver::main(int argc, char **argv) {
   });
 }
 
-std::optional<int> Driver::protectInput(StringRef option, const std::string &path) const {
+std::optional<int> Driver::protectInput(StringRef option, const std::string &path) {
   std::string input = inputPath.empty() || inputPath == "-" ? "/dev/stdin" : inputPath;
-  if (path.empty() || path == "-" || !runtime::isSameFile(input, path))
+  if (path.empty() || path == "-")
+    return std::nullopt;
+  sources.reserveForOutput(option, path);
+  if (!runtime::isSameFile(input, path))
     return std::nullopt;
   return commandLine.refuse(option + " would overwrite the input, '" + input + "'");
 }

@@ -24,7 +24,7 @@ public:
   void addAction(StringRef name, StringRef help, Action added);
 
   /// Refuses the call if `option`, by writing to `path`, would overwrite the program.
-  std::optional<int> protectInput(StringRef option, const std::string &path) const;
+  std::optional<int> protectInput(StringRef option, const std::string &path);
 
   CommandLine commandLine;
   unsigned chapter = 0;

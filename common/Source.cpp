@@ -1,6 +1,7 @@
 // Loads source text, and turns locations into lines and columns.
 #include "common/Source.h"
 
+#include "common/runtime/Files.h"
 #include "common/runtime/Limits.h"
 
 #include "llvm/Support/ConvertUTF.h"
@@ -9,6 +10,14 @@
 namespace toy {
 
 constexpr size_t MaxSourceBytes = size_t(64) << 20;
+
+std::vector<Location> getTrail(Location loc) {
+  std::vector<Location> trail = {loc};
+  for (const InlinedCall *call = loc.inlinedCalls; call; call = call->inner)
+    trail.push_back(Location::getFromPointer(call->place));
+  std::reverse(trail.begin() + 1, trail.end());
+  return trail;
+}
 
 void checkSourceSize(StringRef text, const Twine &what) {
   if (text.size() > MaxSourceBytes)
@@ -53,6 +62,9 @@ static llvm::Error readPath(StringRef path, std::string &text) {
 
 StringRef SourceManager::addFile(StringRef path) {
   std::string name = path == "-" ? "<stdin>" : path.str();
+  for (const auto &[option, output] : outputs)
+    if (path != "-" && runtime::isSameFile(name, output))
+      fail(option + " would overwrite the input, '" + name + "'");
   std::string text;
   if (llvm::Error error = readPath(path, text))
     fail("cannot read '" + name + "': " + llvm::toString(std::move(error)));
@@ -72,7 +84,16 @@ StringRef SourceManager::addText(StringRef name, StringRef text, int64_t firstLi
   text.consume_front("\xEF\xBB\xBF");
   unsigned id = buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, name), {});
   firstLines.push_back(firstLine);
+  inputName = buffers.getMemoryBuffer(id)->getBufferIdentifier();
   return buffers.getMemoryBuffer(id)->getBuffer();
+}
+
+std::vector<SourceManager::File> SourceManager::getFiles() const {
+  std::vector<File> files;
+  for (unsigned id = 1; id <= buffers.getNumBuffers(); ++id)
+    files.push_back({buffers.getMemoryBuffer(id)->getBufferIdentifier(),
+                     buffers.getMemoryBuffer(id)->getBuffer()});
+  return files;
 }
 
 void SourceManager::redirect(Location loc, StringRef file, int64_t line, int64_t column) {
@@ -84,10 +105,8 @@ SourcePosition SourceManager::getPosition(Location loc) const {
   if (auto stated = redirections.find(loc.getPointer()); stated != redirections.end())
     return stated->second;
   unsigned id = loc.isValid() ? buffers.FindBufferContainingLoc(loc) : 0;
-  if (id == 0 && firstLines.empty())
-    return {.file = "toyc"};
   if (id == 0)
-    return {.file = buffers.getMemoryBuffer(firstLines.size())->getBufferIdentifier()};
+    return {.file = inputName};
 
   // Both ends of the line come from SourceMgr's table: searching would be slow on a long line.
   const auto &file = buffers.getBufferInfo(id);

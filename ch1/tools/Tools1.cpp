@@ -3,6 +3,7 @@
 
 #include "ch1/Dump.h"
 #include "ch1/Lexer.h"
+#include "ch1/Parser.h"
 #include "common/tools/Page.h"
 
 #include "llvm/Support/Format.h"
@@ -88,6 +89,8 @@ void SpanFinder::visit(const ast::Stmt &stmt) {
   size_t first = own;
   for (const ast::Expr *expr : ast::getExpressions(stmt))
     first = std::min(first, visit(*expr).first);
+  for (const ast::VarDecl &variable : ast::getDeclared(stmt))
+    first = std::min(first, findToken(variable.loc));
   while (depths[first] > depths[own])
     --first;
 
@@ -102,6 +105,13 @@ void SpanFinder::visit(const ast::Stmt &stmt) {
 }
 
 void SpanFinder::visit(const ast::File &file) {
+  auto addUpToSemicolon = [&](Location loc) {
+    add({findToken(loc), findNext(findToken(loc), TokenKind::Semicolon)});
+  };
+  for (const ast::Import &import : file.imports)
+    addUpToSemicolon(import.loc);
+  for (const auto &constant : file.constants)
+    addUpToSemicolon(constant->loc);
   for (const auto &decl : file.structs) {
     size_t first = findToken(decl->loc);
     add({first, findNext(first, TokenKind::RightBrace)});
@@ -114,11 +124,23 @@ void SpanFinder::visit(const ast::File &file) {
 
 } // namespace
 
-LogicalResult Tools1::addStages(explore::Page &page) {
+static std::vector<Token> getTokens(StringRef text) {
   std::vector<Token> tokens;
-  Lexer lexer(compiler.source);
+  Lexer lexer(text);
   for (Token token = lexer.lex(); token.kind != TokenKind::EndOfFile; token = lexer.lex())
     tokens.push_back(token);
+  return tokens;
+}
+
+void Tools1::addSpans(explore::Page &page, StringRef text) {
+  Diagnostics errors(compiler.sources);
+  ast::File file = Parser(text, errors).parseFile();
+  if (succeeded(errors.getResult()))
+    SpanFinder(getTokens(text), page).visit(file);
+}
+
+LogicalResult Tools1::addStages(explore::Page &page) {
+  std::vector<Token> tokens = getTokens(compiler.source);
 
   constexpr size_t MaxListed = 50'000; // One literal may have millions.
   explore::ListingStream listing(page);

@@ -12,6 +12,7 @@ public:
 
 protected:
   LogicalResult addStages(explore::Page &page) override;
+  void addSpans(explore::Page &page, StringRef text) override;
 
 private:
   Chapter1 &compiler;

@@ -215,6 +215,21 @@ Values getInitial(const Operation &loop) {
   return loop.getOperands(loop.is(ops::For) ? ForOp::Inits : 0);
 }
 
+void guardFinalJump(Builder &builder, Block &body) {
+  Operation &last = body.getTerminator();
+  if (!isJump(last))
+    return;
+  Builder::InsertionGuard guard(builder);
+  builder.setInsertionPoint(last);
+  Operation &branch = builder.create(ops::If, createScalar(builder, 1));
+  builder.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
+  builder.insert(&last);
+  builder.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
+  builder.create(ops::Yield);
+  builder.setInsertionPointToEnd(body);
+  builder.create(ops::Yield, body.getArguments(body.getParentOp()->is(ops::For) ? 1 : 0));
+}
+
 static void verifyJump(Operation &op) {
   for (const Operation *inner = &op; Operation *loop = getEnclosingLoop(*inner); inner = loop)
     require(leaveBranches(*inner).getBlock() == &loop->getRegions().back().getBlock(),

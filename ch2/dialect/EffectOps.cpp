@@ -49,6 +49,24 @@ const ToyOp ops::CheckSeed({.name = "toy.check_seed",
                             .inferType = inferCheckScalar,
                             .evaluate = checkSeed});
 
+static Type inferCheckSize(const TypeQuery &query) {
+  query.requireScalar(0, query.op.get(attr::Role));
+  return query.getTensorType({});
+}
+
+/// Chapter 4 puts one on each operand that decides a size and is not static. Then that stays so,
+/// whatever the optimiser finds out about it.
+const ToyOp ops::CheckSize({.name = "toy.check_size",
+                            .operands = 1,
+                            .traits = OnTensors,
+                            .verify = [](Operation &op) { requireAttr(op, attr::Role); },
+                            .inferType = inferCheckSize,
+                            .evaluate =
+                                [](const Evaluation &e) {
+                                  return e.copy(double(runtime::checkInteger(
+                                      e.getOp().get(attr::Role), e.operands[0].number)));
+                                }});
+
 static void verifyPrint(Operation &op) {
   if (!op.getAttrs().get(attr::Texts) && op.getNumOperands() > 0)
     return;
@@ -79,6 +97,7 @@ const ToyOp ops::Print({.name = "toy.print",
                         .traits = OnTensors,
                         .verify = verifyPrint,
                         .builtin = "print",
+                        .help = "print(items...): writes tensors and strings, and ends the line",
                         .run = runPrint});
 
 static void verifyPrintf(Operation &op) {
@@ -99,21 +118,38 @@ static void runPrintf(Execution &execution) {
   effects.endPrintf();
 }
 
-const ToyOp ops::Printf({.name = "toy.printf",
-                         .operands = atLeast(0),
-                         .results = 0,
-                         .traits = OnTensors,
-                         .verify = verifyPrintf,
-                         .builtin = "printf",
-                         .run = runPrintf});
+const ToyOp
+    ops::Printf({.name = "toy.printf",
+                 .operands = atLeast(0),
+                 .results = 0,
+                 .traits = OnTensors,
+                 .verify = verifyPrintf,
+                 .builtin = "printf",
+                 .help = "printf(\"%.2f\\n\", x): writes with %d, %f, %e, %g and %c, as in C",
+                 .run = runPrintf});
 
 static void verifyPath(Operation &op) {
   require(!requireAttr(op, attr::Path).getValue().contains('\0'), "has a NUL in its path");
 }
 
+/// A size of -1 is whatever the file has.
+static Type inferLoad(const TypeQuery &query) {
+  Shape shape;
+  for (unsigned i = 0; i < query.size(); ++i)
+    shape.push_back(query.getInteger(i) == -1 ? Dynamic : checkDimension(query.getInteger(i)));
+  return query.getTensorType(shape);
+}
+
 static RuntimeValue evaluateLoad(const Evaluation &e) {
-  RuntimeValue result = makeTensor(e.shape);
-  e.operands.getEffects().load(e.getOp().get(attr::Path), getMutableElements(result), e.shape);
+  Effects &effects = e.operands.getEffects();
+  StringRef path = e.getOp().get(attr::Path);
+  Shape shape(e.shape);
+  if (llvm::is_contained(shape, Dynamic)) {
+    llvm::replace(shape, Dynamic, int64_t(-1));
+    shape = effects.measure(path, shape);
+  }
+  RuntimeValue result = makeTensor(shape);
+  effects.load(path, getMutableElements(result), shape);
   return result;
 }
 
@@ -122,15 +158,31 @@ const ToyOp ops::Load({.name = "toy.load",
                        .traits = OnTensors | TakesPath,
                        .verify = verifyPath,
                        .builtin = "load",
-                       .needsStatic = staticFrom<0>,
-                       .inferType = [](const TypeQuery &query) -> Type {
-                         return query.getTensorType(query.getDimensions());
-                       },
+                       .help = "load(\"a.npy\", sizes...): a NumPy file; -1 takes any size",
+                       .getSizeRole = dimensionsFrom<0>,
+                       .inferType = inferLoad,
                        .evaluate = evaluateLoad});
+
+static RuntimeValue evaluateRead(const Evaluation &e) {
+  std::string bytes = e.operands.getEffects().read(e.getOp().get(attr::Path));
+  RuntimeValue result = makeTensor(int64_t(bytes.size()));
+  llvm::copy(StringRef(bytes).bytes(), getMutableElements(result).begin());
+  return result;
+}
+
+const ToyOp ops::Read({.name = "toy.read",
+                       .traits = OnTensors | TakesPath,
+                       .verify = verifyPath,
+                       .builtin = "read",
+                       .help = "read(\"a.txt\"): the bytes of a file",
+                       .inferType = [](const TypeQuery &query) -> Type {
+                         return query.getTensorType({Dynamic});
+                       },
+                       .evaluate = evaluateRead});
 
 static void runSave(Execution &execution) {
   execution.getEffects().save(execution.getOp().get(attr::Path), getElements(execution[0]),
-                              getShape(execution[0]));
+                              getShape(execution[0]), execution[0].type);
 }
 
 const ToyOp ops::Save({.name = "toy.save",
@@ -139,6 +191,7 @@ const ToyOp ops::Save({.name = "toy.save",
                        .traits = OnTensors | TakesPath,
                        .verify = verifyPath,
                        .builtin = "save",
+                       .help = "save(\"a.npy\", x): writes a NumPy file",
                        .run = runSave});
 
 } // namespace toy

@@ -7,15 +7,28 @@
 
 namespace toy {
 
+static std::string explainNoBroadcast(const TypeQuery &query, unsigned i, unsigned j) {
+  std::string hint;
+  for (Value operand : {query.op.getOperand(i), query.op.getOperand(j)}) {
+    Operation *source = operand.getDefiningOp();
+    if (source && source->hasTrait(TakesKeepDims) && source->getNumOperands() > ReductionOp::Axis)
+      hint = ("; to keep the axis that '" + source->getDefinition().builtin +
+              "' takes away, give it keepdims=1")
+                 .str();
+    else if (hint.empty() && operand.getType().cast<TensorType>().isDynamic())
+      hint = " (a size that is found at run time never stretches, not even from 1)";
+  }
+  return "shapes " + query.formatBoth(i, j) + " do not broadcast" + hint;
+}
+
 static Type inferElementwise(const TypeQuery &query) {
   Shape result;
-  for (unsigned i = 0; i < query.size(); ++i) {
-    for (unsigned j = 0; j < i; ++j)
-      if (!broadcast(query.getShape(j), query.getShape(i)))
-        fail("shapes " + formatBoth(query.getShape(j), query.getShape(i)) + " do not broadcast");
-    result = broadcast(result, query.getShape(i)).value_or(result);
+  for (unsigned j = 0; j < query.size(); ++j) {
+    for (unsigned i = 0; i < j; ++i)
+      query.checkBroadcast(i, j, [&] { return explainNoBroadcast(query, i, j); });
+    result = broadcast(result, query.getShape(j));
   }
-  return query.getTensorType(result);
+  return query.getTensorType(result, query.promote(query.op.is(ops::Where) ? WhereOp::IfTrue : 0));
 }
 
 static Type inferTruth(const TypeQuery &query) {
@@ -41,23 +54,25 @@ double minimum(double a, double b) { return -maximum(-a, -b); }
 
 /// An exact function gives the same bits on every engine, so the compiler may compute it too.
 constexpr unsigned Exact = KeepsStatic;
-constexpr unsigned Rounded = 0;
+constexpr unsigned Rounded = Inexact;
 
 /// An operator has a symbol in the source.
 static ToyOp operatorRow(StringRef name, unsigned operands, ElementRule element) {
   return ToyOp({.name = name,
                 .operands = operands,
-                .traits = Pure | OnTensors | Exact,
+                .traits = Pure | OnTensors | OnFields | Exact,
                 .inferType = inferElementwise,
                 .element = element});
 }
 
 /// A builtin is called by its name.
-static ToyOp builtinRow(StringRef name, unsigned operands, unsigned traits, ElementRule element) {
+static ToyOp builtinRow(StringRef name, unsigned operands, unsigned traits, ElementRule element,
+                        StringRef help) {
   return ToyOp({.name = name,
                 .operands = operands,
-                .traits = Pure | OnTensors | traits,
+                .traits = Pure | OnTensors | OnFields | traits,
                 .builtin = name.split('.').second,
+                .help = help,
                 .inferType = inferElementwise,
                 .element = element});
 }
@@ -65,7 +80,7 @@ static ToyOp builtinRow(StringRef name, unsigned operands, unsigned traits, Elem
 static ToyOp truthRow(StringRef name, ElementRule element) {
   return ToyOp({.name = name,
                 .operands = 1,
-                .traits = Pure | OnTensors,
+                .traits = Pure | OnTensors | Exact,
                 .inferType = inferTruth,
                 .element = element});
 }
@@ -91,18 +106,30 @@ const ToyOp Ne  = operatorRow("toy.ne",  2, {[](X x) { return double(x[0] != x[1
 const ToyOp Not   = truthRow("toy.not",   {[](X x) { return double(x[0] == 0); }});
 const ToyOp Truth = truthRow("toy.truth", {[](X x) { return double(x[0] != 0); }});
 
-const ToyOp Abs     = builtinRow("toy.abs",     1, Exact,   {[](X x) { return std::abs(x[0]); },       "math.absf",      "llvm.fabs"});
-const ToyOp Sqrt    = builtinRow("toy.sqrt",    1, Exact,   {[](X x) { return std::sqrt(x[0]); },      "math.sqrt",      "llvm.sqrt"});
-const ToyOp Floor   = builtinRow("toy.floor",   1, Exact,   {[](X x) { return std::floor(x[0]); },     "math.floor",     "llvm.floor"});
-const ToyOp Maximum = builtinRow("toy.maximum", 2, Exact,   {[](X x) { return maximum(x[0], x[1]); },  "arith.maximumf", "llvm.maximum"});
-const ToyOp Minimum = builtinRow("toy.minimum", 2, Exact,   {[](X x) { return minimum(x[0], x[1]); },  "arith.minimumf", "llvm.minimum"});
-const ToyOp Where   = builtinRow("toy.where",   3, Exact,   {[](X x) { return x[0] != 0 ? x[1] : x[2]; }});
-const ToyOp Exp     = builtinRow("toy.exp",     1, Rounded, {[](X x) { return std::exp(x[0]); },       "math.exp",       "exp"});
-const ToyOp Log     = builtinRow("toy.log",     1, Rounded, {[](X x) { return std::log(x[0]); },       "math.log",       "log"});
-const ToyOp Sin     = builtinRow("toy.sin",     1, Rounded, {[](X x) { return std::sin(x[0]); },       "math.sin",       "sin"});
-const ToyOp Cos     = builtinRow("toy.cos",     1, Rounded, {[](X x) { return std::cos(x[0]); },       "math.cos",       "cos"});
-const ToyOp Tanh    = builtinRow("toy.tanh",    1, Rounded, {[](X x) { return std::tanh(x[0]); },      "math.tanh",      "tanh"});
-const ToyOp Pow     = builtinRow("toy.pow",     2, Rounded, {[](X x) { return std::pow(x[0], x[1]); }, "math.powf",      "pow"});
+const ToyOp Abs     = builtinRow("toy.abs",     1, Exact,   {[](X x) { return std::abs(x[0]); },       "math.absf",      "llvm.fabs"},
+                                 "abs(x): each element without its sign");
+const ToyOp Sqrt    = builtinRow("toy.sqrt",    1, Exact,   {[](X x) { return std::sqrt(x[0]); },      "math.sqrt",      "llvm.sqrt"},
+                                 "sqrt(x): square roots");
+const ToyOp Floor   = builtinRow("toy.floor",   1, Exact,   {[](X x) { return std::floor(x[0]); },     "math.floor",     "llvm.floor"},
+                                 "floor(x): rounds down");
+const ToyOp Maximum = builtinRow("toy.maximum", 2, Exact,   {[](X x) { return maximum(x[0], x[1]); },  "arith.maximumf", "llvm.maximum"},
+                                 "maximum(a, b): the larger of each pair");
+const ToyOp Minimum = builtinRow("toy.minimum", 2, Exact,   {[](X x) { return minimum(x[0], x[1]); },  "arith.minimumf", "llvm.minimum"},
+                                 "minimum(a, b): the smaller of each pair");
+const ToyOp Where   = builtinRow("toy.where",   3, Exact,   {[](X x) { return x[0] != 0 ? x[1] : x[2]; }},
+                                 "where(c, a, b): a where c is not 0, and b elsewhere");
+const ToyOp Exp     = builtinRow("toy.exp",     1, Rounded, {[](X x) { return std::exp(x[0]); },       "math.exp",       "exp"},
+                                 "exp(x): e to the power x");
+const ToyOp Log     = builtinRow("toy.log",     1, Rounded, {[](X x) { return std::log(x[0]); },       "math.log",       "log"},
+                                 "log(x): natural logarithms");
+const ToyOp Sin     = builtinRow("toy.sin",     1, Rounded, {[](X x) { return std::sin(x[0]); },       "math.sin",       "sin"},
+                                 "sin(x): sines, of radians");
+const ToyOp Cos     = builtinRow("toy.cos",     1, Rounded, {[](X x) { return std::cos(x[0]); },       "math.cos",       "cos"},
+                                 "cos(x): cosines, of radians");
+const ToyOp Tanh    = builtinRow("toy.tanh",    1, Rounded, {[](X x) { return std::tanh(x[0]); },      "math.tanh",      "tanh"},
+                                 "tanh(x): hyperbolic tangents");
+const ToyOp Pow     = builtinRow("toy.pow",     2, Rounded | KeepsStatic, {[](X x) { return std::pow(x[0], x[1]); }, "math.powf",      "pow"},
+                                 "pow(a, b): a to the power b");
 // clang-format on
 
 } // namespace ops

@@ -36,6 +36,16 @@ std::optional<double> getScalarConstant(Value value) {
 
 ArrayRef<int64_t> getShape(Value value) { return value.getType().cast<TensorType>().getShape(); }
 
+bool mayFail(Operation &op) {
+  if (!op.hasTrait(OnTensors) && !op.is(ops::If))
+    return false;
+  return llvm::any_of(op.getOperands(), [](Value operand) {
+    auto type = operand.getType().dyn_cast<TensorType>();
+    return type && (type.isDynamic() || countElements(type.getShape()) == 0 ||
+                    getDefiningOp(operand, ops::CheckSize));
+  });
+}
+
 Value createInferred(Builder &builder, const OpDefinition &definition, ArrayRef<Value> operands,
                      AttributeList attributes) {
   Type unknown = TensorType::getUnranked(builder.getContext());

@@ -27,7 +27,8 @@ extern const ToyOp Not, Truth;
 
 // TensorOps.cpp
 extern const ToyOp Constant, Zeros, Ones, ZerosLike, Range, Random;
-extern const ToyOp Cast, Reshape, ReshapeTo, Transpose, Permute, Stack, Concat, Take, Dim;
+extern const ToyOp Cast, F32, F64, CastLike;
+extern const ToyOp Reshape, ReshapeTo, ReshapeLike, Transpose, Permute, Stack, Concat, Take, Dim;
 
 // ReductionOps.cpp
 extern const ToyOp Sum, Mean, Max, Min, ArgMax, ArgMin, KeepDims, CumSum, MatMul;
@@ -36,7 +37,7 @@ extern const ToyOp Sum, Mean, Max, Min, ArgMax, ArgMin, KeepDims, CumSum, MatMul
 extern const ToyOp Slice, Update, CheckIndex, CheckWindow;
 
 // EffectOps.cpp
-extern const ToyOp CheckBound, CheckStep, CheckSeed, Print, Printf, Load, Save;
+extern const ToyOp CheckBound, CheckStep, CheckSeed, CheckSize, Print, Printf, Load, Read, Save;
 
 // ControlOps.cpp
 extern const ToyOp If, For, CountSteps, TakeSteps, While, Yield, Condition, GenericCall, Break,
@@ -90,6 +91,8 @@ constexpr AttrName<DenseElementsAttr> Elements = "value";
 constexpr AttrName<IntegerAttr> Axis = "axis";
 constexpr AttrName<StringAttr> Path = "path";
 constexpr AttrName<StringAttr> Format = "format";
+/// Of a toy.check_size: how a message names its operand.
+constexpr AttrName<StringAttr> Role = "role";
 /// Of a toy.for: it ends early, once the last value that it carries is not 0.
 constexpr AttrName<UnitAttr> Stops = "stops";
 /// Of a toy.print: the text before each tensor, and then the text after the last.
@@ -116,10 +119,24 @@ SmallVector<unsigned> getPermutation(const TypeQuery &query);
 /// The leading axes of a toy.matmul, which both operands broadcast to.
 Shape getBatch(const TypeQuery &query);
 
+/// The sizes that a reshape asks for. One may be -1.
+Shape getAskedShape(const TypeQuery &query);
+/// How many elements go into each result of a reduction.
+int64_t countTerms(const TypeQuery &query);
+
+// Compiled code checks these rules itself where a size is `?`, and takes the words from here.
+std::string explainBadReshape(const TypeQuery &query);
+std::string explainNoTerms(const TypeQuery &query);
+
+/// Whether a pure operation has a rule that can only be checked at run time, and so has to run.
+bool mayFail(Operation &op);
+
 /// Whether it is a return, a break or a continue.
 bool isJump(const Operation &op);
 /// The innermost loop around an operation, or null.
 Operation *getEnclosingLoop(const Operation &op);
+/// A loop's body ends in a yield, so a jump that stands there goes inside an `if 1`.
+void guardFinalJump(Builder &builder, Block &body);
 /// The values that a loop starts by carrying.
 Values getInitial(const Operation &loop);
 

@@ -9,12 +9,29 @@ namespace toy {
 
 constexpr unsigned Math = Pure | OnTensors;
 
-static Type inferReduction(const TypeQuery &query) {
+static Shape getReducedShape(const TypeQuery &query) {
   if (query.size() == 1)
-    return query.getTensorType({});
+    return {};
   Shape result(query.getShape());
   result.erase(result.begin() + query.getAxis());
-  return query.getTensorType(result);
+  return result;
+}
+
+static Type inferReduction(const TypeQuery &query) {
+  return query.getTypeLikeInput(getReducedShape(query));
+}
+
+static Type inferPosition(const TypeQuery &query) {
+  return query.getTensorType(getReducedShape(query));
+}
+
+int64_t countTerms(const TypeQuery &query) {
+  return query.size() == 1 ? countElements(query.getShape()) : query.getShape()[query.getAxis()];
+}
+
+std::string explainNoTerms(const TypeQuery &query) {
+  return "'" + query.op.getDefinition().builtin.str() +
+         "' has no elements to choose from in shape " + query.format();
 }
 
 /// In many languages `max(a, b)` is the larger of two values.
@@ -30,8 +47,8 @@ static Type inferExtreme(const TypeQuery &query) {
 /// would meet a large one and lose its last bits.
 static double reducePairwise(const double *first, int64_t count, int64_t stride,
                              double (*combine)(double, double)) {
-  if (count == 1)
-    return *first;
+  if (count <= 1)
+    return count == 0 ? 0 : *first;
   int64_t half = count / 2;
   return combine(reducePairwise(first, half, stride, combine),
                  reducePairwise(first + half * stride, count - half, stride, combine));
@@ -42,10 +59,14 @@ static RuntimeValue
 reduceEach(const Evaluation &e,
            function_ref<double(const double *first, int64_t count, int64_t stride)> reduce) {
   ArrayRef<double> input = getElements(e.operands[0]);
-  int64_t count = int64_t(input.size()) / countElements(e.shape);
+  int64_t count = countTerms(e.query);
+  if (count == 0 && !e.getOp().is(ops::Sum) && !e.getOp().is(ops::Mean))
+    fail(explainNoTerms(e.query));
   int64_t stride = e.query.size() == 1 ? 1 : getStrides(e.query.getShape())[e.query.getAxis()];
   return e.generate([&](int64_t position) {
-    return reduce(&input[position / stride * stride * count + position % stride], count, stride);
+    return reduce(count == 0 ? nullptr
+                             : &input[position / stride * stride * count + position % stride],
+                  count, stride);
   });
 }
 
@@ -72,23 +93,32 @@ static RuntimeValue evaluatePosition(const Evaluation &e) {
   });
 }
 
-static ToyOp reductionRow(StringRef name, Type (*inferType)(const TypeQuery &),
+static ToyOp reductionRow(StringRef name, StringRef help, Type (*inferType)(const TypeQuery &),
                           RuntimeValue (*evaluate)(const Evaluation &) = evaluateReduction) {
   return ToyOp({.name = name,
                 .operands = {1, 2},
                 .traits = Math | TakesAxis | TakesKeepDims,
                 .builtin = name.split('.').second,
+                .help = help,
                 .needsStatic = staticFrom<ReductionOp::Axis>,
                 .inferType = inferType,
                 .evaluate = evaluate});
 }
 
-const ToyOp ops::Sum = reductionRow("toy.sum", inferReduction);
-const ToyOp ops::Mean = reductionRow("toy.mean", inferReduction);
-const ToyOp ops::Max = reductionRow("toy.max", inferExtreme);
-const ToyOp ops::Min = reductionRow("toy.min", inferExtreme);
-const ToyOp ops::ArgMax = reductionRow("toy.argmax", inferReduction, evaluatePosition);
-const ToyOp ops::ArgMin = reductionRow("toy.argmin", inferReduction, evaluatePosition);
+const ToyOp ops::Sum = reductionRow(
+    "toy.sum", "sum(x, axis=, keepdims=): the total, of all or along an axis", inferReduction);
+const ToyOp ops::Mean =
+    reductionRow("toy.mean", "mean(x, axis=, keepdims=): the average", inferReduction);
+const ToyOp ops::Max =
+    reductionRow("toy.max", "max(x, axis=, keepdims=): the largest element", inferExtreme);
+const ToyOp ops::Min =
+    reductionRow("toy.min", "min(x, axis=, keepdims=): the smallest element", inferExtreme);
+const ToyOp ops::ArgMax =
+    reductionRow("toy.argmax", "argmax(x, axis=, keepdims=): the position of the first largest",
+                 inferPosition, evaluatePosition);
+const ToyOp ops::ArgMin =
+    reductionRow("toy.argmin", "argmin(x, axis=, keepdims=): the position of the first smallest",
+                 inferPosition, evaluatePosition);
 
 static Type inferKeepDims(const TypeQuery &query) {
   Shape kept(query.getShape(KeepDimsOp::Source));
@@ -96,11 +126,11 @@ static Type inferKeepDims(const TypeQuery &query) {
     kept[query.getAxis(KeepDimsOp::Axis, KeepDimsOp::Source)] = 1;
   else
     llvm::fill(kept, 1);
-  if (countElements(kept) != countElements(query.getShape()))
+  if (dropUnitAxes(kept) != dropUnitAxes(query.getShape()))
     fail("shape " + formatShape(query.getShape()) + " is no reduction of shape " +
          formatShape(query.getShape(KeepDimsOp::Source)));
   bool keeps = query.getStaticInteger(KeepDimsOp::Keeps, "'keepdims'") != 0;
-  return query.getTensorType(keeps ? kept : query.getShape());
+  return query.getTypeLikeInput(keeps ? kept : query.getShape());
 }
 
 /// What `keepdims=` adds to a reduction: it puts back, with size 1, the axes that are gone.
@@ -115,7 +145,7 @@ const ToyOp ops::KeepDims({.name = "toy.keep_dims",
 
 static Type inferCumSum(const TypeQuery &query) {
   query.getAxis();
-  return query.getTensorType(query.getShape());
+  return query.getTypeLikeInput(query.getShape());
 }
 
 static RuntimeValue evaluateCumSum(const Evaluation &e) {
@@ -125,7 +155,7 @@ static RuntimeValue evaluateCumSum(const Evaluation &e) {
   llvm::MutableArrayRef<double> sums = getMutableElements(result);
   for (int64_t i = 0; i < std::ssize(sums); ++i)
     if (i / stride % size > 0)
-      sums[i] += sums[i - stride];
+      sums[i] = getInfo(e.query.getElementType()).round(sums[i] + sums[i - stride]);
   return result;
 }
 
@@ -133,6 +163,7 @@ const ToyOp ops::CumSum({.name = "toy.cumsum",
                          .operands = 2,
                          .traits = Math | TakesAxis,
                          .builtin = "cumsum",
+                         .help = "cumsum(x, axis): running sums along an axis",
                          .needsStatic = staticFrom<ReductionOp::Axis>,
                          .inferType = inferCumSum,
                          .evaluate = evaluateCumSum});
@@ -144,23 +175,26 @@ static ArrayRef<int64_t> getOwnBatch(ArrayRef<int64_t> shape) {
 Shape getBatch(const TypeQuery &query) {
   ArrayRef<int64_t> a = query.getShape(BinaryOp::Lhs);
   ArrayRef<int64_t> b = query.getShape(BinaryOp::Rhs);
-  std::optional<Shape> batch = broadcast(getOwnBatch(a), getOwnBatch(b));
-  if (!batch)
-    fail("the leading axes of a matrix product do not broadcast: shapes " + formatBoth(a, b));
-  return *batch;
+  return broadcast(getOwnBatch(a), getOwnBatch(b));
 }
 
 static Type inferMatMul(const TypeQuery &query) {
   ArrayRef<int64_t> a = query.getShape(BinaryOp::Lhs);
   ArrayRef<int64_t> b = query.getShape(BinaryOp::Rhs);
+  auto getShapes = [&] { return "shapes " + query.formatBoth(BinaryOp::Lhs, BinaryOp::Rhs); };
   if (a.empty() || b.empty())
-    fail("a matrix product needs operands of rank 1 or more, not shapes " + formatBoth(a, b));
-  if (a.back() != b[getOwnBatch(b).size()])
-    fail("the inner sizes of a matrix product differ: shapes " + formatBoth(a, b));
+    fail("a matrix product needs operands of rank 1 or more, not " + getShapes());
+  query.match({BinaryOp::Lhs, unsigned(a.size() - 1)},
+              {BinaryOp::Rhs, unsigned(getOwnBatch(b).size())},
+              [&] { return "the inner sizes of a matrix product differ: " + getShapes(); });
+  query.checkBroadcast(
+      BinaryOp::Lhs, BinaryOp::Rhs,
+      [&] { return "the leading axes of a matrix product do not broadcast: " + getShapes(); },
+      /*ignored=*/2);
   Shape result = getBatch(query);
   llvm::append_range(result, a.drop_front(getOwnBatch(a).size()).drop_back());
   llvm::append_range(result, b.drop_front(getOwnBatch(b).size() + 1));
-  return query.getTensorType(result);
+  return query.getTensorType(result, query.promote());
 }
 
 static RuntimeValue broadcastToBatch(const Evaluation &e, unsigned operand) {
@@ -175,6 +209,8 @@ static RuntimeValue evaluateMatMul(const Evaluation &e) {
   RuntimeValue right = broadcastToBatch(e, BinaryOp::Rhs);
   ArrayRef<double> a = getElements(left);
   ArrayRef<double> b = getElements(right);
+  if (a.empty() || b.empty())
+    return makeTensor(e.shape);
   size_t depth = e.query.getShape(BinaryOp::Lhs).back();
   size_t rows = a.size() / depth / countElements(getBatch(e.query));
   size_t columns = b.size() / depth / countElements(getBatch(e.query));
@@ -192,6 +228,7 @@ const ToyOp ops::MatMul({.name = "toy.matmul",
                          .operands = 2,
                          .traits = Math,
                          .builtin = "matmul",
+                         .help = "matmul(a, b): the matrix product, a @ b",
                          .inferType = inferMatMul,
                          .evaluate = evaluateMatMul});
 

@@ -1,15 +1,15 @@
 // A static value is a scalar that the compiler can work out: a number, the size of an axis, or
-// exact arithmetic on those. Only such a value may decide a shape.
+// exact arithmetic on those. A size that any other value decides is `?`.
 #include "ch2/dialect/TypeQuery.h"
 
 namespace toy {
 
-Values getStaticOperands(Operation &op) {
-  Values operands;
-  for (unsigned i = 0; op.getDefinition().needsStatic && i < op.getNumOperands(); ++i)
-    if (op.getDefinition().needsStatic(op, i))
-      operands.push_back(op.getOperand(i));
-  return operands;
+bool needsStatic(Operation &op, unsigned operand) {
+  return op.getDefinition().needsStatic && op.getDefinition().needsStatic(op, operand);
+}
+
+const char *getSizeRole(Operation &op, unsigned operand) {
+  return op.getDefinition().getSizeRole ? op.getDefinition().getSizeRole(op, operand) : nullptr;
 }
 
 bool givesStatic(Operation &op, function_ref<bool(Value)> isStatic) {
@@ -21,7 +21,8 @@ bool givesStatic(Operation &op, function_ref<bool(Value)> isStatic) {
 std::optional<double> evaluateStatic(Operation &op) {
   if (op.is(ops::Dim)) {
     TypeQuery query(op);
-    return double(query.getShape()[query.getAxis()]);
+    int64_t size = query.getShape()[query.getAxis()];
+    return size == Dynamic ? std::nullopt : std::optional(double(size));
   }
   return op.hasTrait(KeepsStatic) ? evaluateOnConstants(op) : std::nullopt;
 }

@@ -52,8 +52,7 @@ static unsigned getFirstBound(Operation &op) {
   return op.is(ops::Update) ? unsigned(UpdateOp::Bounds) : unsigned(SliceOp::Bounds);
 }
 
-/// With the bounds as the numbers of operands.
-static SmallVector<Subscript> getSubscripts(Operation &op) {
+SmallVector<Subscript> getSubscripts(Operation &op) {
   SmallVector<Subscript> subscripts(op.get(attr::Subscripts));
   for (Subscript &subscript : subscripts)
     for (std::optional<unsigned> *bound : {&subscript.lower, &subscript.upper, &subscript.step})
@@ -70,16 +69,20 @@ static SmallVector<Subscript> getSubscripts(Operation &op) {
 
 static void verifyAxis(Operation &op) { requireAttr(op, attr::Axis); }
 
-int64_t getCheckedAxisSize(const TypeQuery &query) {
+unsigned getCheckedAxis(const TypeQuery &query) {
   int64_t axis = query.op.get(attr::Axis);
   int64_t rank = std::ssize(query.getShape());
   if (axis < -rank || axis >= rank)
-    fail("too many indices for shape " + formatShape(query.getShape()));
-  return query.getShape()[axis < 0 ? axis + rank : axis];
+    fail("too many indices for shape " + query.format());
+  return axis < 0 ? axis + rank : axis;
+}
+
+static int64_t getCheckedAxisSize(const TypeQuery &query) {
+  return query.getShape()[getCheckedAxis(query)];
 }
 
 static Type inferCheckIndex(const TypeQuery &query) {
-  getCheckedAxisSize(query);
+  getCheckedAxis(query);
   if (ArrayRef<int64_t> shape = query.getShape(CheckIndexOp::Index); !shape.empty())
     fail("an index must be a scalar, but this has shape " + formatShape(shape) +
          "; to pick by positions use 'take', and by a condition 'where'");
@@ -98,21 +101,28 @@ const ToyOp ops::CheckIndex({.name = "toy.check_index",
                              .inferType = inferCheckIndex,
                              .evaluate = checkIndex});
 
+static std::string describeAxis(const TypeQuery &query, int64_t size) {
+  return "an axis of size " + formatSize(size) + " in shape " + query.format();
+}
+
+std::string explainLongWindow(const TypeQuery &query) {
+  return "a window of length " + formatSize(query.getInteger(CheckIndexOp::Length)) +
+         " is out of range for " + describeAxis(query, getCheckedAxisSize(query));
+}
+
 static Type inferCheckWindow(const TypeQuery &query) {
   inferCheckIndex(query);
-  int64_t size = getCheckedAxisSize(query);
-  int64_t length = query.getStaticInteger(CheckIndexOp::Length, "a window's length");
-  if (length < 1 || length > size)
-    fail("a window of length " + std::to_string(length) +
-         (length < 1 ? " is empty" : " is out of range") + " for an axis of size " +
-         std::to_string(size) + " in shape " + formatShape(query.getShape()));
+  if (int64_t length = query.getInteger(CheckIndexOp::Length);
+      length != Dynamic && length > getCheckedAxisSize(query))
+    fail(explainLongWindow(query));
   return query.getTensorType({});
 }
 
 static RuntimeValue checkWindow(const Evaluation &e) {
   double start = e.operands[CheckIndexOp::Index].number;
   double length = e.operands[CheckIndexOp::Length].number;
-  if (!runtime::isWhole(start) || start < 0 || start + length > double(getCheckedAxisSize(e.query)))
+  if (!runtime::isWhole(start) || std::min(start, start + length) < 0 ||
+      std::max(start, start + length) > double(getCheckedAxisSize(e.query)))
     runtime::failWindow(start, int64_t(length), getCheckedAxisSize(e.query));
   return e.operands[CheckIndexOp::Index];
 }
@@ -121,9 +131,18 @@ const ToyOp ops::CheckWindow({.name = "toy.check_window",
                               .operands = 3,
                               .traits = OnTensors,
                               .verify = verifyAxis,
-                              .needsStatic = staticFrom<CheckIndexOp::Length>,
+                              .getSizeRole =
+                                  [](Operation &, unsigned operand) {
+                                    return operand == CheckIndexOp::Length ? "a window's length"
+                                                                           : nullptr;
+                                  },
                               .inferType = inferCheckWindow,
                               .evaluate = checkWindow});
+
+static Value lookThroughCheck(Value size) {
+  Operation *check = getDefiningOp(size, ops::CheckSize);
+  return check ? check->getOperand() : size;
+}
 
 static bool isChecked(Operation &op, const Subscript &subscript, int64_t axis) {
   if (subscript.kind == Subscript::Slice || !subscript.lower)
@@ -132,8 +151,8 @@ static bool isChecked(Operation &op, const Subscript &subscript, int64_t axis) {
                                    subscript.upper ? ops::CheckWindow : ops::CheckIndex);
   return check && check->getOperand(CheckIndexOp::Tensor) == op.getOperand(SliceOp::Tensor) &&
          check->get(attr::Axis) == axis &&
-         (!subscript.upper ||
-          check->getOperand(CheckIndexOp::Length) == op.getOperand(*subscript.upper));
+         (!subscript.upper || lookThroughCheck(check->getOperand(CheckIndexOp::Length)) ==
+                                  lookThroughCheck(op.getOperand(*subscript.upper)));
 }
 
 /// No index may escape its check.
@@ -206,39 +225,51 @@ constexpr OpSyntax UpdateSyntax{printSubscripted, readSubscripted<true>};
 
 //===--- Types ---===//
 
-static bool isStaticBound(Operation &op, unsigned operand) {
-  return llvm::any_of(getSubscripts(op), [&](const Subscript &subscript) {
-    return subscript.upper == operand || subscript.step == operand ||
-           (subscript.lower == operand && subscript.kind == Subscript::Slice);
-  });
+static bool isStep(Operation &op, unsigned operand) {
+  return llvm::any_of(getSubscripts(op),
+                      [&](const Subscript &subscript) { return subscript.step == operand; });
+}
+
+static const char *getRoleOfBound(Operation &op, unsigned operand) {
+  for (const Subscript &subscript : getSubscripts(op)) {
+    if (subscript.kind == Subscript::Window && subscript.upper == operand)
+      return "a window's length";
+    if (subscript.kind == Subscript::Slice &&
+        (subscript.lower == operand || subscript.upper == operand))
+      return "a slice bound";
+  }
+  return nullptr;
+}
+
+std::string explainBadSlice(const TypeQuery &query, const Subscript &slice, int64_t size) {
+  auto format = [&](std::optional<unsigned> bound) {
+    return bound ? formatSize(query.getInteger(*bound)) : "";
+  };
+  return "slice " + format(slice.lower) + ":" + format(slice.upper) +
+         (slice.step ? ":" + std::to_string(query.getStep(*slice.step)) : "") +
+         " is out of range for " + describeAxis(query, size);
 }
 
 static AxisRange getSliceRange(const TypeQuery &query, const Subscript &slice, int64_t size) {
-  std::string text;
-  auto getBound = [&](std::optional<unsigned> operand, int64_t missing) {
-    if (!operand)
-      return missing;
-    int64_t bound = query.getStaticInteger(*operand, "a slice bound",
-                                           "; only a window, x[e : e + n], can move");
-    text += std::to_string(bound);
-    return bound < 0 ? bound + size : bound;
-  };
   // Going backwards, a bound is an index, and a missing one lies just outside the axis.
   int64_t step = slice.step ? query.getStep(*slice.step) : 1;
-  int64_t lower = getBound(slice.lower, step > 0 ? 0 : size - 1);
-  text += ":";
-  int64_t upper = getBound(slice.upper, step > 0 ? size : -1);
-  text += slice.step ? ":" + std::to_string(step) : "";
-
-  auto isInside = [&](int64_t bound) {
-    return bound >= 0 && bound <= (step > 0 ? size : size - 1);
+  auto getBound = [&](std::optional<unsigned> operand, int64_t missing) {
+    int64_t bound = operand ? query.getInteger(*operand) : missing;
+    if (!operand || bound == Dynamic || size == Dynamic)
+      return bound;
+    bound += bound < 0 ? size : 0;
+    if (bound < 0 || bound > (step > 0 ? size : size - 1))
+      fail(explainBadSlice(query, slice, size));
+    return bound;
   };
-  bool isInRange = isInside(lower) && (!slice.upper || isInside(upper));
-  int64_t count = llvm::divideCeilSigned(upper - lower, step);
-  if (!isInRange || count < 1)
-    fail("slice " + text + (isInRange ? " is empty" : " is out of range") +
-         " for an axis of size " + std::to_string(size) + " in shape " +
-         formatShape(query.getShape()));
+  int64_t lower = getBound(slice.lower, step > 0 ? 0 : size - 1);
+  int64_t upper = getBound(slice.upper, step > 0 ? size : -1);
+
+  if (size == Dynamic || lower == Dynamic || upper == Dynamic) {
+    bool isWindow = !slice.step && 0 <= lower && lower <= upper && upper != Dynamic;
+    return {.size = isWindow ? upper - lower : Dynamic, .step = step, .isLate = true};
+  }
+  int64_t count = std::max<int64_t>(0, llvm::divideCeilSigned(upper - lower, step));
   return {.start = lower, .size = count, .step = count == 1 ? 1 : step};
 }
 
@@ -248,7 +279,7 @@ SmallVector<AxisRange> getRanges(const TypeQuery &query) {
   auto taken = size_t(
       llvm::count_if(subscripts, [](const Subscript &s) { return s.kind < Subscript::NewAxis; }));
   if (taken > shape.size())
-    fail("too many indices for shape " + formatShape(shape));
+    fail("too many indices for shape " + query.format());
   // The axes that are left over stay whole: where the `...` stands, or else at the end.
   Subscript *rest =
       llvm::find_if(subscripts, [](const Subscript &s) { return s.kind == Subscript::Ellipsis; });
@@ -263,10 +294,11 @@ SmallVector<AxisRange> getRanges(const TypeQuery &query) {
     else if (subscript.kind == Subscript::Index)
       ranges.push_back({.isDropped = true, .startOperand = subscript.lower});
     else if (subscript.kind == Subscript::Window && subscript.upper)
-      ranges.push_back({.size = query.getStaticInteger(*subscript.upper, "a window's length"),
+      ranges.push_back({.size = std::max<int64_t>(0, query.getInteger(*subscript.upper)),
                         .startOperand = subscript.lower});
     else
       ranges.push_back(getSliceRange(query, subscript, size));
+    ranges.back().subscript = subscript;
   }
   return ranges;
 }
@@ -280,18 +312,25 @@ static Shape getKeptShape(ArrayRef<AxisRange> ranges) {
 }
 
 static Type inferSlice(const TypeQuery &query) {
-  return query.getTensorType(getKeptShape(getRanges(query)));
+  return query.getTypeLikeInput(getKeptShape(getRanges(query)));
+}
+
+std::string explainBadAssignment(const TypeQuery &query) {
+  return "cannot assign shape " + query.format(UpdateOp::NewPart) + " to a place of shape " +
+         formatShape(getKeptShape(getRanges(query)));
 }
 
 static Type inferUpdate(const TypeQuery &query) {
   Shape place = getKeptShape(getRanges(query));
   ArrayRef<int64_t> value = query.getShape(UpdateOp::NewPart);
-  while (value.size() > place.size() && value.front() == 1)
-    value = value.drop_front();
-  if (broadcast(value, place) != place)
-    fail("cannot assign shape " + formatShape(query.getShape(UpdateOp::NewPart)) +
-         " to a place of shape " + formatShape(place));
-  return query.getTensorType(query.getShape(UpdateOp::Tensor));
+  for (auto [axis, size] : llvm::enumerate(value)) {
+    size_t back = value.size() - axis;
+    int64_t room = back <= place.size() ? place[place.size() - back] : -1;
+    if (!query.stretches({UpdateOp::NewPart, unsigned(axis)}) &&
+        (room < 0 || (!fitsSize(size, room) && size != Dynamic)))
+      fail(explainBadAssignment(query));
+  }
+  return query.getTypeLikeInput(query.getShape());
 }
 
 //===--- Meaning ---===//
@@ -326,7 +365,8 @@ static RuntimeValue evaluateUpdate(const Evaluation &e) {
   SmallVector<AxisRange> ranges = getRanges(e.query);
   Window window = getWindow(e, ranges);
   Shape placeShape = getKeptShape(ranges);
-  RuntimeValue value = broadcastTo(e.operands[UpdateOp::NewPart], placeShape);
+  RuntimeValue value =
+      broadcastTo(convert(e.operands[UpdateOp::NewPart], e.query.getElementType()), placeShape);
   const double *next = getElements(value).data();
 
   RuntimeValue result = e.operands.take(UpdateOp::Tensor);
@@ -341,7 +381,8 @@ const ToyOp ops::Slice({.name = "toy.slice",
                         .traits = Pure | OnTensors,
                         .verify = verifySubscripts,
                         .syntax = &SliceSyntax,
-                        .needsStatic = isStaticBound,
+                        .needsStatic = isStep,
+                        .getSizeRole = getRoleOfBound,
                         .inferType = inferSlice,
                         .evaluate = evaluateSlice});
 
@@ -351,7 +392,8 @@ const ToyOp ops::Update({.name = "toy.update",
                          .traits = Pure | OnTensors,
                          .verify = verifySubscripts,
                          .syntax = &UpdateSyntax,
-                         .needsStatic = isStaticBound,
+                         .needsStatic = isStep,
+                         .getSizeRole = getRoleOfBound,
                          .inferType = inferUpdate,
                          .evaluate = evaluateUpdate});
 

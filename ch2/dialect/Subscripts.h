@@ -66,11 +66,22 @@ struct AxisRange {
   int64_t step = 1;
   bool isNew = false;                   // It takes no axis of the tensor.
   bool isDropped = false;               // An index drops its axis, and a slice keeps it.
-  std::optional<unsigned> startOperand; // Set if the start is known only at run time.
+  std::optional<unsigned> startOperand; // Set for an index and for a window.
+  /// Set if a slice's start and size are worked out, and its bounds checked, only at run time.
+  bool isLate = false;
+  Subscript subscript;
 };
 
+/// With the bounds as the numbers of operands.
+SmallVector<Subscript> getSubscripts(Operation &op);
+
 /// Of a toy.check_index or a toy.check_window.
-int64_t getCheckedAxisSize(const TypeQuery &query);
+unsigned getCheckedAxis(const TypeQuery &query);
+
+// Compiled code checks these rules itself where a size is `?`, and takes the words from here.
+std::string explainLongWindow(const TypeQuery &query);
+std::string explainBadSlice(const TypeQuery &query, const Subscript &slice, int64_t size);
+std::string explainBadAssignment(const TypeQuery &query);
 
 /// One range for every axis of the tensor of a toy.slice or a toy.update, and one for each new
 /// axis.

@@ -43,39 +43,42 @@ const ToyOp ops::Constant({.name = "toy.constant",
                              return e.copy(e.getOp().getAttr(attr::Elements).getElements());
                            }});
 
-static ToyOp fillRow(StringRef name, RuntimeValue (*evaluate)(const Evaluation &)) {
+static ToyOp fillRow(StringRef name, StringRef help, RuntimeValue (*evaluate)(const Evaluation &)) {
   return ToyOp({.name = name,
                 .operands = atLeast(0),
                 .traits = Math,
                 .builtin = name.split('.').second,
-                .needsStatic = staticFrom<0>,
+                .help = help,
+                .getSizeRole = dimensionsFrom<0>,
                 .inferType = [](const TypeQuery &query) -> Type {
                   return query.getTensorType(query.getDimensions());
                 },
                 .evaluate = evaluate});
 }
 
-const ToyOp ops::Zeros = fillRow("toy.zeros", [](const Evaluation &e) { return e.copy(0.0); });
-const ToyOp ops::Ones = fillRow("toy.ones", [](const Evaluation &e) { return e.copy(1.0); });
+const ToyOp ops::Zeros = fillRow("toy.zeros", "zeros(sizes...): a tensor of zeros",
+                                 [](const Evaluation &e) { return e.copy(0.0); });
+const ToyOp ops::Ones = fillRow("toy.ones", "ones(sizes...): a tensor of ones",
+                                [](const Evaluation &e) { return e.copy(1.0); });
 
-static Type inferSame(const TypeQuery &query) { return query.getTensorType(query.getShape()); }
+static Type inferSame(const TypeQuery &query) { return query.getTypeLikeInput(query.getShape()); }
 
 const ToyOp ops::ZerosLike({.name = "toy.zeros_like",
                             .operands = 1,
-                            .traits = Math,
+                            .traits = Math | OnFields,
                             .builtin = "zeros_like",
+                            .help = "zeros_like(x): zeros with the shape and the element type of x",
                             .inferType = inferSame,
                             .evaluate = [](const Evaluation &e) { return e.copy(0.0); }});
 
 static Type inferRange(const TypeQuery &query) {
-  int64_t begin = query.size() > 1 ? query.getStaticInteger(0, "a bound of 'range'") : 0;
-  int64_t end = query.getStaticInteger(query.size() > 1 ? 1 : 0, "a bound of 'range'");
+  int64_t begin = query.size() > 1 ? query.getInteger(0) : 0;
+  int64_t end = query.getInteger(query.size() > 1 ? 1 : 0);
   int64_t step = query.size() > 2 ? query.getStep(2) : 1;
-  int64_t count = llvm::divideCeilSigned(end - begin, step);
-  if (count < 1)
-    fail("the range from " + std::to_string(begin) + " to " + std::to_string(end) +
-         " is empty, and a dimension must be at least 1");
-  return query.getTensorType({count});
+  if (begin == Dynamic || end == Dynamic)
+    return query.getTensorType({Dynamic});
+  int64_t count = std::max<int64_t>(0, llvm::divideCeilSigned(end - begin, step));
+  return query.getTensorType({count + int64_t(count == Dynamic)}); // That is too many, and no `?`.
 }
 
 static RuntimeValue evaluateRange(const Evaluation &e) {
@@ -85,13 +88,17 @@ static RuntimeValue evaluateRange(const Evaluation &e) {
 }
 
 /// (end), (begin, end) or (begin, end, step)
-const ToyOp ops::Range({.name = "toy.range",
-                        .operands = {1, 3},
-                        .traits = Math,
-                        .builtin = "range",
-                        .needsStatic = staticFrom<0>,
-                        .inferType = inferRange,
-                        .evaluate = evaluateRange});
+const ToyOp ops::Range(
+    {.name = "toy.range",
+     .operands = {1, 3},
+     .traits = Math,
+     .builtin = "range",
+     .help = "range(a, b, step): the whole numbers from a, or 0, to just before b",
+     .needsStatic = staticFrom<2>,
+     .getSizeRole = [](Operation &,
+                       unsigned operand) { return operand < 2 ? "a bound of 'range'" : nullptr; },
+     .inferType = inferRange,
+     .evaluate = evaluateRange});
 
 static void verifyRandom(Operation &op) {
   require(getDefiningOp(op.getOperand(RandomOp::Seed), ops::CheckSeed),
@@ -116,14 +123,16 @@ static RuntimeValue evaluateRandom(const Evaluation &e) {
       [&](int64_t i) { return getRandomElement(uint64_t(e.operands[RandomOp::Seed].number), i); });
 }
 
-const ToyOp ops::Random({.name = "toy.random",
-                         .operands = atLeast(1),
-                         .traits = Math,
-                         .verify = verifyRandom,
-                         .builtin = "random",
-                         .needsStatic = staticFrom<RandomOp::Dimensions>,
-                         .inferType = inferRandom,
-                         .evaluate = evaluateRandom});
+const ToyOp ops::Random(
+    {.name = "toy.random",
+     .operands = atLeast(1),
+     .traits = Math,
+     .verify = verifyRandom,
+     .builtin = "random",
+     .help = "random(seed, sizes...): numbers from 0 up to 1, the same for the same seed",
+     .getSizeRole = dimensionsFrom<RandomOp::Dimensions>,
+     .inferType = inferRandom,
+     .evaluate = evaluateRandom});
 
 //===--- Rearranging ---===//
 
@@ -152,42 +161,89 @@ constexpr OpSyntax ConversionSyntax{
     [](Printer &printer, Operation &op) { printConversion(printer, op, "(", ")"); },
     [](Reader &reader, OperationState &state) { readConversion(reader, state, "(", ")"); }};
 
-/// Gives its operand, but never as a static value.
+/// The interpreter converts every result to its type, so a conversion has nothing left to do.
+static RuntimeValue evaluateConversion(const Evaluation &e) { return e.operands[0]; }
+
+static Type inferCast(const TypeQuery &query) {
+  auto stated = query.op.getResult().getType().cast<TensorType>();
+  return query.getTensorType(query.forgetStatedSizes(Shape(query.getShape())),
+                             stated.isRanked() ? stated.getElementType() : query.getElementType());
+}
+
+/// Gives its operand, but never as a static value. If its result has a type, it takes that one's
+/// element type and `?`s.
 const ToyOp ops::Cast({.name = "toy.cast",
                        .operands = 1,
                        .traits = Math,
                        .syntax = &CastSyntax,
-                       .inferType = inferSame,
-                       .evaluate = [](const Evaluation &e) { return e.operands[0]; }});
+                       .inferType = inferCast,
+                       .evaluate = evaluateConversion});
+
+template <ElementType To> static ToyOp conversionRow(StringRef name, StringRef help) {
+  return ToyOp({.name = name,
+                .operands = 1,
+                .traits = Math | OnFields,
+                .builtin = getInfo(To).name,
+                .help = help,
+                .inferType = [](const TypeQuery &query) -> Type {
+                  return query.getTensorType(query.getShape(), To);
+                },
+                .evaluate = evaluateConversion});
+}
+
+const ToyOp ops::F32 = conversionRow<ElementType::F32>("toy.f32", "f32(x): x, rounded to 32 bits");
+const ToyOp ops::F64 = conversionRow<ElementType::F64>("toy.f64", "f64(x): x, in 64 bits");
+
+static Type inferCastLike(const TypeQuery &query) {
+  return query.getTensorType(query.getShape(), query.getElementType(BinaryOp::Rhs));
+}
+
+const ToyOp ops::CastLike({.name = "toy.cast_like",
+                           .operands = 2,
+                           .traits = Math | OnFields,
+                           .builtin = "cast_like",
+                           .help = "cast_like(v, x): v, with the element type of x",
+                           .inferType = inferCastLike,
+                           .evaluate = evaluateConversion});
 
 static void verifyReshape(Operation &op) {
   require(op.getResult().getType().cast<TensorType>().isRanked(), "needs a result with a shape");
 }
 
-/// A size of -1 is whatever the others leave.
-static Shape getNewShape(const TypeQuery &query) {
-  Shape shape;
+Shape getAskedShape(const TypeQuery &query) {
+  if (query.op.is(ops::ReshapeLike))
+    return Shape(query.getShape(BinaryOp::Rhs));
+  Shape shape(query.op.is(ops::Reshape) ? getShape(query.op.getResult()) : ArrayRef<int64_t>());
+  llvm::replace(shape, Dynamic, int64_t(-1));
   for (unsigned i = ReshapeOp::Dimensions; i < query.size(); ++i)
-    shape.push_back(query.getStaticInteger(i, "a dimension"));
-  if (llvm::count(shape, -1) > 1)
-    fail("only one size can be -1");
-  int64_t left = countElements(query.getShape());
-  for (int64_t size : shape)
-    left = size == -1 ? left : std::max<int64_t>(1, left / checkDimension(size));
-  llvm::replace(shape, int64_t(-1), left);
+    shape.push_back(query.getInteger(i));
   return shape;
 }
 
+std::string explainBadReshape(const TypeQuery &query) {
+  return "cannot reshape " + query.format() + " to " + formatShape(getAskedShape(query)) +
+         ": the element counts differ";
+}
+
+/// A size of -1 is whatever the others leave.
 static Type inferReshape(const TypeQuery &query) {
   bool isDeclaration = query.op.is(ops::Reshape);
-  ArrayRef<int64_t> from = query.getShape();
-  Shape to = isDeclaration ? Shape(getShape(query.op.getResult())) : getNewShape(query);
-  Type type = query.getTensorType(to);
-  bool isFill = isDeclaration && from.empty();
-  if (!isFill && countElements(from) != countElements(to))
-    fail("cannot reshape " + formatShape(from) + " to " + formatShape(to) +
-         ": the element counts differ");
-  return type;
+  Shape shape = getAskedShape(query);
+  int64_t count = countElements(query.getShape());
+  int64_t others = 1;
+  for (int64_t size : shape)
+    others = size == -1 ? others : multiplySizes(others, checkDimension(size));
+  bool isLate = count == Dynamic || llvm::is_contained(shape, Dynamic);
+  size_t open = llvm::count(shape, -1);
+  if (open > 1)
+    fail("only one size can be -1");
+  bool isFill = isDeclaration && query.getShape().empty() && open == 0;
+  if (open > 0 ? others == 0 || (!isLate && count % others != 0)
+               : !isLate && !isFill && count != others)
+    fail(explainBadReshape(query));
+  if (open > 0)
+    llvm::replace(shape, int64_t(-1), isLate ? Dynamic : count / others);
+  return query.getTypeLikeInput(isDeclaration ? query.forgetStatedSizes(shape) : shape);
 }
 
 static RuntimeValue evaluateReshape(const Evaluation &e) {
@@ -203,13 +259,23 @@ const ToyOp ops::Reshape({.name = "toy.reshape",
                           .inferType = inferReshape,
                           .evaluate = evaluateReshape});
 
-const ToyOp ops::ReshapeTo({.name = "toy.reshape_to",
-                            .operands = atLeast(1),
-                            .traits = Math,
-                            .builtin = "reshape",
-                            .needsStatic = staticFrom<ReshapeOp::Dimensions>,
-                            .inferType = inferReshape,
-                            .evaluate = evaluateReshape});
+const ToyOp ops::ReshapeTo(
+    {.name = "toy.reshape_to",
+     .operands = atLeast(1),
+     .traits = Math,
+     .builtin = "reshape",
+     .help = "reshape(x, sizes...): the same elements in a new shape; one size may be -1",
+     .getSizeRole = dimensionsFrom<ReshapeOp::Dimensions>,
+     .inferType = inferReshape,
+     .evaluate = evaluateReshape});
+
+const ToyOp ops::ReshapeLike({.name = "toy.reshape_like",
+                              .operands = 2,
+                              .traits = Math,
+                              .builtin = "reshape_like",
+                              .help = "reshape_like(v, x): the elements of v, in the shape of x",
+                              .inferType = inferReshape,
+                              .evaluate = evaluateReshape});
 
 SmallVector<unsigned> getPermutation(const TypeQuery &query) {
   auto rank = unsigned(query.getShape().size());
@@ -219,8 +285,7 @@ SmallVector<unsigned> getPermutation(const TypeQuery &query) {
   for (unsigned i = 1; i < query.size(); ++i)
     order.push_back(query.getAxis(i));
   if (order.size() != rank || DenseSet<unsigned>(order.begin(), order.end()).size() != rank)
-    fail("'transpose' must be given each axis of shape " + formatShape(query.getShape()) +
-         " once, or none");
+    fail("'transpose' must be given each axis of shape " + query.format() + " once, or none");
   return order;
 }
 
@@ -229,7 +294,7 @@ static Shape permute(ArrayRef<int64_t> list, const TypeQuery &query) {
 }
 
 static Type inferTranspose(const TypeQuery &query) {
-  return query.getTensorType(permute(query.getShape(), query));
+  return query.getTypeLikeInput(permute(query.getShape(), query));
 }
 
 static RuntimeValue evaluateTranspose(const Evaluation &e) {
@@ -248,18 +313,36 @@ const ToyOp ops::Permute({.name = "toy.permute",
                           .operands = atLeast(1),
                           .traits = Math,
                           .builtin = "transpose",
+                          .help = "transpose(x, axes...): the axes in that order, or reversed",
                           .needsStatic = staticFrom<1>,
                           .inferType = inferTranspose,
                           .evaluate = evaluateTranspose});
 
+/// The shape that the first `count` operands share, but along the axis `except`.
+static Shape matchParts(const TypeQuery &query, unsigned count, std::optional<unsigned> except,
+                        const std::string &rule) {
+  Shape result(query.getShape());
+  for (unsigned i = 1; i < count; ++i) {
+    if (query.getShape(i).size() != result.size())
+      fail(rule + query.formatBoth(0, i));
+    for (auto [axis, size] : llvm::enumerate(result)) {
+      // Each is held against the first that has the size in its most exact form.
+      unsigned known = 0;
+      while (query.getShape(known)[axis] != size)
+        ++known;
+      if (axis != except)
+        size = query.match({known, unsigned(axis)}, {i, unsigned(axis)},
+                           [&] { return rule + query.formatBoth(known, i); });
+    }
+  }
+  return result;
+}
+
 static Type inferStack(const TypeQuery &query) {
-  for (unsigned i = 1; i < query.size(); ++i)
-    if (query.getShape(i) != query.getShape(0))
-      fail("the elements of '[...]' must have one shape, but these have " +
-           formatBoth(query.getShape(0), query.getShape(i)));
-  Shape result{int64_t(query.size())};
-  llvm::append_range(result, query.getShape(0));
-  return query.getTensorType(result);
+  Shape result = matchParts(query, query.size(), std::nullopt,
+                            "the elements of '[...]' must have one shape, but these have ");
+  result.insert(result.begin(), query.size());
+  return query.getTensorType(result, query.promote());
 }
 
 static RuntimeValue evaluateStack(const Evaluation &e) {
@@ -275,19 +358,18 @@ const ToyOp ops::Stack({.name = "toy.stack",
                         .evaluate = evaluateStack});
 
 static Type inferConcat(const TypeQuery &query) {
-  unsigned axis = query.getAxis(query.size() - 1);
-  Shape result(query.getShape());
-  for (unsigned i = 1; i + 1 < query.size(); ++i) {
-    Shape part(query.getShape(i));
-    bool hasAxis = part.size() == result.size();
-    int64_t length = hasAxis ? std::exchange(part[axis], result[axis]) : 0;
-    if (part != result)
-      fail("'concat' needs shapes that differ only along axis " + std::to_string(axis) + ", not " +
-           formatBoth(query.getShape(), query.getShape(i)));
-    result[axis] += length;
-    query.getTensorType(result);
+  unsigned parts = query.size() - 1;
+  unsigned axis = query.getAxis(parts);
+  Shape result = matchParts(query, parts, axis,
+                            "'concat' needs shapes that differ only along axis " +
+                                std::to_string(axis) + ", not ");
+  for (unsigned i = 1; i < parts && result[axis] != Dynamic; ++i) {
+    int64_t length = query.getShape(i)[axis];
+    if (length != Dynamic && result[axis] + length > MaxElements)
+      fail("'concat' would give more elements than the limit of 2^53");
+    result[axis] = std::min(result[axis] + length, Dynamic);
   }
-  return query.getTensorType(result);
+  return query.getTensorType(result, query.promote());
 }
 
 /// For each index of the axes before that one, each part gives one stretch of its elements.
@@ -295,7 +377,7 @@ static RuntimeValue evaluateConcat(const Evaluation &e) {
   int64_t stretches = countElements(e.shape.take_front(e.query.getAxis(e.query.size() - 1)));
   RuntimeValue result = makeTensor(e.shape);
   double *next = getMutableElements(result).data();
-  for (int64_t stretch = 0; stretch < stretches; ++stretch)
+  for (int64_t stretch = 0; stretch < stretches && !getElements(result).empty(); ++stretch)
     for (unsigned i = 0; i + 1 < e.operands.size(); ++i) {
       ArrayRef<double> part = getElements(e.operands[i]);
       next = llvm::copy(part.slice(stretch * (part.size() / stretches), part.size() / stretches),
@@ -309,6 +391,7 @@ const ToyOp ops::Concat({.name = "toy.concat",
                          .operands = atLeast(2),
                          .traits = Math | TakesAxis,
                          .builtin = "concat",
+                         .help = "concat(a, b, ..., axis=0): the tensors, joined along an axis",
                          .needsStatic = staticLast,
                          .inferType = inferConcat,
                          .evaluate = evaluateConcat});
@@ -318,7 +401,7 @@ static Type inferTake(const TypeQuery &query) {
   Shape result(query.getShape().take_front(axis));
   llvm::append_range(result, query.getShape(TakeOp::Ids));
   llvm::append_range(result, query.getShape().drop_front(axis + 1));
-  return query.getTensorType(result);
+  return query.getTypeLikeInput(result);
 }
 
 static RuntimeValue evaluateTake(const Evaluation &e) {
@@ -340,6 +423,7 @@ const ToyOp ops::Take({.name = "toy.take",
                        .operands = {2, 3},
                        .traits = OnTensors | TakesAxis,
                        .builtin = "take",
+                       .help = "take(x, ids, axis=0): the parts of x at those positions",
                        .needsStatic = staticFrom<TakeOp::Axis>,
                        .inferType = inferTake,
                        .evaluate = evaluateTake});
@@ -353,6 +437,7 @@ const ToyOp ops::Dim({.name = "toy.dim",
                       .operands = 2,
                       .traits = Math,
                       .builtin = "dim",
+                      .help = "dim(x, axis): the size of an axis",
                       .needsStatic = staticFrom<ReductionOp::Axis>,
                       .inferType = inferDim,
                       .evaluate = [](const Evaluation &e) {

@@ -9,48 +9,96 @@
 
 namespace toy {
 
+std::string explainHugeShape(ArrayRef<int64_t> shape) {
+  return "a tensor of shape " + formatShape(shape) + " has more elements than the limit of 2^53";
+}
+
+/// Whether it fits in memory shows when it is allocated, and fusion may see to it that it never is.
 static void checkShapeLimits(ArrayRef<int64_t> shape) {
   if (shape.size() > MaxRank)
     fail("shape " + formatShape(shape) + " has more axes than the limit of rank 8");
-  // Whether it fits in memory shows when it is allocated, and fusion may see to it that it never
-  // is.
-  double count = 1;
+  int64_t count = 1;
   for (int64_t size : shape)
-    count *= double(size);
-  if (count > 0x1p53)
-    fail("a tensor of shape " + formatShape(shape) + " has more elements than the limit of 2^53");
+    count = size == Dynamic || size == 0 ? count : multiplySizes(count, size);
+  if (count > MaxElements)
+    fail(explainHugeShape(shape));
 }
 
 TypeQuery::TypeQuery(Operation &op) : context(op.getParentFunction().getContext()), op(op) {
   for (Value operand : op.getOperands()) {
     auto tensor = operand.getType().dyn_cast<TensorType>();
     operands.push_back(
-        {tensor ? tensor.getShape() : ArrayRef<int64_t>(), getScalarConstant(operand)});
+        tensor ? OperandInfo{tensor.getShape(), tensor.getElementType(), getScalarConstant(operand)}
+               : OperandInfo{});
   }
 }
 
-TensorType TypeQuery::getTensorType(ArrayRef<int64_t> shape) const {
+TensorType TypeQuery::getTensorType(ArrayRef<int64_t> shape, ElementType type) const {
   checkShapeLimits(shape);
-  return TensorType::get(context, shape);
+  return TensorType::get(context, shape, type);
+}
+
+/// Scalars do not count if another operand has an axis. Among those that count, the widest wins.
+ElementType TypeQuery::promote(unsigned first) const {
+  auto getRank = [](const OperandInfo &operand) {
+    return std::pair(operand.shape.empty(), operand.type);
+  };
+  return std::ranges::min(ArrayRef(operands).drop_front(first), {}, getRank).type;
+}
+
+Shape TypeQuery::forgetStatedSizes(Shape shape) const {
+  for (auto [size, stated] : llvm::zip(shape, toy::getShape(op.getResult())))
+    size = stated == Dynamic && !isRunning ? Dynamic : size;
+  return shape;
+}
+
+int64_t TypeQuery::match(OperandAxis first, OperandAxis second, Explanation explain) const {
+  int64_t a = getShape(first.operand)[first.axis];
+  int64_t b = getShape(second.operand)[second.axis];
+  if (a != Dynamic && b != Dynamic && a != b)
+    fail(explain());
+  if (lateChecks && (a == Dynamic || b == Dynamic))
+    lateChecks->push_back({first, second, explain()});
+  return std::min(a, b);
+}
+
+bool TypeQuery::stretches(OperandAxis of) const {
+  auto type = op.getOperand(of.operand).getType().dyn_cast<TensorType>();
+  bool isKnown = type && of.axis < type.getShape().size();
+  return (isKnown ? type.getShape() : getShape(of.operand))[of.axis] == 1;
+}
+
+void TypeQuery::checkBroadcast(unsigned i, unsigned j, Explanation explain, size_t ignored) const {
+  for (size_t back = ignored + 1; back <= std::min(getShape(i).size(), getShape(j).size());
+       ++back) {
+    OperandAxis first{i, unsigned(getShape(i).size() - back)};
+    OperandAxis second{j, unsigned(getShape(j).size() - back)};
+    if (!stretches(first) && !stretches(second))
+      match(first, second, explain);
+  }
 }
 
 void TypeQuery::requireScalar(unsigned i, StringRef role) const {
   if (!getShape(i).empty())
-    fail(role.str() + " must be a scalar, but this has shape " + formatShape(getShape(i)));
+    fail(role.str() + " must be a scalar, but this has shape " + format(i));
 }
 
-int64_t TypeQuery::getStaticInteger(unsigned i, StringRef role, StringRef hint) const {
-  assert(op.getDefinition().needsStatic(op, i) && "the row must say that this is static");
+int64_t TypeQuery::getStaticInteger(unsigned i, StringRef role) const {
+  assert(needsStatic(op, i) && "the row must say that this is static");
   requireScalar(i, role);
   std::optional<double> value = operands[i].value;
   if (!value)
-    fail(role.str() + " must be static, but this is known only when the program runs" + hint.str());
-  if (!runtime::isWhole(*value))
-    fail(role.str() + " must be a whole number, not " + formatNumber(*value));
-  if (std::abs(*value) > 0x1p53)
-    fail(role.str() + " of " + formatNumber(*value) +
-         " is larger than any memory: the limit is 2^53");
-  return int64_t(*value);
+    fail(role.str() + " must be static, but this is known only when the program runs");
+  return runtime::checkInteger(role, *value);
+}
+
+int64_t TypeQuery::getInteger(unsigned i) const {
+  const char *role = getSizeRole(op, i);
+  if (!role)
+    return getStaticInteger(i, "a dimension");
+  requireScalar(i, role);
+  std::optional<double> value = operands[i].value;
+  return value ? runtime::checkInteger(role, *value) : Dynamic;
 }
 
 int64_t TypeQuery::getStep(unsigned i) const {
@@ -60,16 +108,20 @@ int64_t TypeQuery::getStep(unsigned i) const {
   return step;
 }
 
+std::string explainBadDimension(int64_t size) {
+  return "a dimension must be at least 0, not " + formatSize(size);
+}
+
 int64_t checkDimension(int64_t size) {
-  if (size < 1)
-    fail("a dimension must be at least 1, not " + std::to_string(size));
+  if (size < 0)
+    fail(explainBadDimension(size));
   return size;
 }
 
 Shape TypeQuery::getDimensions(unsigned first) const {
   Shape shape;
   for (unsigned i = first; i < size(); ++i)
-    shape.push_back(checkDimension(getStaticInteger(i, "a dimension")));
+    shape.push_back(checkDimension(getInteger(i)));
   checkShapeLimits(shape);
   return shape;
 }
@@ -78,30 +130,27 @@ unsigned TypeQuery::getAxis(unsigned i, unsigned of) const {
   int64_t axis = i < size() ? getStaticInteger(i, "an axis") : 0;
   auto rank = int64_t(getShape(of).size());
   if (axis < -rank || axis >= rank)
-    fail("axis " + std::to_string(axis) + " is out of range for shape " +
-         formatShape(getShape(of)));
+    fail("axis " + std::to_string(axis) + " is out of range for shape " + format(of));
   return axis < 0 ? axis + rank : axis;
 }
 
-std::optional<Shape> broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
+/// A static size is less than `Dynamic`, so it wins.
+Shape broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
   if (a.size() < b.size())
     std::swap(a, b);
   Shape result(a);
-  for (auto [size, other] : llvm::zip(llvm::reverse(result), llvm::reverse(b))) {
-    if (size != other && size != 1 && other != 1)
-      return std::nullopt;
-    size = std::max(size, other);
-  }
+  for (auto [size, other] : llvm::zip(llvm::reverse(result), llvm::reverse(b)))
+    size = size == 1 || (other != 1 && other < size) ? other : size;
   return result;
 }
 
-void checkCondition(ArrayRef<int64_t> shape) {
-  if (countElements(shape) != 1)
-    fail("a condition must have one element, but this has shape " + formatShape(shape));
+std::string explainBadCondition(ArrayRef<int64_t> shape) {
+  return "a condition must have one element, but this has shape " + formatShape(shape);
 }
 
-std::string formatBoth(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
-  return formatShape(a) + " and " + formatShape(b);
+void checkCondition(ArrayRef<int64_t> shape) {
+  if (!llvm::all_of(shape, [](int64_t size) { return fitsSize(1, size); }))
+    fail(explainBadCondition(shape));
 }
 
 } // namespace toy

@@ -23,6 +23,7 @@ public:
 private:
   void checkDeclaration(const VarDecl &variable);
   void checkAssignment(const AssignStmt &assignment);
+  void checkUnpacking(const UnpackStmt &unpacking);
   void checkReturn(const ReturnStmt &exit);
   void checkResult(const FunctionDecl &function);
 
@@ -33,6 +34,7 @@ private:
     frontend.requireKind(expr, checkValue(expr), wanted);
   }
   void checkTensor(const Expr &expr) { checkIs(expr, frontend.getTensorKind()); }
+  void checkOperands(const Expr &expr, ArrayRef<ExprPtr> operands);
   void checkCall(const CallExpr &call);
   void checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin);
   size_t checkKeywords(const CallExpr &call, const OpDefinition &builtin);
@@ -83,6 +85,8 @@ void Checker::check(const Stmt &stmt) {
     checkDeclaration(declaration->variable);
   else if (const auto *assignment = dyn_cast<AssignStmt>(&stmt))
     checkAssignment(*assignment);
+  else if (const auto *unpacking = dyn_cast<UnpackStmt>(&stmt))
+    checkUnpacking(*unpacking);
   else if (const auto *exit = dyn_cast<ReturnStmt>(&stmt))
     checkReturn(*exit);
   else if (const auto *plain = dyn_cast<ExprStmt>(&stmt))
@@ -103,12 +107,18 @@ void Checker::checkDeclaration(const VarDecl &variable) {
 }
 
 void Checker::checkAssignment(const AssignStmt &assignment) {
-  if (assignment.op == TokenKind::Equal)
-    return checkIs(*assignment.value, checkValue(*assignment.place));
-  size_t errors = diagnostics.getErrorCount();
-  checkTensor(*assignment.place);
-  if (diagnostics.getErrorCount() == errors)
-    checkTensor(*assignment.value);
+  Kind place = checkValue(*assignment.place);
+  Kind value = checkValue(*assignment.value);
+  // In `s += x`, a tensor meets every field.
+  if (assignment.op == TokenKind::Equal || !value.isTensor())
+    frontend.requireKind(*assignment.value, value, place);
+}
+
+void Checker::checkUnpacking(const UnpackStmt &unpacking) {
+  for (const ExprPtr &place : unpacking.places)
+    checkValue(*place);
+  if (checkValue(*unpacking.value).isKnown())
+    structs->checkUnpacking(frontend, unpacking);
 }
 
 void Checker::checkReturn(const ReturnStmt &exit) {
@@ -152,8 +162,27 @@ void Checker::checkAny(const Expr &expr) {
     if (llvm::count_if(expr.children,
                        [](const ExprPtr &child) { return isa<EllipsisExpr>(*child); }) > 1)
       diagnostics.error(expr.loc, "an index can have only one '...'");
-    for (const ExprPtr &child : expr.children)
-      checkIs(*child, isa<StructLiteral>(expr) ? Kind() : frontend.getTensorKind());
+    checkOperands(expr, expr.children);
+  }
+}
+
+/// The structs among them must all mix with one another.
+void Checker::checkOperands(const Expr &expr, ArrayRef<ExprPtr> operands) {
+  size_t fieldwise = getFieldwiseOperands(expr, frontend.bindings).size();
+  bool takesAnything =
+      isa<StructLiteral>(expr) ||
+      (getOperation(expr, frontend.bindings) == &ops::Sum && expr.children.size() == 1);
+  SmallVector<Kind, 2> earlier;
+  for (auto [i, operand] : llvm::enumerate(operands)) {
+    Kind kind = checkValue(*operand);
+    if (takesAnything || !kind.isStruct())
+      continue;
+    if (i >= fieldwise)
+      frontend.requireKind(*operand, kind, frontend.getTensorKind());
+    for (Kind other : earlier)
+      frontend.requireKind(*operand, kind, other);
+    if (i < fieldwise)
+      earlier.push_back(kind);
   }
 }
 
@@ -258,8 +287,10 @@ void Checker::checkBuiltinCall(const CallExpr &call, const OpDefinition &builtin
       return;
     }
   }
+  if (&builtin != &ops::Print)
+    return checkOperands(call, arguments);
   for (const ExprPtr &argument : arguments)
-    if (&builtin != &ops::Print || !isa<StringExpr>(*argument))
+    if (!isa<StringExpr>(*argument))
       checkTensor(*argument);
 }
 

@@ -11,7 +11,10 @@ LogicalResult Frontend::check() {
     return failure();
   if (language.structs)
     language.structs->declareStructs(*this);
+  for (const auto &constant : file.constants)
+    kinds[constant.get()] = getTensorKind();
   resolveNames(*this);
+  evaluateConstants(*this);
   checkKinds(*this);
   if (language.targets)
     language.targets->checkFunctions(*this);
@@ -55,6 +58,8 @@ struct FeatureUses {
     ast::walk(body, [&](const ast::Stmt &stmt) {
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         visit(declaration->variable);
+      else if (isa<ast::UnpackStmt>(stmt))
+        keepFirst(structs, stmt.loc);
     });
     ast::walkExpressions(body, [&](const ast::Expr &expr) { visit(expr); });
   }

@@ -29,6 +29,8 @@ struct Bindings {
   using Variables = llvm::SmallSetVector<const ast::VarDecl *, 4>;
 
   DenseMap<const ast::VariableExpr *, const ast::VarDecl *> variables;
+  /// The value of each constant that is not in error.
+  DenseMap<const ast::VarDecl *, double> constants;
   /// A call is in one of these two, unless it is in error.
   DenseMap<const ast::CallExpr *, const ast::FunctionDecl *> callees;
   DenseMap<const ast::CallExpr *, const OpDefinition *> builtins;
@@ -49,7 +51,7 @@ struct Kind {
 
   Type type;
   const ast::StructDecl *decl = nullptr; // Where a struct's field names come from, if it has any.
-  const ast::StructLiteral *literal = nullptr; // A bare `{...}` has none, but its fields may.
+  const Kind *fields = nullptr;          // A bare `{...}` has none, but its fields may.
 };
 
 /// "a tensor", "nothing", "struct 'Point'".
@@ -89,6 +91,9 @@ public:
   Kind getTensorKind() const { return {TensorType::getUnranked(context)}; }
   Kind getNothingKind() const { return {NoneType::get(context)}; }
 
+  /// Keeps a list of kinds for as long as it lives itself.
+  const Kind *keep(ArrayRef<Kind> kinds) { return kinds.copy(arena).data(); }
+
   const ast::File &file;
   const Language &language;
   Context &context;
@@ -97,14 +102,19 @@ public:
 
 protected:
   // The kinds that have been worked out.
-  DenseMap<const ast::VarDecl *, Kind> variableKinds;
+  DenseMap<const void *, Kind> kinds; // Of variables, and of expressions that have operands.
   DenseMap<const ast::FunctionDecl *, Kind> resultKinds;
 
 private:
   Kind getCallKind(const ast::CallExpr &call);
+  Kind getKindOfArithmetic(const ast::Expr &expr);
+  Kind findKind(const ast::VarDecl &variable);
+  Kind remember(const void *node, function_ref<Kind()> find);
   std::optional<Kind> findResultKind(const ast::FunctionDecl &function);
 
   DenseSet<const ast::FunctionDecl *> searched;
+  std::vector<const void *> provisional;
+  llvm::BumpPtrAllocator arena;
 };
 
 // The steps of Frontend::check. Each can also take a statement that stands in no function.
@@ -115,5 +125,18 @@ LogicalResult refuseLaterFeatures(Frontend &frontend, const ast::Stmt *statement
 void resolveNames(Frontend &frontend, const ast::Stmt *statement = nullptr,
                   ArrayRef<const ast::VarDecl *> variables = {});
 void checkKinds(Frontend &frontend, const ast::Stmt *statement = nullptr);
+
+void evaluateConstants(Frontend &frontend);
+
+/// The operation that an operator or a call of a builtin stands for. Null for anything else, and
+/// for
+/// `&&` and `||`.
+const OpDefinition *getOperation(const ast::Expr &expr, const Bindings &bindings);
+
+/// Those of an expression's operands that may be structs, to be taken field by field.
+ArrayRef<ast::ExprPtr> getFieldwiseOperands(const ast::Expr &expr, const Bindings &bindings);
+
+/// For a function that has been checked.
+void warnOfLostWork(Frontend &frontend, const ast::FunctionDecl &function);
 
 } // namespace toy

@@ -25,6 +25,8 @@ public:
   /// Like emit, but a `{...}` becomes a struct of this kind.
   Value emitAs(const ast::Expr &expr, Kind kind);
   Value emitCall(const ast::FunctionDecl &callee, ArrayRef<Value> arguments);
+  Value create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
+               AttributeList attributes = {});
   Value createNumber(Location loc, double number);
   Values read(Variables variables) const;
   void bind(Variables variables, ArrayRef<Value> newValues);
@@ -52,8 +54,6 @@ private:
   SmallVector<Type> getTypesOf(Variables variables);
 
   // IRGenExpressions.cpp
-  Value create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
-               AttributeList attributes = {});
   Values emitAll(ArrayRef<ast::ExprPtr> exprs);
   Value emitBinary(const ast::BinaryExpr &binary);
   Value emitShortCircuit(const ast::BinaryExpr &binary);
@@ -76,6 +76,9 @@ private:
   Value emitRead(const Step &step);
   Value emitWrite(const Step &step, Value value);
   void emitAssignment(const ast::AssignStmt &assignment);
+  void emitUnpacking(const ast::UnpackStmt &unpacking);
+  void emitSubscriptsAhead(const ast::Expr &place);
+  void assign(const ast::Expr &place, ArrayRef<Step> path, Value value, Location loc);
 
   Module &module;
   DenseMap<const ast::FunctionDecl *, Function> functions;
@@ -84,6 +87,7 @@ private:
   const ast::Stmt *innermostLoop = nullptr;
   size_t firstLocalOfLoop = 0;
   DenseSet<Value> mayBeStatic;
+  DenseMap<const ast::Expr *, Value> emittedAhead;
 };
 
 /// The operation for `+`, `+=` and so on.

@@ -26,6 +26,8 @@ const OpDefinition &getOperatorOp(TokenKind op) {
 Value IRGen::create(Location loc, const OpDefinition &definition, ArrayRef<Value> operands,
                     AttributeList attributes) {
   builder.setLoc(loc);
+  if (!llvm::all_of(operands, [](Value operand) { return operand.getType().isa<TensorType>(); }))
+    return frontend.language.structs->emitOnFields(*this, definition, operands);
   if (definition.results.isExactly(0)) {
     builder.create(definition, operands, {}, std::move(attributes));
     return {};
@@ -59,6 +61,8 @@ Value IRGen::emitAs(const ast::Expr &expr, Kind kind) {
 }
 
 Value IRGen::emit(const ast::Expr &expr) {
+  if (Value value = emittedAhead.lookup(&expr))
+    return value;
   // However long a literal of numbers is, it is one operation.
   if (std::optional<ast::NumericLiteral> literal = ast::getNumericLiteral(expr)) {
     if (literal->shape.empty())
@@ -68,11 +72,14 @@ Value IRGen::emit(const ast::Expr &expr) {
     return createConstant(builder,
                           DenseElementsAttr::get(frontend.context, type, literal->elements));
   }
-  if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
-    return values.lookup(frontend.bindings.variables.lookup(use));
+  if (const auto *use = dyn_cast<ast::VariableExpr>(&expr)) {
+    const ast::VarDecl *variable = frontend.bindings.variables.lookup(use);
+    auto constant = frontend.bindings.constants.find(variable);
+    return constant == frontend.bindings.constants.end() ? values.lookup(variable)
+                                                         : createNumber(expr.loc, constant->second);
+  }
   if (const auto *unary = dyn_cast<ast::UnaryExpr>(&expr))
-    return create(expr.loc, unary->op == TokenKind::Minus ? ops::Neg : ops::Not,
-                  emit(unary->getOperand()));
+    return create(expr.loc, *getOperation(expr, frontend.bindings), emit(unary->getOperand()));
   if (const auto *binary = dyn_cast<ast::BinaryExpr>(&expr))
     return emitBinary(*binary);
   if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
@@ -137,7 +144,8 @@ Value IRGen::emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin)
     return emitAlongAxis(call, builtin);
   if (builtin.traits & TakesPath) {
     const auto &path = cast<ast::StringExpr>(*arguments.consume_front());
-    Values operands = arguments.empty() ? emitShapeOfFile(path) : emitAll(arguments);
+    Values operands =
+        arguments.empty() && &builtin == &ops::Load ? emitShapeOfFile(path) : emitAll(arguments);
     return create(call.loc, builtin, operands, {{attr::Path, builder.getStringAttr(path.value)}});
   }
   Values operands = emitAll(arguments);

@@ -73,10 +73,10 @@ void IRGen::emitSubscript(const ast::Expr &subscript, int64_t position, Step &st
 
 /// Emits everything up to the last step of `expr`, but does not read the place itself.
 SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
+  if (!isa<ast::FieldExpr, ast::IndexExpr>(expr))
+    return {};
   const ast::Expr &base = *expr.children.front();
-  SmallVector<Step, 2> path;
-  if (isa<ast::FieldExpr, ast::IndexExpr>(base))
-    path = emitPath(base);
+  SmallVector<Step, 2> path = emitPath(base);
 
   // `a[i][j]` is `a[i, j]`, which saves copying a row.
   bool continuesIndices = isa<ast::IndexExpr>(expr) && isa<ast::IndexExpr>(base) &&
@@ -103,29 +103,58 @@ Value IRGen::emitWrite(const Step &step, Value value) {
                 {{attr::Subscripts, SubscriptsAttr::get(frontend.context, step.list.subscripts)}});
 }
 
-void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
-  const ast::Expr &place = *assignment.place;
+void IRGen::assign(const ast::Expr &place, ArrayRef<Step> path, Value value, Location loc) {
+  for (const Step &step : llvm::reverse(path)) {
+    builder.setLoc(loc);
+    value = emitWrite(step, value);
+  }
+  // A variable that a loop assigns is static nowhere in that loop, not even just after `n = 3`.
   const ast::VarDecl *variable = frontend.bindings.variables.lookup(ast::getPlaceRoot(place));
-  SmallVector<Step, 2> path;
-  if (!isa<ast::VariableExpr>(place))
-    path = emitPath(place);
+  if (innermostLoop && mayBeStatic.contains(value) && value.getType().isa<TensorType>() &&
+      llvm::is_contained(getAssigned(*innermostLoop), variable))
+    value = create(loc, ops::Cast, value);
+  values[variable] = value;
+}
 
+void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
+  SmallVector<Step, 2> path = emitPath(*assignment.place);
   Value old;
   if (assignment.op != TokenKind::Equal)
-    old = path.empty() ? values[variable] : emitRead(path.back());
+    old = path.empty() ? emit(*assignment.place) : emitRead(path.back());
   Value value = emit(*assignment.value);
   if (old)
     value = create(assignment.loc, getOperatorOp(assignment.op), {old, value});
-  for (const Step &step : llvm::reverse(path)) {
-    builder.setLoc(assignment.loc);
-    value = emitWrite(step, value);
-  }
+  assign(*assignment.place, path, value, assignment.loc);
+}
 
-  // A variable that a loop assigns is static nowhere in that loop, not even just after `n = 3`.
-  if (innermostLoop && mayBeStatic.contains(value) && value.getType().isa<TensorType>() &&
-      llvm::is_contained(getAssigned(*innermostLoop), variable))
-    value = create(assignment.loc, ops::Cast, value);
-  values[variable] = value;
+void IRGen::emitSubscriptsAhead(const ast::Expr &place) {
+  if (isa<ast::VariableExpr>(place))
+    return;
+  emitSubscriptsAhead(*place.children.front());
+  for (const ast::ExprPtr &subscript : llvm::drop_begin(place.children)) {
+    SmallVector<const ast::Expr *> bounds = {subscript.get()};
+    if (const auto *slice = dyn_cast<ast::SliceExpr>(subscript.get())) {
+      const ast::Expr *length = getWindowLength(*slice);
+      bounds = {slice->getLower(), length ? length : slice->getUpper(), slice->getStep()};
+    }
+    for (const ast::Expr *bound : bounds)
+      if (bound && !isa<ast::EllipsisExpr>(bound) && !frontend.bindings.newAxes.contains(bound))
+        emittedAhead.try_emplace(bound, emit(*bound));
+  }
+}
+
+/// In `i, x[i] = s;` the subscript is the old `i`. But a later place may be in the variable that an
+/// earlier one has changed, so its path is followed only when its turn comes.
+void IRGen::emitUnpacking(const ast::UnpackStmt &unpacking) {
+  for (const ast::ExprPtr &place : unpacking.places)
+    emitSubscriptsAhead(*place);
+  Value whole = emit(*unpacking.value);
+  builder.setLoc(unpacking.loc);
+  Values parts = frontend.language.structs->emitParts(*this, whole);
+  for (auto [variable, part] : llvm::zip(unpacking.variables, parts))
+    values[&variable] = part;
+  for (auto [place, part] : llvm::zip(unpacking.places, parts))
+    assign(*place, emitPath(*place), part, unpacking.loc);
 }
 
 } // namespace toy

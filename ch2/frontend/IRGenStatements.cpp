@@ -71,11 +71,15 @@ void IRGen::emitDestructions(size_t firstLocal, const ast::VarDecl *moved) {
 }
 
 void IRGen::emit(const ast::Stmt &stmt) {
+  for (const ast::VarDecl *variable : getAssigned(stmt))
+    module.joinedVariables[stmt.loc.getPointer()].push_back(variable->name);
   switch (stmt.tag) {
   case ast::Stmt::Tag::Declaration:
     return emitDeclaration(cast<ast::DeclarationStmt>(stmt).variable);
   case ast::Stmt::Tag::Assign:
     return emitAssignment(cast<ast::AssignStmt>(stmt));
+  case ast::Stmt::Tag::Unpack:
+    return emitUnpacking(cast<ast::UnpackStmt>(stmt));
   case ast::Stmt::Tag::If:
     return emitIf(cast<ast::IfStmt>(stmt));
   case ast::Stmt::Tag::For:
@@ -127,18 +131,7 @@ void IRGen::emitLoopBody(Block &block, const ast::Stmt &loop, const ast::BlockSt
   llvm::SaveAndRestore<const ast::Stmt *> inside(innermostLoop, &loop);
   llvm::SaveAndRestore locals(firstLocalOfLoop, structLocals.size());
   emitRegion(block, &body, getAssigned(loop));
-  Operation &last = block.getTerminator();
-  if (!isJump(last))
-    return;
-  // A loop's body ends in a yield, so a jump that is always taken goes inside an `if 1`.
-  Builder::InsertionGuard guard(builder);
-  builder.setInsertionPoint(last);
-  Operation &branch = builder.create(ops::If, createNumber(last.getLoc(), 1));
-  builder.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
-  builder.insert(&last);
-  emitRegion(branch.getRegion(1).emplaceBlock(), nullptr, {});
-  builder.setInsertionPointToEnd(block);
-  builder.create(ops::Yield, block.getArguments(isa<ast::ForStmt>(loop) ? 1 : 0));
+  guardFinalJump(builder, block);
 }
 
 void IRGen::emitRegion(Block &block, const ast::BlockStmt *body, Variables yielded) {

@@ -1,4 +1,6 @@
 // Works out the kind of an expression, a variable, or a function's result, on demand.
+#include "ch2/dialect/Ops.h"
+#include "ch2/frontend/IRGen.h"
 #include "ch2/frontend/Seams.h"
 
 namespace toy {
@@ -11,18 +13,60 @@ std::string describe(Kind kind) {
   return kind.isTensor() ? "a tensor" : "nothing";
 }
 
+const OpDefinition *getOperation(const ast::Expr &expr, const Bindings &bindings) {
+  if (const auto *unary = dyn_cast<ast::UnaryExpr>(&expr))
+    return unary->op == TokenKind::Minus ? &ops::Neg : &ops::Not;
+  if (const auto *binary = dyn_cast<ast::BinaryExpr>(&expr))
+    return binary->op == TokenKind::AndAnd || binary->op == TokenKind::OrOr
+               ? nullptr
+               : &getOperatorOp(binary->op);
+  return bindings.builtins.lookup(dyn_cast<ast::CallExpr>(&expr));
+}
+
+ArrayRef<ast::ExprPtr> getFieldwiseOperands(const ast::Expr &expr, const Bindings &bindings) {
+  const OpDefinition *op = getOperation(expr, bindings);
+  if (!op || (op->traits & OnFields) == 0)
+    return {};
+  return op->element.compute ? ArrayRef(expr.children) : ArrayRef(expr.children).take_front();
+}
+
+/// While a search for a result is under way, "unknown" may only mean "not yet".
+Kind Frontend::remember(const void *node, function_ref<Kind()> find) {
+  if (auto known = kinds.find(node); known != kinds.end())
+    return known->second;
+  Kind kind = find();
+  if (!searched.empty())
+    provisional.push_back(node);
+  return kinds[node] = kind;
+}
+
 Kind Frontend::getKind(const ast::Expr &expr) {
   if (const auto *use = dyn_cast<ast::VariableExpr>(&expr)) {
     const ast::VarDecl *variable = bindings.variables.lookup(use);
     return variable ? getKind(*variable) : Kind();
   }
+  if (language.structs && !getFieldwiseOperands(expr, bindings).empty())
+    return remember(&expr, [&] { return getKindOfArithmetic(expr); });
   if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
     return getCallKind(*call);
   if (const auto *field = dyn_cast<ast::FieldExpr>(&expr))
     return language.structs->getFieldKind(*this, *field);
   if (const auto *literal = dyn_cast<ast::StructLiteral>(&expr))
-    return language.structs->getLiteralKind(*this, *literal);
+    return remember(&expr, [&] { return language.structs->getLiteralKind(*this, *literal); });
   return isa<ast::StringExpr>(expr) ? Kind() : getTensorKind();
+}
+
+/// It is a struct if any operand is.
+Kind Frontend::getKindOfArithmetic(const ast::Expr &expr) {
+  Kind result = getTensorKind();
+  for (const ast::ExprPtr &operand : getFieldwiseOperands(expr, bindings)) {
+    Kind kind = getKind(*operand);
+    if (result.isStruct())
+      result = language.structs->mergeNames(*this, result, kind);
+    else if (kind.isStruct() || !kind.isKnown())
+      result = kind;
+  }
+  return result;
 }
 
 Kind Frontend::getCallKind(const ast::CallExpr &call) {
@@ -33,20 +77,18 @@ Kind Frontend::getCallKind(const ast::CallExpr &call) {
 }
 
 Kind Frontend::getKind(const ast::VarDecl &variable) {
-  if (auto known = variableKinds.find(&variable); known != variableKinds.end())
-    return known->second;
   if (!variable.structName.empty())
     return language.structs->getDeclaredKind(variable.structName);
+  return remember(&variable, [&] { return findKind(variable); });
+}
+
+Kind Frontend::findKind(const ast::VarDecl &variable) {
+  if (variable.whole)
+    return language.structs->getPartKind(*this, getKind(*variable.whole), variable.part);
   if (!variable.initializer || !variable.shape.empty())
     return getTensorKind();
-
   Kind kind = getKind(*variable.initializer);
-  if (kind.isNothing())
-    kind = {};
-  // While a search is under way, "unknown" may only mean "not yet".
-  if (kind.isKnown() || searched.empty())
-    variableKinds[&variable] = kind;
-  return kind;
+  return kind.isNothing() ? Kind() : kind;
 }
 
 /// Skips each `return` whose kind hangs on a function that is still being searched. Gives nullopt
@@ -64,8 +106,9 @@ std::optional<Kind> Frontend::findResultKind(const ast::FunctionDecl &function) 
       return;
     if (result && result->type != kind.type)
       result = Kind();
-    else if (!result || !result->decl)
-      result = kind;
+    else
+      result =
+          result && kind.isStruct() ? language.structs->mergeNames(*this, *result, kind) : kind;
   });
   return hasReturn ? result : getNothingKind();
 }
@@ -85,6 +128,8 @@ Kind Frontend::getResultKind(const ast::FunctionDecl &function) {
         if (Kind kind = resultKinds.lookup(other); kind.isStruct() && !kind.decl)
           resultKinds.erase(other);
     searched.clear();
+    for (const void *node : std::exchange(provisional, {}))
+      kinds.erase(node);
     // With no error to explain it, the function only ever returns what it gets from itself.
     if (!result)
       result = diagnostics.getErrorCount() == 0 ? getTensorKind() : Kind();

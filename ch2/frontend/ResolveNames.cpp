@@ -1,4 +1,5 @@
 // Binds each variable and call to its declaration, and lists what each `if` and loop assigns.
+#include "ch2/frontend/Imports.h"
 #include "ch2/frontend/Seams.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -14,10 +15,14 @@ public:
       : frontend(frontend), bindings(frontend.bindings), diagnostics(frontend.diagnostics) {}
 
   void declare(const FunctionDecl &decl);
+  void declareConstant(const VarDecl &constant);
+  void resolveConstant(const VarDecl &constant);
   void resolve(const FunctionDecl &decl);
   void resolveAlone(const Stmt &stmt, ArrayRef<const VarDecl *> variables);
 
 private:
+  template <typename Decl> using Table = llvm::StringMap<SmallVector<const Decl *, 1>>;
+
   struct Scope {
     const Stmt *owner; // The `if` or loop whose body this is, if any.
     llvm::StringMap<const VarDecl *> variables;
@@ -26,17 +31,22 @@ private:
   void declare(const VarDecl &variable);
   void resolveBlock(const BlockStmt &block, const Stmt *owner, ArrayRef<VarDecl> variables = {});
   void resolve(const Stmt &stmt);
+  void resolve(const Expr &root, bool isPlace);
   const VarDecl *lookup(StringRef name) const;
+  template <typename Decl>
+  SmallVector<const Decl *, 1> getVisible(const Table<Decl> &table, StringRef name) const;
   void findNewAxes(const IndexExpr &index);
   void resolveVariable(const VariableExpr &use, bool isAssigned);
   void resolveCall(const CallExpr &call);
-  void recordAssignment(const AssignStmt &assignment);
+  void recordAssignment(const Expr &place);
   NamesInSight getNamesInSight() const;
 
   Frontend &frontend;
   Bindings &bindings;
   Diagnostics &diagnostics;
-  llvm::StringMap<SmallVector<const FunctionDecl *, 1>> functions;
+  Table<FunctionDecl> functions;
+  Table<VarDecl> constants;
+  const Origin *origin = nullptr; // Of the code in hand.
   const FunctionDecl *function = nullptr;
   std::vector<Scope> scopes;
   llvm::StringSet<> reportedNames; // In this function; one unknown name is one mistake.
@@ -49,12 +59,39 @@ void Resolver::declare(const FunctionDecl &decl) {
   }
   TargetSeam *targets = frontend.language.targets;
   for (const FunctionDecl *earlier : functions[decl.name])
-    if (!targets || !targets->canOverload(*earlier, decl)) {
+    if (isLibrary(earlier->origin) == isLibrary(decl.origin) &&
+        (!targets || !targets->canOverload(*earlier, decl))) {
       diagnostics.error(decl.nameLoc, "function '" + decl.name + "' is already defined")
           .note(earlier->nameLoc, "previous declaration is here");
       return;
     }
   functions[decl.name].push_back(&decl);
+}
+
+void Resolver::declareConstant(const VarDecl &constant) {
+  for (const VarDecl *earlier : constants[constant.name])
+    if (isLibrary(earlier->origin) == isLibrary(constant.origin)) {
+      diagnostics.error(constant.loc, "constant '" + constant.name + "' is already defined")
+          .note(earlier->loc, "previous declaration is here");
+      return;
+    }
+  constants[constant.name].push_back(&constant);
+}
+
+void Resolver::resolveConstant(const VarDecl &constant) {
+  origin = constant.origin;
+  walk(*constant.initializer, [&](const Expr &expr) {
+    if (const auto *call = dyn_cast<CallExpr>(&expr);
+        call && getVisible(functions, call->callee).empty())
+      bindings.builtins[call] = frontend.language.builtins.lookup(call->callee);
+    const auto *use = dyn_cast<VariableExpr>(&expr);
+    const VarDecl *other = use ? lookup(use->name) : nullptr;
+    if (other && other->origin == origin && other->loc.getPointer() >= constant.loc.getPointer())
+      diagnostics.error(use->loc,
+                        "a constant can use only earlier ones, and '" + use->name + "' is not");
+    else if (use)
+      resolveVariable(*use, /*isAssigned=*/false);
+  });
 }
 
 void Resolver::declare(const VarDecl &variable) {
@@ -67,6 +104,7 @@ void Resolver::declare(const VarDecl &variable) {
 
 void Resolver::resolve(const FunctionDecl &decl) {
   function = &decl;
+  origin = decl.origin;
   reportedNames.clear();
   resolveBlock(*decl.body, nullptr, decl.parameters);
 }
@@ -89,23 +127,26 @@ void Resolver::resolveBlock(const BlockStmt &block, const Stmt *owner,
   scopes.pop_back();
 }
 
-void Resolver::resolve(const Stmt &stmt) {
-  const auto *assignment = dyn_cast<AssignStmt>(&stmt);
-  for (const Expr *root : getExpressions(stmt))
-    walk(*root, [&](const Expr &expr) {
-      if (const auto *use = dyn_cast<VariableExpr>(&expr))
-        resolveVariable(*use, assignment && use == assignment->place.get());
-      else if (const auto *call = dyn_cast<CallExpr>(&expr))
-        resolveCall(*call);
-      else if (const auto *index = dyn_cast<IndexExpr>(&expr))
-        findNewAxes(*index);
-    });
+void Resolver::resolve(const Expr &root, bool isPlace) {
+  walk(root, [&](const Expr &expr) {
+    if (const auto *use = dyn_cast<VariableExpr>(&expr))
+      resolveVariable(*use, isPlace && use == &root);
+    else if (const auto *call = dyn_cast<CallExpr>(&expr))
+      resolveCall(*call);
+    else if (const auto *index = dyn_cast<IndexExpr>(&expr))
+      findNewAxes(*index);
+  });
+  if (isPlace)
+    recordAssignment(root);
+}
 
-  if (assignment) {
-    recordAssignment(*assignment);
-  } else if (const auto *declaration = dyn_cast<DeclarationStmt>(&stmt)) {
-    declare(declaration->variable);
-  } else if (const auto *block = dyn_cast<BlockStmt>(&stmt)) {
+void Resolver::resolve(const Stmt &stmt) {
+  for (auto [i, root] : llvm::enumerate(getExpressions(stmt)))
+    resolve(*root, /*isPlace=*/i < getPlaces(stmt).size());
+  for (const VarDecl &variable : getDeclared(stmt))
+    declare(variable);
+
+  if (const auto *block = dyn_cast<BlockStmt>(&stmt)) {
     resolveBlock(*block, nullptr);
   } else if (const auto *branch = dyn_cast<IfStmt>(&stmt)) {
     resolveBlock(*branch->thenBlock, &stmt);
@@ -128,7 +169,18 @@ const VarDecl *Resolver::lookup(StringRef name) const {
   for (const Scope &scope : llvm::reverse(scopes))
     if (const VarDecl *variable = scope.variables.lookup(name))
       return variable;
-  return nullptr;
+  SmallVector<const VarDecl *, 1> visible = getVisible(constants, name);
+  return visible.empty() ? nullptr : visible.front();
+}
+
+/// A program's own definitions hide those of the standard library.
+template <typename Decl>
+SmallVector<const Decl *, 1> Resolver::getVisible(const Table<Decl> &table, StringRef name) const {
+  SmallVector<const Decl *, 1> visible = table.lookup(name);
+  llvm::erase_if(visible, [&](const Decl *decl) { return !isVisible(decl->origin, origin); });
+  if (visible.size() > 1)
+    llvm::erase_if(visible, [](const Decl *decl) { return isLibrary(decl->origin); });
+  return visible;
 }
 
 void Resolver::findNewAxes(const IndexExpr &index) {
@@ -146,8 +198,8 @@ void Resolver::resolveVariable(const VariableExpr &use, bool isAssigned) {
 }
 
 /// Every `if` and loop between the assignment and the declaration has to carry the new value out.
-void Resolver::recordAssignment(const AssignStmt &assignment) {
-  const VariableExpr *root = getPlaceRoot(*assignment.place);
+void Resolver::recordAssignment(const Expr &place) {
+  const VariableExpr *root = getPlaceRoot(place);
   const VarDecl *variable = bindings.variables.lookup(root);
   if (!variable)
     return;
@@ -161,14 +213,16 @@ void Resolver::recordAssignment(const AssignStmt &assignment) {
     if (scope.owner)
       bindings.assigned[scope.owner].insert(variable);
   }
+  diagnostics.error(root->loc, "constant '" + root->name + "' cannot be assigned")
+      .note(variable->loc, "it is declared here");
 }
 
 void Resolver::resolveCall(const CallExpr &call) {
   const Language &language = frontend.language;
-  if (auto named = functions.find(call.callee); named != functions.end()) {
+  if (auto named = getVisible(functions, call.callee); !named.empty()) {
     bindings.callees[&call] =
-        language.targets ? language.targets->chooseOverload(frontend, function, call, named->second)
-                         : named->second.front();
+        language.targets ? language.targets->chooseOverload(frontend, function, call, named)
+                         : named.front();
   } else if (auto builtin = language.builtins.find(call.callee);
              builtin != language.builtins.end() && !call.isLaunch()) {
     bindings.builtins[&call] = builtin->second;
@@ -184,7 +238,12 @@ NamesInSight Resolver::getNamesInSight() const {
     return names;
   for (const Scope &scope : scopes)
     llvm::append_range(names.variables, scope.variables.keys());
-  llvm::append_range(names.functions, functions.keys());
+  for (StringRef name : constants.keys())
+    if (!getVisible(constants, name).empty())
+      names.variables.push_back(name);
+  for (StringRef name : functions.keys())
+    if (!getVisible(functions, name).empty())
+      names.functions.push_back(name);
   return names;
 }
 
@@ -194,8 +253,12 @@ void resolveNames(Frontend &frontend, const Stmt *statement, ArrayRef<const VarD
   Resolver resolver(frontend);
   for (const auto &function : frontend.file.functions)
     resolver.declare(*function);
+  for (const auto &constant : frontend.file.constants)
+    resolver.declareConstant(*constant);
   if (statement)
     return resolver.resolveAlone(*statement, variables);
+  for (const auto &constant : frontend.file.constants)
+    resolver.resolveConstant(*constant);
   for (const FunctionDecl *function : getAllFunctions(frontend.file))
     resolver.resolve(*function);
 }

@@ -20,6 +20,13 @@ public:
   virtual Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) = 0;
   virtual Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) = 0;
 
+  /// Of a struct with no names of its own.
+  virtual Kind getBareKind(Frontend &frontend, ArrayRef<Kind> fields) = 0;
+  virtual Kind getPartKind(Frontend &frontend, Kind whole, size_t part) = 0;
+  /// `first`, with the field names of `second` where it has none.
+  virtual Kind mergeNames(Frontend &frontend, Kind first, Kind second) = 0;
+
+  virtual void checkUnpacking(Frontend &frontend, const ast::UnpackStmt &unpacking) = 0;
   virtual void checkStructName(Frontend &frontend, const ast::VarDecl &variable) = 0;
   virtual void checkField(Frontend &frontend, const ast::FieldExpr &field) = 0;
   /// Checks that `value` can start a variable that is declared as a struct.
@@ -31,6 +38,10 @@ public:
   virtual Value emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) = 0;
   virtual Value emitGetField(IRGen &gen, Value base, const ast::FieldExpr &field) = 0;
   virtual Value emitSetField(IRGen &gen, Value base, const ast::FieldExpr &field, Value value) = 0;
+  virtual Values emitParts(IRGen &gen, Value whole) = 0;
+  /// For an operation of which some operand is a struct.
+  virtual Value emitOnFields(IRGen &gen, const OpDefinition &definition,
+                             ArrayRef<Value> operands) = 0;
   /// Runs as a variable that holds a struct leaves its scope.
   virtual void emitDestruction(IRGen &gen, Value value, Kind kind) = 0;
 };

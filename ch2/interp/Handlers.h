@@ -10,7 +10,9 @@ namespace toy {
 struct Evaluation {
   Execution &operands;
   const TypeQuery &query;
-  ArrayRef<int64_t> shape; // Of the result.
+  // Of the result. It is rounded to this type afterwards.
+  ArrayRef<int64_t> shape;
+  ElementType type;
 
   Operation &getOp() const { return operands.getOp(); }
 
@@ -23,6 +25,9 @@ struct Evaluation {
 
   RuntimeValue copy(ArrayRef<double> elements) const { return makeTensor(shape, elements); }
 };
+
+/// The bytes that `save` writes after its header.
+std::string encodeElements(ArrayRef<double> elements, ElementType type);
 
 /// Null for a terminator that only hands values to its parent.
 Handler makeHandler(const OpDefinition &definition);

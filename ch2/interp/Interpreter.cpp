@@ -60,13 +60,17 @@ Interpreter::Interpreter(Module &module, const Handlers &handlers, Effects &effe
 Interpreter::~Interpreter() = default;
 
 LogicalResult Interpreter::run(Function function, Diagnostics &diagnostics) {
+  auto report = [&](StringRef message) {
+    return diagnostics.errorAtRunTime(current ? current->getLoc() : Location(), message,
+                                      llvm::to_vector(llvm::reverse(calls)));
+  };
   try {
     call(function, {}, 0);
     return success();
   } catch (const ProgramError &error) {
-    return diagnostics.error(current->getLoc(), error.what());
+    return report(error.what());
   } catch (const std::bad_alloc &) {
-    return diagnostics.error(current ? current->getLoc() : Location(), "out of memory");
+    return report("out of memory");
   }
 }
 
@@ -148,7 +152,12 @@ RuntimeValues Execution::call(Function callee, RuntimeValues arguments) {
   int64_t depth = isRecursive ? frame.recursionDepth + 1 : 0;
   if (depth > runtime::MaxRecursionDepth)
     runtime::failRecursion();
-  return interpreter.call(callee, std::move(arguments), depth);
+  if (!isInSource(getOp(), callee))
+    return interpreter.call(callee, std::move(arguments), depth);
+  interpreter.calls.push_back(getOp().getLoc());
+  RuntimeValues results = interpreter.call(callee, std::move(arguments), depth);
+  interpreter.calls.pop_back();
+  return results;
 }
 
 } // namespace toy

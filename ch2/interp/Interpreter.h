@@ -23,7 +23,11 @@ public:
   virtual void endPrint();
   virtual void printConverted(StringRef conversion, ArrayRef<double> elements);
   virtual void endPrintf();
-  virtual void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape);
+  virtual void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape,
+                    ElementType type);
+  virtual std::string read(StringRef path);
+  /// The shape of a .npy file, which must be `wanted` wherever that is not -1.
+  virtual Shape measure(StringRef path, ArrayRef<int64_t> wanted);
   virtual void load(StringRef path, llvm::MutableArrayRef<double> elements,
                     ArrayRef<int64_t> shape);
 };
@@ -80,6 +84,7 @@ private:
   CallGraph callGraph;
   DenseMap<Function, std::unique_ptr<Routine>> routines;
   Operation *current = nullptr;
+  std::vector<Location> calls; // Those that are under way.
   unsigned nesting = 0;
 };
 

@@ -43,10 +43,20 @@ llvm::MutableArrayRef<double> getMutableElements(RuntimeValue &tensor) {
   return tensor.as<Tensor>().elements;
 }
 
+RuntimeValue convert(RuntimeValue tensor, ElementType type) {
+  if (type > tensor.type)
+    for (double &element : getMutableElements(tensor))
+      element = getInfo(type).round(element);
+  tensor.type = type;
+  return tensor;
+}
+
 void forEachOffset(ArrayRef<int64_t> shape, ArrayRef<int64_t> strides, int64_t start,
                    function_ref<void(int64_t)> visit) {
   if (shape.empty())
     return visit(start);
+  if (llvm::is_contained(shape, 0))
+    return;
   for (int64_t i = 0; i < shape.front(); ++i)
     forEachOffset(shape.drop_front(), strides.drop_front(), start + i * strides.front(), visit);
 }

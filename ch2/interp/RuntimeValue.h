@@ -20,6 +20,8 @@ struct RuntimeValue {
   double number = 0;
   int64_t integer = 0;
   llvm::IntrusiveRefCntPtr<Object> object = nullptr;
+  /// Of a tensor. Whichever it is, the elements are kept as doubles.
+  ElementType type = ElementType::F64;
 };
 
 using RuntimeValues = SmallVector<RuntimeValue, 4>;
@@ -36,6 +38,8 @@ ArrayRef<double> getElements(const RuntimeValue &tensor);
 
 /// Copies the elements first if anything else shares them, so no other value sees a change.
 llvm::MutableArrayRef<double> getMutableElements(RuntimeValue &tensor);
+
+RuntimeValue convert(RuntimeValue tensor, ElementType type);
 
 /// Steps through `shape` in row-major order. For each point it gives `start` plus the sum of each
 /// coordinate times its stride. Transposing, slicing and broadcasting are choices of strides.

@@ -82,6 +82,10 @@ public:
   /// Operations that stand outside any function.
   Block &getGlobals() { return globals; }
 
+  /// For messages: the variables that the `if` or the loop at some place in the source gives as its
+  /// results.
+  DenseMap<const char *, SmallVector<StringRef, 2>> joinedVariables;
+
   /// The dialect that functions are printed in: `toy.func`.
   StringRef functionDialect = "toy";
 
@@ -98,5 +102,11 @@ private:
 
 /// Module::getCallee, in the module that holds `call`.
 Function getCallee(const Operation &call);
+
+/// Whether the user wrote this call. A function that the compiler has made stands where its call
+/// does.
+inline bool isInSource(const Operation &call, Function callee) {
+  return call.getLoc() != callee.getLoc();
+}
 
 } // namespace toy

@@ -36,6 +36,10 @@ enum Trait : uint16_t {
   /// As a builtin, it takes `axis=`, which becomes its last operand; and `keepdims=`.
   TakesAxis = 1 << 7,
   TakesKeepDims = 1 << 8,
+  /// A program may give it structs, and it then works on each field. Chapter 3 sees to that.
+  OnFields = 1 << 9,
+  /// The last bit of its result may differ between engines.
+  Inexact = 1 << 10,
 };
 
 /// How many operands or results an operation may have.
@@ -82,8 +86,12 @@ struct OpDefinition {
 
   /// The name by which a program calls it, if any.
   StringRef builtin;
+  /// For the REPL: a call of it, a colon, and what that gives.
+  StringRef help;
   /// Whether the type rule reads the value of this operand, which then has to be static.
   bool (*needsStatic)(Operation &, unsigned operand) = nullptr;
+  /// If the operand decides a size, how a message names it. Unless it is static, that size is `?`.
+  const char *(*getSizeRole)(Operation &, unsigned operand) = nullptr;
   /// The type of its result. Throws a ProgramError if the operands do not fit.
   Type (*inferType)(const TypeQuery &) = nullptr;
   // Its meaning is one of these three: for one element, for a whole tensor, or anything else.

@@ -56,6 +56,7 @@ public:
   bool is(const OpDefinition &other) const { return &definition == &other; }
   bool hasTrait(Trait trait) const { return (definition.traits & trait) != 0; }
   Location getLoc() const { return loc; }
+  void setLoc(Location newLoc) { loc = newLoc; }
 
   unsigned getNumOperands() const { return operands.size(); }
   Value getOperand(unsigned i = 0) const { return operands[i].get(); }

@@ -3,12 +3,16 @@
 
 #include "ch2/ir/Context.h"
 #include "ch2/ir/Handle.h"
+#include "common/runtime/Elements.h"
 
 namespace toy {
 
 using Shape = SmallVector<int64_t, 4>;
 
+/// `Dynamic`, if that depends on a `?`. So is a stride that does.
 int64_t countElements(ArrayRef<int64_t> shape);
+
+Shape dropUnitAxes(ArrayRef<int64_t> shape);
 
 /// How far apart neighbours along each axis lie, in row-major order.
 Shape getStrides(ArrayRef<int64_t> shape);
@@ -35,34 +39,42 @@ public:
 
 bool areCompatible(ArrayRef<Type> first, ArrayRef<Type> second);
 
-/// `tensor<2x3xf64>`, or `tensor<*xf64>` while the shape is not known.
+/// `tensor<2x3xf64>` or `tensor<?x3xf32>`. While nothing is known, not even the element type, it is
+/// `tensor<*xf64>`.
 struct TensorTypeStorage final : TypeStorage {
   static constexpr StringLiteral Name = "TensorType";
   struct Key {
     bool isRanked;
+    ElementType elementType;
     ArrayRef<int64_t> shape;
   };
 
   TensorTypeStorage(Arena &arena, const Key &key)
-      : isRanked(key.isRanked), shape(copyInto(arena, key.shape)) {}
+      : isRanked(key.isRanked), elementType(key.elementType), shape(copyInto(arena, key.shape)) {}
   static llvm::hash_code hash(const Key &key) { return llvm::hash_value(key.shape); }
-  bool matches(const Key &key) const { return isRanked == key.isRanked && shape == key.shape; }
+  bool matches(const Key &key) const {
+    return isRanked == key.isRanked && elementType == key.elementType && shape == key.shape;
+  }
   void print(raw_ostream &os) const override;
   bool isCompatibleWith(TypeStorage &other) const override;
 
   bool isRanked;
+  ElementType elementType;
   ArrayRef<int64_t> shape;
 };
 
 class TensorType : public ConcreteHandle<Type, TensorTypeStorage> {
 public:
   using ConcreteHandle::ConcreteHandle;
-  static TensorType get(Context &context, ArrayRef<int64_t> shape);
-  static TensorType getUnranked(Context &context);
+  static TensorType get(Context &context, ArrayRef<int64_t> shape,
+                        ElementType elementType = ElementType::F64);
+  static TensorType getUnranked(Context &context, ElementType elementType = ElementType::F64);
 
   bool isRanked() const { return self().isRanked; }
   bool isScalar() const { return isRanked() && getShape().empty(); }
   ArrayRef<int64_t> getShape() const { return self().shape; }
+  bool isDynamic() const { return llvm::is_contained(getShape(), Dynamic); }
+  ElementType getElementType() const { return self().elementType; }
 };
 
 /// `(T, U) -> V`
@@ -101,8 +113,8 @@ public:
   static NoneType get(Context &context) { return NoneType(context.getUniquer().get<Storage>()); }
 };
 
-/// `2x3x`, as it stands before an element type.
-void printDimensions(raw_ostream &os, ArrayRef<int64_t> shape);
+/// `<2x3xf64>`
+void printContents(raw_ostream &os, TensorType type);
 
 /// `T` for one result, and otherwise `(T, U)`.
 void printResultTypes(raw_ostream &os, ArrayRef<Type> results);

@@ -23,22 +23,27 @@ Type Reader::readType() {
                            : "unknown type '!" + name.str() + "'"};
 }
 
-// tensor-type = "tensor" "<" ( "*x" | { INTEGER "x" } ) "f64" ">"
+// tensor-type = "tensor" "<" ( "*x" | { ( INTEGER | "?" ) "x" } ) ( "f64" | "f32" ) ">"
 Type Reader::readTensorType() {
   expect("<");
   bool isRanked = !consume("*x");
   Shape shape;
   double count = 1;
-  while (isRanked && isAtDigit()) {
-    shape.push_back(readInteger());
-    count *= double(shape.back());
-    if (count < 1 || count > 0x1p53)
-      failHere(count < 1 ? "a dimension must be at least 1" : "this is larger than any memory");
+  while (isRanked && (isAtDigit() || isAt("?"))) {
+    bool isStatic = !consume("?");
+    shape.push_back(isStatic ? readInteger() : Dynamic);
+    count *= isStatic && shape.back() > 0 ? double(shape.back()) : 1;
+    if (count > double(MaxElements) || (isStatic && shape.back() > MaxElements))
+      failHere("this is larger than any memory");
     expect("x");
   }
-  expect("f64");
+  const auto *row =
+      llvm::find_if(ElementTypes, [&](const ElementInfo &info) { return consume(info.name); });
+  if (row == ElementTypes.end())
+    failHere("expected 'f64' or 'f32'");
   expect(">");
-  return isRanked ? TensorType::get(getContext(), shape) : TensorType::getUnranked(getContext());
+  return isRanked ? TensorType::get(getContext(), shape, ElementType(row - ElementTypes.begin()))
+                  : TensorType::getUnranked(getContext());
 }
 
 SmallVector<Type> Reader::readResultTypes() {
@@ -122,8 +127,10 @@ Attribute Reader::readDenseElements() {
   expect(":");
 
   auto type = readType().dyn_cast<TensorType>();
-  if (!type || !type.isRanked())
-    throw ReadError{loc, "dense elements need a tensor type with a shape"};
+  if (!type || !type.isRanked() || type.isDynamic() || type.getElementType() != ElementType::F64 ||
+      elements.empty())
+    throw ReadError{
+        loc, "dense elements need a tensor type with a shape that is static, and f64 numbers"};
   bool isFlatFit =
       elements.size() == 1 || int64_t(elements.size()) == countElements(type.getShape());
   if (written.empty() ? !isFlatFit : ArrayRef(written) != type.getShape())

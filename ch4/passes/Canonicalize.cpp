@@ -22,6 +22,8 @@ static LogicalResult replaceWithNew(Operation &op, const OpDefinition &definitio
                  rewriter);
 }
 
+static TensorType getType(Value tensor) { return tensor.getType().cast<TensorType>(); }
+
 /// transpose(transpose(x)) -> x
 static LogicalResult foldDoubleTranspose(Operation &op, PatternRewriter &rewriter) {
   Operation *inner = getDefiningOp(op.getOperand(), ops::Transpose);
@@ -39,7 +41,7 @@ static LogicalResult foldIdentity(Operation &op, PatternRewriter &rewriter) {
 
 /// The result type says all that the dimension operands did.
 static LogicalResult dropDimensions(Operation &op, PatternRewriter &rewriter) {
-  if (!op.getResult().getType().cast<TensorType>().isRanked())
+  if (!getType(op.getResult()).isRanked() || getType(op.getResult()).isDynamic())
     return rewriter.notifyMatchFailure("the shape is not known yet");
   return replaceWithNew(op, ops::Reshape, op.getOperand(), rewriter);
 }
@@ -51,6 +53,8 @@ static LogicalResult foldDoubleReshape(Operation &op, PatternRewriter &rewriter)
     return rewriter.notifyMatchFailure("the operand is not a reshape");
   if (getShape(op.getOperand()).empty())
     return rewriter.notifyMatchFailure("it fills its shape, which only a scalar can");
+  if (getType(op.getResult()).isDynamic())
+    return rewriter.notifyMatchFailure("the shape is not known yet");
   return replaceWithNew(op, ops::Reshape, inner->getOperand(), rewriter);
 }
 
@@ -60,6 +64,8 @@ static LogicalResult foldConstantReshape(Operation &op, PatternRewriter &rewrite
   if (!constant)
     return rewriter.notifyMatchFailure("the operand is not a constant");
   auto type = op.getResult().getType().cast<TensorType>();
+  if (type.isDynamic())
+    return rewriter.notifyMatchFailure("the shape is not known yet");
   // With --passes this may run before any shape has been checked.
   ArrayRef<int64_t> from = constant.getType().getShape();
   if (!from.empty() && countElements(from) != countElements(type.getShape()))
@@ -83,7 +89,7 @@ static LogicalResult foldScalars(Operation &op, PatternRewriter &rewriter) {
   if (!value)
     return rewriter.notifyMatchFailure("an operand is not a scalar constant");
   // Compiled code has an `exp` of its own, and equal inputs must give equal bits.
-  if (!op.hasTrait(KeepsStatic) && !isSmallWholeCase(op, *value))
+  if (op.hasTrait(Inexact) && !isSmallWholeCase(op, *value))
     return rewriter.notifyMatchFailure("its last bit may depend on the engine");
   return replace(op, createScalar(rewriter, *value), rewriter);
 }
@@ -92,15 +98,22 @@ static LogicalResult foldScalars(Operation &op, PatternRewriter &rewriter) {
 static LogicalResult divideByMultiplying(Operation &op, PatternRewriter &rewriter) {
   double divisor = getScalarConstant(op.getOperand(BinaryOp::Rhs)).value_or(0);
   int exponent = 0;
-  if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || !std::isnormal(1 / divisor))
+  if (std::abs(std::frexp(divisor, &exponent)) != 0.5 || !std::isnormal(float(divisor)) ||
+      !std::isnormal(float(1 / divisor)))
     return rewriter.notifyMatchFailure("the divisor is not a constant power of two");
   return replaceWithNew(
       op, ops::Mul, {op.getOperand(BinaryOp::Lhs), createScalar(rewriter, 1 / divisor)}, rewriter);
 }
 
+/// Of an f32 scalar, the power is an f64, and the product would not be.
+static bool widensBase(Operation &power) {
+  return getType(power.getOperand()).getElementType() !=
+         getType(power.getResult()).getElementType();
+}
+
 /// pow(x, 2) -> x * x
 static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewriter) {
-  if (getScalarConstant(op.getOperand(BinaryOp::Rhs)) != 2.0)
+  if (getScalarConstant(op.getOperand(BinaryOp::Rhs)) != 2.0 || widensBase(op))
     return rewriter.notifyMatchFailure("the exponent is not the constant 2");
   Value base = op.getOperand(BinaryOp::Lhs);
   return replaceWithNew(op, ops::Mul, {base, base}, rewriter);
@@ -109,7 +122,7 @@ static LogicalResult squareByMultiplying(Operation &op, PatternRewriter &rewrite
 /// pow(x, 3) -> pow(x, 2) * x. Past 4, the roundings would add up to more than `pow` may be off.
 static LogicalResult peelFactor(Operation &op, PatternRewriter &rewriter) {
   double exponent = getScalarConstant(op.getOperand(BinaryOp::Rhs)).value_or(0);
-  if (exponent != 3 && exponent != 4)
+  if ((exponent != 3 && exponent != 4) || widensBase(op))
     return rewriter.notifyMatchFailure("the exponent is not the constant 3 or 4");
   Value base = op.getOperand(BinaryOp::Lhs);
   Value rest = createInferred(rewriter, ops::Pow, {base, createScalar(rewriter, exponent - 1)});

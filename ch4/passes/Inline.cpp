@@ -26,6 +26,29 @@ static const char *findReasonToKeep(Function callee, const CallGraph &graph) {
   return nullptr;
 }
 
+/// The copies remember the call, so that a run-time error in one can show it.
+static Values inlineCall(Operation &call, Function callee, Rewriter &rewriter) {
+  Block &block = *call.getBlock();
+  Operation *before = &call == &*block.begin() ? nullptr : &*std::prev(call.getIterator());
+  rewriter.setInsertionPoint(call);
+  Values results = cloneBlockInline(rewriter, callee.getBody(), call.getOperands());
+
+  DenseMap<const InlinedCall *, const InlinedCall *> longer;
+  auto addCall = [&](Operation &copy) {
+    Location loc = copy.getLoc();
+    auto [entry, isNew] = longer.try_emplace(loc.inlinedCalls, loc.inlinedCalls);
+    for (Location place : isNew ? getTrail(call.getLoc()) : std::vector<Location>())
+      entry->second =
+          new (rewriter.getContext().arena) InlinedCall{place.getPointer(), entry->second};
+    loc.inlinedCalls = entry->second;
+    copy.setLoc(loc);
+  };
+  for (Operation *copy = before ? before->getNext() : &*block.begin(); copy != &call;
+       copy = copy->getNext())
+    copy->walk(addCall);
+  return results;
+}
+
 size_t inlineCalls(Module &module, InliningPolicy findReason) {
   Rewriter rewriter(module.getContext());
   size_t count = 0;
@@ -42,8 +65,7 @@ size_t inlineCalls(Module &module, InliningPolicy findReason) {
         continue;
       }
       rewriter.notifyChosen("inline", *call);
-      rewriter.setInsertionPoint(*call);
-      rewriter.replaceOp(*call, cloneBlockInline(rewriter, callee.getBody(), call->getOperands()));
+      rewriter.replaceOp(*call, inlineCall(*call, callee, rewriter));
       rewriter.notifyApplied("inline", rewriter.getLoc());
       ++count;
     }

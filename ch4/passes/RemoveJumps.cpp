@@ -14,8 +14,11 @@ void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &d
 }
 
 static Attribute getZeros(Context &context, Type type) {
-  if (auto tensor = type.dyn_cast<TensorType>())
-    return DenseElementsAttr::get(context, tensor, 0.0);
+  if (auto tensor = type.dyn_cast<TensorType>()) {
+    Shape shape(tensor.getShape());
+    llvm::replace(shape, Dynamic, int64_t(0));
+    return DenseElementsAttr::get(context, TensorType::get(context, shape), 0.0);
+  }
   SmallVector<Attribute> fields;
   for (Type field : getFieldTypes(type))
     fields.push_back(getZeros(context, field));
@@ -25,7 +28,8 @@ static Attribute getZeros(Context &context, Type type) {
 Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
   Values placeholders;
   for (Type type : types)
-    placeholders.push_back(materializeConstant(builder, getZeros(builder.getContext(), type)));
+    placeholders.push_back(createCast(
+        builder, materializeConstant(builder, getZeros(builder.getContext(), type)), type));
   return placeholders;
 }
 

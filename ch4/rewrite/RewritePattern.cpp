@@ -2,11 +2,13 @@
 // simple; it erases backwards, so that a whole dead chain goes at once.
 #include "ch4/rewrite/RewritePattern.h"
 
+#include "ch2/dialect/Ops.h"
+
 namespace toy {
 
 /// Whether deleting `op` would change nothing but its results.
 static bool isPure(Operation &op) {
-  return op.hasTrait(Pure) && llvm::all_of(op.getRegions(), [](Region &region) {
+  return op.hasTrait(Pure) && !mayFail(op) && llvm::all_of(op.getRegions(), [](Region &region) {
            return llvm::all_of(region.getBlock(), isPure);
          });
 }

@@ -3,23 +3,14 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
+#include "ch4/cloning/Cloning.h"
 #include "ch4/rewrite/Rewriter.h"
 #include "ch4/specialize/Specializer.h"
+#include "common/runtime/Checks.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace toy {
-
-bool isKnown(Type type) { return getContents(type).hasEveryShape; }
-
-std::string formatShapes(Type type) {
-  if (auto tensor = type.dyn_cast<TensorType>())
-    return tensor.isRanked() ? formatShape(tensor.getShape()) : "<*>";
-  SmallVector<std::string> fields;
-  for (Type field : getFieldTypes(type))
-    fields.push_back(formatShapes(field));
-  return "{" + llvm::join(fields, ", ") + "}";
-}
 
 namespace {
 
@@ -30,43 +21,85 @@ void checkIfKnown(Value condition) {
     checkCondition(getShape(condition));
 }
 
-bool keepsConstant(Operation &call, Function callee) {
-  Values operands = call.getOperands();
-  return llvm::any_of(ArrayRef(operands).take_front(callee.getNumArguments()),
-                      [](Value operand) { return getScalarConstant(operand).has_value(); });
+std::string explainWrongType(Type found, Type stated) {
+  return "this has shape " + formatShapes(found) + ", but its type says " + formatShapes(stated);
 }
+
+/// The operands that one path brings to a join.
+using Path = llvm::MutableArrayRef<OpOperand>;
 
 class ShapeInference {
 public:
-  ShapeInference(const Specialization &self, Specializer &specializer)
+  ShapeInference(Specialization &self, Specializer &specializer)
       : self(self), specializer(specializer), context(self.function.getContext()),
         rewriter(context) {}
 
-  bool run() {
-    infer(self.function.getBody());
-    return isComplete;
-  }
+  void run();
 
 private:
+  void cloneBody();
   void infer(Block &block);
   void infer(Operation &op);
   void inferIf(Operation &op);
+  void takePath(Operation &branch, Block &side);
   void inferLoop(Operation &op);
-  void inferReturn(Operation &op);
+  void inferResults();
   void inferCall(Operation &op);
-  void applyTypeRule(Operation &op);
+  void applyTypeRule(Operation &original);
+  void fold(Operation &op);
+  SmallVector<Type> widenAll(SmallVector<Type> types, ArrayRef<Path> paths);
+  bool join(ArrayRef<Path> paths, ArrayRef<Type> types, Operation *owner, StringRef where);
+  void setTypes(ArrayRef<Value> values, ArrayRef<Type> types);
 
-  void setType(Value value, Type type);
-  void flow(ArrayRef<Value> from, ArrayRef<Value> to);
-  void requireAgreement(Operation &join, ArrayRef<Value> first, ArrayRef<Value> second,
-                        StringRef rule);
-
-  const Specialization &self;
+  Specialization &self;
   Specializer &specializer;
   Context &context;
   Rewriter rewriter;
-  bool isComplete = true;
+  /// For the loops and for `pow`: the operation of the generic function that each is a copy of.
+  DenseMap<Operation *, Operation *> originals;
+  /// The constants that owe something to the value of a parameter.
+  DenseSet<Value> fromParameters;
+  /// The jumps out of each loop. Those under null are the returns.
+  DenseMap<Operation *, SmallVector<Path>> jumps;
+  Operation *endOfBlock = nullptr; // A jump that has just been found to cut its block short.
 };
+
+void ShapeInference::run() {
+  self.errors.clear();
+  cloneBody();
+  infer(self.function.getBody());
+  if (!self.isStale)
+    inferResults();
+}
+
+/// Mapping a parameter to a constant beforehand is all that it takes to drop it from the clone.
+void ShapeInference::cloneBody() {
+  IRMapping mapping;
+  Block constants;
+  rewriter.setInsertionPointToEnd(constants);
+  for (auto [parameter, constant] :
+       llvm::zip(self.generic.getBody().getArguments(), self.constants))
+    if (constant) {
+      rewriter.setLoc(constant->loc);
+      mapping.map(parameter, createScalar(rewriter, constant->value));
+      fromParameters.insert(mapping.lookup(parameter));
+    }
+  Function copy = clone(self.generic, mapping);
+  self.function.getRegion().takeBody(copy.getRegion());
+  copy.erase();
+
+  self.generic.walk([&](Operation &op) {
+    if ((op.is(ops::For) || op.is(ops::While) || op.is(ops::Pow)) && op.getNumResults() > 0)
+      originals[mapping.lookup(op.getResult()).getDefiningOp()] = &op;
+  });
+  Block &body = self.function.getBody();
+  for (auto [parameter, type] :
+       llvm::zip_equal(body.getArguments(), self.function.getType().getInputs()))
+    parameter.setType(type);
+  rewriter.setInsertionPointToStart(body);
+  while (!constants.empty())
+    rewriter.insert(&*constants.begin());
+}
 
 /// After an error the results stay unknown, and whatever uses them is passed over in silence.
 void ShapeInference::infer(Block &block) {
@@ -75,31 +108,33 @@ void ShapeInference::infer(Block &block) {
     try {
       infer(op);
     } catch (const ProgramError &error) {
-      specializer.report(self, {loc, error.what()});
+      self.errors.push_back({loc, error.what()});
+    }
+    if (Operation *last = std::exchange(endOfBlock, nullptr)) {
+      while (last->getNext())
+        rewriter.eraseOp(block.getTerminator());
+      break;
     }
   }
   // Folding leaves the operands of static arithmetic behind.
   for (Operation &op : llvm::make_early_inc_range(block))
-    if (op.is(ops::Constant) && !op.getResult().hasUses())
+    if (op.is(ops::Constant) && !op.getResult().hasUses()) {
+      fromParameters.erase(op.getResult());
       rewriter.eraseOp(op);
+    }
 }
 
 void ShapeInference::infer(Operation &op) {
-  bool hasOperandShapes = areKnown(op.getOperands());
-  isComplete &= hasOperandShapes;
   if (op.is(ops::If))
     return inferIf(op);
   if (op.is(ops::For) || op.is(ops::While))
     return inferLoop(op);
   if (op.is(ops::Condition))
     return checkIfKnown(op.getOperand());
-  if (!hasOperandShapes)
-    return;
-  if (op.is(ops::Return))
-    return inferReturn(op);
   if (isJump(op))
-    return requireAgreement(op, getInitial(*getEnclosingLoop(op)), op.getOperands(),
-                            "shapes must agree around a loop, but a variable has");
+    return jumps[op.is(ops::Return) ? nullptr : getEnclosingLoop(op)].push_back(op.getOpOperands());
+  if (!areKnown(op.getOperands()))
+    return;
   if (op.hasTrait(CallLike))
     return inferCall(op);
   if (op.getDefinition().inferType)
@@ -107,44 +142,125 @@ void ShapeInference::infer(Operation &op) {
 }
 
 void ShapeInference::inferIf(Operation &op) {
-  SmallVector<Operation *, 2> yields;
+  if (std::optional<double> condition = getScalarConstant(op.getOperand());
+      condition && !fromParameters.contains(op.getOperand())) {
+    Block &side = op.getBody(*condition != 0 ? 0 : 1);
+    infer(side);
+    return takePath(op, side);
+  }
+
+  SmallVector<Path, 2> yields;
   for (Region &region : op.getRegions()) {
     infer(region.getBlock());
     if (region.getBlock().getTerminator().is(ops::Yield))
-      yields.push_back(&region.getBlock().getTerminator());
+      yields.push_back(region.getBlock().getTerminator().getOpOperands());
   }
-  requireAgreement(op, yields.front()->getOperands(), yields.back()->getOperands(),
-                   "shapes must agree after an 'if', but a variable has");
-  for (Operation *yield : yields)
-    flow(yield->getOperands(), op.getResults());
-  checkIfKnown(op.getOperand());
+  Value condition = op.getOperand();
+  if (yields.empty()) {
+    // Both sides have turned out to jump. As in the front end, the second moves behind the `if`.
+    Operation &first = rewriter.rebuild(op, condition, {});
+    op.getRegion(1).takeBody(first.getRegion(1));
+    rewriter.setInsertionPointToEnd(first.getRegion(1).emplaceBlock());
+    rewriter.create(ops::Yield);
+    takePath(op, op.getBody(1));
+  } else if (SmallVector<Type> types = widenAll(getTypes(op.getResults()), yields);
+             join(yields, types, &op, "after an 'if'")) {
+    setTypes(op.getResults(), types);
+  }
+  checkIfKnown(condition);
 }
 
+/// Only this side can run, so it takes the place of the `if`.
+void ShapeInference::takePath(Operation &branch, Block &side) {
+  rewriter.setInsertionPoint(branch);
+  Values results = rewriter.inlineBlock(side);
+  if (isJump(side.getTerminator()))
+    endOfBlock = &rewriter.insert(&side.getTerminator());
+  else
+    rewriter.replaceOp(branch, results);
+}
+
+/// The body is inferred for the types that the loop starts with. If it brings back wider ones, the
+/// whole function starts again with those.
 void ShapeInference::inferLoop(Operation &op) {
   bool isFor = op.is(ops::For);
-  Values initial = getInitial(op);
+  Path entry = op.getOpOperands().drop_front(isFor ? ForOp::Inits : 0);
+  SmallVector<Type> types = widenAll(getTypes(op.getResults()), entry);
+  for (auto [type, wider] : llvm::zip(types, self.widenedLoops.lookup(originals.lookup(&op))))
+    type = isKnown(type) ? widen(context, type, wider) : type;
+
   if (isFor)
-    setType(op.getBody().getArgument(0), TensorType::get(context, {}));
+    setTypes(op.getBody().getArgument(0), TensorType::get(context, {}));
   for (Region &region : op.getRegions()) {
-    flow(initial, region.getBlock().getArguments(isFor ? 1 : 0));
+    setTypes(region.getBlock().getArguments(isFor ? 1 : 0), types);
     infer(region.getBlock());
   }
-  requireAgreement(op, initial, op.getRegions().back().getBlock().getTerminator().getOperands(),
-                   "shapes must agree around a loop, but a variable has");
-  flow(initial, op.getResults());
+  Block &body = op.getRegions().back().getBlock();
+  guardFinalJump(rewriter, body);
+
+  SmallVector<Path> paths = {entry, body.getTerminator().getOpOperands()};
+  paths.append(jumps.lookup(&op));
+  jumps.erase(&op);
+  SmallVector<Type> wider = widenAll(types, paths);
+  for (auto [type, wide] : llvm::zip(types, wider))
+    if (isKnown(type) && std::exchange(type, wide) != wide) {
+      self.widenedLoops[originals.at(&op)] = wider;
+      self.isStale = true;
+    }
+  if (join(paths, types, &op, "around a loop"))
+    setTypes(op.getResults(), types);
 }
 
-void ShapeInference::inferReturn(Operation &op) {
+/// A recursive call may have gone by an earlier result, so that one counts too.
+void ShapeInference::inferResults() {
   FunctionType type = self.function.getType();
-  SmallVector<Type> returned = getTypes(op.getOperands());
-  for (auto [earlier, now] : llvm::zip(type.getResults(), returned))
-    if (!earlier.isCompatibleWith(now))
-      fail("shapes must agree between a function's returns, but this has " + formatShapes(now) +
-           " and another has " + formatShapes(earlier));
-  if (!llvm::equal(type.getResults(), returned)) {
-    self.function.setType(type.getInputs(), returned);
-    specializer.notifyResultFound();
+  SmallVector<Type> results =
+      widenAll(SmallVector<Type>(self.generic.getType().getResults()), jumps[nullptr]);
+  for (auto [result, earlier] : llvm::zip(results, type.getResults()))
+    result = widen(context, result, earlier);
+  if (join(jumps[nullptr], results, nullptr, "between a function's returns"))
+    self.function.setType(type.getInputs(), results);
+}
+
+/// Types that are not known yet come from the first path that knows them.
+SmallVector<Type> ShapeInference::widenAll(SmallVector<Type> types, ArrayRef<Path> paths) {
+  for (Path path : paths)
+    for (auto [type, use] : llvm::zip_equal(types, path))
+      type = widen(context, type, use.get().getType());
+  return types;
+}
+
+/// Casts what each path brings to `types`, or reports the first that does not fit. `owner` is the
+/// `if` or the loop, if there is one.
+bool ShapeInference::join(ArrayRef<Path> paths, ArrayRef<Type> types, Operation *owner,
+                          StringRef where) {
+  for (auto [i, type] : llvm::enumerate(types)) {
+    Value first;
+    for (Path path : paths) {
+      Value value = path[i].get();
+      if (!isKnown(value.getType()) || !isKnown(type))
+        continue;
+      first = first ? first : value;
+      Operation &user = *path[i].getOwner();
+      if (!fitsIn(value.getType(), type)) {
+        SmallVector<StringRef, 2> names =
+            owner ? self.function.getParent()->joinedVariables.lookup(owner->getLoc().getPointer())
+                  : SmallVector<StringRef, 2>();
+        std::string who = i < names.size() ? ("'" + names[i] + "'").str()
+                          : owner          ? "a variable"
+                                           : "the result";
+        Location loc = isJump(user) ? user.getLoc() : owner->getLoc();
+        self.errors.push_back(first.getType() == value.getType()
+                                  ? Diagnostic{loc, explainWrongType(value.getType(), type)}
+                                  : explainDisagreement(loc, where, who, first, value));
+        return false;
+      }
+      rewriter.setInsertionPoint(user);
+      if (value.getType() != type)
+        rewriter.setOperand(path[i], createCast(rewriter, value, type));
+    }
   }
+  return true;
 }
 
 void ShapeInference::inferCall(Operation &op) {
@@ -159,59 +275,50 @@ void ShapeInference::inferCall(Operation &op) {
   Operation &call = rewriter.rebuild(op, arguments, getTypes(op.getResults()));
   rewriter.setAttr(call, attr::Callee, rewriter.getStringAttr(callee.getName()));
   rewriter.replaceOp(op, call.getResults());
-  rewriter.notifyChosen("specialize", call,
-                        keepsConstant(call, callee) ? "not for a constant that no shape depends on"
-                                                    : "");
   if (call.getDefinition().inferType)
     return applyTypeRule(call);
-  for (auto [result, type] : llvm::zip(call.getResults(), callee.getType().getResults()))
-    setType(result, type);
+  setTypes(call.getResults(), callee.getType().getResults());
 }
 
-void ShapeInference::applyTypeRule(Operation &op) {
+void ShapeInference::applyTypeRule(Operation &original) {
+  Operation &op = prepareRunTimeSizes(original, rewriter);
   if (Type type = TypeQuery(op).inferType())
-    setType(op.getResult(), type);
-  if (std::optional<double> value = evaluateStatic(op)) {
-    rewriter.setInsertionPoint(op);
-    rewriter.replaceOp(op, createScalar(rewriter, *value));
-  }
+    setTypes(op.getResult(), type);
+  fold(op);
 }
 
-void ShapeInference::setType(Value value, Type type) {
-  if (!isKnown(type))
-    isComplete = false;
-  else if (getContents(value.getType()).hasAnyShape && !value.getType().isCompatibleWith(type))
-    fail("this has shape " + formatShapes(type) + ", but its type says " +
-         formatShapes(value.getType()));
-  else if (value.getType() != type)
-    rewriter.setType(value, type);
+void ShapeInference::fold(Operation &op) {
+  std::optional<double> value = evaluateStatic(op);
+  // Compiled code has a `pow` of its own, and equal inputs should give equal bits.
+  if (!value || (op.hasTrait(Inexact) && !runtime::isWhole(*value) &&
+                 !specializer.decidesShape(originals.at(&op)->getResult())))
+    return;
+  rewriter.setInsertionPoint(op);
+  Value constant = createScalar(rewriter, *value);
+  if (llvm::any_of(op.getOperands(op.is(ops::Dim) ? ReductionOp::Axis : 0),
+                   [&](Value operand) { return fromParameters.contains(operand); }))
+    fromParameters.insert(constant);
+  rewriter.replaceOp(op, constant);
 }
 
-void ShapeInference::flow(ArrayRef<Value> from, ArrayRef<Value> to) {
-  for (auto [source, target] : llvm::zip_equal(from, to))
-    setType(target, source.getType());
-}
-
-void ShapeInference::requireAgreement(Operation &join, ArrayRef<Value> first,
-                                      ArrayRef<Value> second, StringRef rule) {
-  for (auto [a, b] : llvm::zip_equal(first, second)) {
-    if (!areKnown({a, b}) || a.getType() == b.getType())
+/// The `f64` in a stated shape says nothing: `var a<2> = x;` keeps the element type of `x`.
+void ShapeInference::setTypes(ArrayRef<Value> values, ArrayRef<Type> types) {
+  for (auto [value, type] : llvm::zip_equal(values, types)) {
+    if (!isKnown(type) || value.getType() == type)
       continue;
-    Diagnostic error{join.getLoc(), rule.str() + " " + formatShapes(a.getType()) +
-                                        " on one path and " + formatShapes(b.getType()) +
-                                        " on the other"};
-    for (Value value : {a, b})
-      if (Operation *source = value.getDefiningOp())
-        error.note(source->getLoc(), "shape " + formatShapes(value.getType()) + " comes from here");
-    specializer.report(self, error);
-    fail(error.message); // Leaves the results unknown. Its place has been reported already.
+    auto stated = value.getType().dyn_cast<TensorType>();
+    if (stated
+            ? stated.isRanked() && stated.getShape() != type.cast<TensorType>().getShape()
+            : getContents(value.getType()).hasAnyShape && !value.getType().isCompatibleWith(type))
+      fail(explainWrongType(type, value.getType()));
+    rewriter.setType(value, type);
   }
 }
 
 } // namespace
 
-bool inferShapes(const Specialization &specialization, Specializer &specializer) {
-  return ShapeInference(specialization, specializer).run();
+void inferShapes(Specialization &specialization, Specializer &specializer) {
+  ShapeInference(specialization, specializer).run();
 }
 
 } // namespace toy

@@ -1,8 +1,8 @@
 // Makes and caches the clones, and sees recursion through.
 //
-// A call to a function that is still being inferred gives "unknown". The first `return` with a
-// known shape settles the function's result for good, so nothing provisional is ever cached, and
-// the functions that met an unknown are simply inferred again.
+// A call to a function that is still being inferred gives "unknown", or a result that may yet turn
+// out too narrow. Whenever a result changes, those who have used it start again. Types only ever
+// widen, so that ends.
 #include "ch4/specialize/Specializer.h"
 
 #include "ch2/dialect/Ops.h"
@@ -14,17 +14,16 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
-namespace toy {
+#include <bit>
+#include <set>
 
-static void setArgumentTypes(Function function, ArrayRef<Type> types) {
-  function.setType(types, function.getType().getResults());
-  for (auto [parameter, type] : llvm::zip_equal(function.getBody().getArguments(), types))
-    parameter.setType(type);
-}
+namespace toy {
 
 void makeRoot(Function function, ArrayRef<Type> argumentTypes) {
   function.setPrivate(false);
-  setArgumentTypes(function, argumentTypes);
+  function.setType(argumentTypes, function.getType().getResults());
+  for (auto [parameter, type] : llvm::zip_equal(function.getBody().getArguments(), argumentTypes))
+    parameter.setType(type);
 }
 
 StringRef getGenericName(StringRef cloneName) { return cloneName.split('(').first; }
@@ -32,10 +31,15 @@ StringRef getGenericName(StringRef cloneName) { return cloneName.split('(').firs
 /// The values that decide a shape, such as `n` in `zeros(n + 1)`. This works backwards from each
 /// operand that a type rule reads. Only for such a parameter is a function cloned for each
 /// constant: `fib(30)` must not make thirty clones.
-static DenseSet<Value> findValuesNeededStatic(Module &module) {
+static DenseSet<Value> findValuesBehind(Module &module,
+                                        function_ref<bool(Operation &, unsigned)> isRead) {
   llvm::SetVector<Value> needed;
   for (Function function : module.getFunctions())
-    function.walk([&](Operation &op) { needed.insert_range(getStaticOperands(op)); });
+    function.walk([&](Operation &op) {
+      for (unsigned i : llvm::seq(op.getNumOperands()))
+        if (isRead(op, i))
+          needed.insert(op.getOperand(i));
+    });
 
   CallGraph graph(module);
   for (size_t i = 0; i < needed.size(); ++i) {
@@ -53,134 +57,167 @@ static DenseSet<Value> findValuesNeededStatic(Module &module) {
 }
 
 size_t Specializer::run() {
-  neededStatic = findValuesNeededStatic(module);
-  std::vector<Function> roots = module.getFunctions();
-  llvm::erase_if(roots, [](Function function) {
-    return function.isPrivate() || !llvm::all_of(function.getType().getInputs(), isKnown);
-  });
-  specialized.insert_range(roots);
-  try {
-    for (Function root : roots)
-      add({root});
-    finishRecursiveFunctions();
-  } catch (TooManyClones) {
-    return clonesByName.size();
+  mustBeStatic = findValuesBehind(module, needsStatic);
+  decidesSize = findValuesBehind(
+      module, [](Operation &op, unsigned i) { return getSizeRole(op, i) != nullptr; });
+
+  // A root stays the function that it is, so its generic body moves out.
+  std::vector<Specialization *> roots;
+  for (Function function : module.getFunctions()) {
+    if (function.isPrivate() || !llvm::all_of(function.getType().getInputs(), isKnown))
+      continue;
+    Function generic = Function::create(module.getContext(), function.getLoc(), "generic.root",
+                                        function.getType());
+    generic.getRegion().takeBody(function.getRegion());
+    module.push_back(generic);
+    roots.push_back(
+        &add(function, generic,
+             SmallVector<std::optional<Specialization::Constant>>(function.getNumArguments())));
   }
+  for (Specialization *root : roots)
+    infer(*root);
+
+  std::vector<Operation *> calls;
+  for (Specialization *root : roots)
+    keepReached(*root, calls);
+  if (firstWithoutResult && succeeded(diagnostics.getResult()))
+    diagnostics.error(firstWithoutResult->loc, firstWithoutResult->message).notes =
+        firstWithoutResult->notes;
   for (Function function : module.getFunctions())
-    if (!specialized.contains(function))
+    if (!reached.contains(function))
       function.erase();
-  return clonesByName.size();
+  return reached.size() - roots.size();
 }
 
-void Specializer::add(Specialization specialization) {
-  specialized.insert(specialization.function);
-  infer(specializations.emplace_back(specialization));
+Specialization &Specializer::add(Function function, Function generic,
+                                 ArrayRef<std::optional<Specialization::Constant>> constants) {
+  Specialization &added = specializations.emplace_back();
+  added.function = function;
+  added.generic = generic;
+  added.constants.assign(constants.begin(), constants.end());
+  byFunction[function] = &added;
+  return added;
 }
 
 void Specializer::infer(Specialization &specialization) {
-  if (!inferShapes(specialization, *this))
-    unfinished.push_back(&specialization);
-}
-
-void Specializer::finishRecursiveFunctions() {
-  size_t foundBefore = 0;
-  do {
-    foundBefore = resultsFound;
-    // Results may flow either way along a long cycle, so each round goes against the one before.
-    std::ranges::reverse(unfinished);
-    for (Specialization *specialization : std::exchange(unfinished, {}))
-      infer(*specialization);
-  } while (!unfinished.empty() && resultsFound != foundBefore);
-
-  if (failed(diagnostics.getResult()))
+  specialization.isStale = true;
+  if (std::exchange(specialization.isUnderWay, true))
     return;
-  for (Specialization *stuck : unfinished)
-    if (!llvm::all_of(stuck->function.getType().getResults(), isKnown))
-      return report(*stuck, {stuck->function.getLoc(),
-                             "the result of '" + getGenericName(stuck->function.getName()).str() +
-                                 "' has no shape: some 'return' must give it without recursing"});
+  stack.push_back(&specialization);
+  stacks[specialization.generic].push_back(&specialization);
+  while (std::exchange(specialization.isStale, false)) {
+    FunctionType before = specialization.function.getType();
+    inferShapes(specialization, *this);
+    if (specialization.function.getType() != before)
+      for (Specialization *caller : specialization.callers.takeVector())
+        infer(*caller);
+  }
+  stack.pop_back();
+  stacks[specialization.generic].pop_back();
+  specialization.isUnderWay = false;
 }
 
-std::pair<Function, Values> Specializer::specializeCallee(Operation &call,
-                                                          const Specialization &caller) {
+/// A recursion that keeps changing a size would need clones without end. Once it has come to its
+/// third value, it starts again with that parameter left to the run.
+std::optional<Specialization::Constant> Specializer::chooseConstant(Value argument,
+                                                                    Function generic, unsigned i) {
+  Value parameter = generic.getArgument(i);
+  std::optional<double> value = getScalarConstant(argument);
+  if (!value || !decidesShape(parameter))
+    return std::nullopt;
+  ArrayRef<Specialization *> outer = stacks[generic];
+  if (!outer.empty() && !mustBeStatic.contains(parameter)) {
+    std::set<uint64_t> values = {std::bit_cast<uint64_t>(*value)};
+    for (const Specialization *earlier : outer)
+      if (std::optional<Specialization::Constant> constant = earlier->constants[i])
+        values.insert(std::bit_cast<uint64_t>(constant->value));
+    if (values.size() > 2 && changingParameters.insert(parameter).second)
+      for (Specialization *inner : llvm::make_range(llvm::find(stack, outer.front()), stack.end()))
+        inner->isStale = true;
+    if (changingParameters.contains(parameter))
+      return std::nullopt;
+  }
+  return Specialization::Constant{*value, argument.getDefiningOp()->getLoc()};
+}
+
+std::pair<Function, Values> Specializer::specializeCallee(Operation &call, Specialization &caller) {
   Function generic = module.getCallee(call);
-  if (specialized.contains(generic))
+  if (Specialization *root = byFunction.lookup(generic)) {
+    root->callers.insert(&caller);
     return {generic, call.getOperands()};
+  }
 
   // The name says all that tells one clone from another, so it is the key of the cache too.
   Values kept;
-  SmallVector<bool> isDropped;
+  SmallVector<std::optional<Specialization::Constant>> constants;
   SmallVector<std::string> descriptions;
-  for (auto [argument, parameter] :
-       llvm::zip(call.getOperands(), generic.getBody().getArguments())) {
-    std::optional<double> constant =
-        neededStatic.contains(parameter) ? getScalarConstant(argument) : std::nullopt;
-    isDropped.push_back(constant.has_value());
-    descriptions.push_back(constant ? formatNumber(*constant) : formatShapes(argument.getType()));
-    if (!isDropped.back())
+  for (unsigned i : llvm::seq(generic.getNumArguments())) {
+    Value argument = call.getOperand(i);
+    std::optional<Specialization::Constant> constant = chooseConstant(argument, generic, i);
+    constants.push_back(constant);
+    descriptions.push_back(constant ? formatNumber(constant->value)
+                                    : formatShapes(argument.getType()));
+    if (!constant)
       kept.push_back(argument);
   }
-  kept.append(call.getOperands(generic.getNumArguments())); // Any that are not arguments.
   std::string name = (generic.getName() + "(" + llvm::join(descriptions, ", ") + ")").str();
-  if (Function cached = clonesByName.lookup(name))
-    return {cached, kept};
 
-  constexpr size_t MaxClones = 1000;
-  if (++cloneCounts[generic] > MaxClones) {
-    // Recursion on ever smaller sizes has usually met a better error on its way here.
-    if (succeeded(diagnostics.getResult()))
-      report(caller, {call.getLoc(), "'" + generic.getName().str() +
-                                         "' needs more than the limit of 1,000 specialisations"});
-    throw TooManyClones();
+  Function copy = clonesByName.lookup(name);
+  if (!copy) {
+    constexpr size_t MaxClones = 1000;
+    if (++cloneCounts[generic] > MaxClones)
+      fail("'" + generic.getName().str() + "' needs more than the limit of 1,000 specialisations");
+    Context &context = module.getContext();
+    copy = Function::create(
+        context, generic.getLoc(), name,
+        FunctionType::get(context, getTypes(kept), generic.getType().getResults()));
+    copy.getAttrs() = generic.getAttrs();
+    module.push_back(clonesByName[name] = copy);
+    infer(add(copy, generic, constants));
   }
-  Function copy = createClone(generic, call.getOperands(), isDropped);
-  copy.setName(name);
-  module.push_back(copy);
-  clonesByName[name] = copy;
-  add({copy, &caller, call.getLoc()});
-  return {copy, kept};
+  byFunction.at(copy)->callers.insert(&caller);
+  return {copy, concatenate(kept, call.getOperands(generic.getNumArguments()))};
 }
 
-/// Mapping a parameter to a constant beforehand is all that it takes to drop it from the clone.
-Function Specializer::createClone(Function generic, ArrayRef<Value> arguments,
-                                  ArrayRef<bool> isDropped) {
-  IRMapping mapping;
-  SmallVector<Operation *> constants;
-  SmallVector<Type> inputs;
-  for (auto [i, argument] : llvm::enumerate(arguments.take_front(isDropped.size()))) {
-    if (!isDropped[i]) {
-      inputs.push_back(argument.getType());
-      continue;
-    }
-    constants.push_back(clone(*argument.getDefiningOp(), mapping));
-    mapping.map(generic.getArgument(i), constants.back()->getResult());
-  }
-
-  Function copy = clone(generic, mapping);
-  copy.setPrivate(true);
-  setArgumentTypes(copy, inputs);
-  Builder builder(module.getContext());
-  builder.setInsertionPointToStart(copy.getBody());
-  for (Operation *constant : constants)
-    builder.insert(constant);
-  return copy;
+static Diagnostic withCalls(Diagnostic error, ArrayRef<Operation *> calls) {
+  auto getCall = [&](size_t i) -> Operation & { return *calls[calls.size() - 1 - i]; };
+  noteCalls(
+      calls.size(),
+      [&](size_t i) { return "in the call to " + getCall(i).get(attr::Callee).str(); },
+      [&](size_t i, const std::string &text) { error.note(getCall(i).getLoc(), text); });
+  return error;
 }
 
-void Specializer::report(const Specialization &where, Diagnostic error) {
-  if (!reportedPlaces.insert(error.loc.getPointer()).second)
+/// A clone that only a discarded guess called for is dropped, and its errors with it.
+void Specializer::keepReached(Specialization &specialization, std::vector<Operation *> &calls) {
+  Function function = specialization.function;
+  if (!reached.insert(function).second)
     return;
-  std::vector<const Specialization *> chain;
-  for (const Specialization *link = &where; link->caller; link = link->caller)
-    chain.push_back(link);
-  // The two ends of a long chain say the most.
-  constexpr size_t ShownAtEachEnd = 8;
-  for (auto [i, link] : llvm::enumerate(chain)) {
-    if (i < ShownAtEachEnd || chain.size() - i <= ShownAtEachEnd)
-      error.note(link->callLoc, "in the call to " + link->function.getName());
-    else if (i == ShownAtEachEnd)
-      error.note(link->callLoc, countOf(chain.size() - 2 * ShownAtEachEnd, "call") + " not shown");
-  }
-  diagnostics.error(error.loc, error.message).notes = std::move(error.notes);
+  for (const Diagnostic &error : specialization.errors)
+    if (reportedPlaces.insert(error.loc.getPointer()).second)
+      diagnostics.error(error.loc, error.message).notes = withCalls(error, calls).notes;
+
+  function.walk([&](Operation &op) {
+    Specialization *callee =
+        op.hasTrait(CallLike) ? byFunction.lookup(module.getCallee(op)) : nullptr;
+    if (!callee)
+      return;
+    Values operands = op.getOperands();
+    bool keepsConstant =
+        llvm::any_of(ArrayRef(operands).take_front(callee->function.getNumArguments()),
+                     [](Value operand) { return getScalarConstant(operand).has_value(); });
+    Rewriter(module.getContext())
+        .notifyChosen("specialize", op,
+                      keepsConstant ? "not for a constant that no shape depends on" : "");
+    calls.push_back(&op);
+    keepReached(*callee, calls);
+    calls.pop_back();
+  });
+  if (!firstWithoutResult && !llvm::all_of(function.getType().getResults(), isKnown))
+    firstWithoutResult = withCalls(
+        {function.getLoc(), "the result of '" + getGenericName(function.getName()).str() +
+                                "' has no shape: some 'return' must give it without recursing"},
+        calls);
 }
 
 Pass createSpecializePass(Diagnostics &diagnostics, size_t &cloneCount) {

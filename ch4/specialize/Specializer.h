@@ -3,7 +3,10 @@
 #pragma once
 
 #include "ch2/ir/Function.h"
+#include "ch4/rewrite/Rewriter.h"
 #include "common/Diagnostics.h"
+
+#include "llvm/ADT/SetVector.h"
 
 #include <deque>
 
@@ -15,11 +18,27 @@ void makeRoot(Function function, ArrayRef<Type> argumentTypes);
 /// The name of the function that a clone was made from: `pad` for `pad(<2>, 3)`.
 StringRef getGenericName(StringRef cloneName);
 
+/// A clone, and what its inference has found so far.
 struct Specialization {
+  struct Constant {
+    double value;
+    Location loc;
+  };
+
   Function function;
-  // The call that first asked for it, so that an error can say how it was reached.
-  const Specialization *caller = nullptr;
-  Location callLoc;
+  Function generic;
+  /// For each parameter of the generic function, the constant that has taken its place, if any.
+  SmallVector<std::optional<Constant>> constants;
+
+  /// For each loop of the generic function that has to carry wider types than it starts with.
+  DenseMap<Operation *, SmallVector<Type>> widenedLoops;
+  /// They may come from a guess that was too narrow, so they wait until all is settled.
+  std::vector<Diagnostic> errors;
+  /// Those that have used its result type.
+  llvm::SetVector<Specialization *> callers;
+  bool isUnderWay = false;
+  /// Something that the latest inference went by has changed since.
+  bool isStale = false;
 };
 
 /// What the shape inference of one function needs from the specialisation of them all.
@@ -32,42 +51,60 @@ public:
   size_t run();
 
   /// The clone that `call` needs, and those of its operands that the clone still takes.
-  std::pair<Function, Values> specializeCallee(Operation &call, const Specialization &caller);
+  std::pair<Function, Values> specializeCallee(Operation &call, Specialization &caller);
 
-  /// Reports an error once for its place, with its own notes and then the calls that led there.
-  void report(const Specialization &where, Diagnostic error);
-
-  void notifyResultFound() { ++resultsFound; }
+  /// For a value of a generic function.
+  bool decidesShape(Value value) const {
+    return mustBeStatic.contains(value) || decidesSize.contains(value);
+  }
 
 private:
-  struct TooManyClones {};
-
-  Function createClone(Function generic, ArrayRef<Value> arguments, ArrayRef<bool> isDropped);
-  void add(Specialization specialization);
+  std::optional<Specialization::Constant> chooseConstant(Value argument, Function generic,
+                                                         unsigned parameter);
+  Specialization &add(Function function, Function generic,
+                      ArrayRef<std::optional<Specialization::Constant>> constants);
   void infer(Specialization &specialization);
-  void finishRecursiveFunctions();
+  void keepReached(Specialization &specialization, std::vector<Operation *> &calls);
 
   Module &module;
   Diagnostics &diagnostics;
-  DenseSet<Value> neededStatic;
-
+  DenseSet<Value> mustBeStatic, decidesSize;
+  DenseSet<Value> changingParameters;
   std::deque<Specialization> specializations;
-  DenseSet<Function> specialized;
+  DenseMap<Function, Specialization *> byFunction;
   llvm::StringMap<Function> clonesByName;
   DenseMap<Function, size_t> cloneCounts;
-  std::vector<Specialization *> unfinished;
-  size_t resultsFound = 0;
+  // Those that are under way, from the outside in: all, and those of each generic function.
+  std::vector<Specialization *> stack;
+  DenseMap<Function, std::vector<Specialization *>> stacks;
+
+  DenseSet<Function> reached;
   DenseSet<const char *> reportedPlaces;
+  std::optional<Diagnostic> firstWithoutResult;
 };
 
-/// Gives every value in the function its type. Returns false if some are still unknown, because of
-/// an error, or a call whose result is not known yet. It can be run again to go on.
-bool inferShapes(const Specialization &specialization, Specializer &specializer);
+/// Gives the function a fresh copy of the generic body, and every value in it a type. Some stay
+/// unknown after an error, or a call whose result is not known yet.
+void inferShapes(Specialization &specialization, Specializer &specializer);
+
+/// Makes a window of each slice whose length turns out to be static, and puts a check on each size
+/// that does not. Gives the operation, which may be a new one.
+Operation &prepareRunTimeSizes(Operation &op, Rewriter &rewriter);
+
+// Joins.cpp: the type of a value that may have come along either of two paths.
+
+/// `type`, with a `?` wherever `other` has one, and with an f64 for each scalar that is one there.
+Type widen(Context &context, Type type, Type other);
+/// Whether a toy.cast can make `wide` of `type`.
+bool fitsIn(Type type, Type wide);
+/// `where` is such as "around a loop", and `who` the name of the variable, if that is known.
+Diagnostic explainDisagreement(Location loc, StringRef where, StringRef who, Value first,
+                               Value second);
 
 /// Whether every shape in the type is known.
 bool isKnown(Type type);
 
-/// A type as the user would think of it: `<2, 3>`, or `{<2>, <>}` for a struct.
+/// A type as the user would think of it: `<2, 3>`, or `{<2>, f32<>}` for a struct.
 std::string formatShapes(Type type);
 
 } // namespace toy

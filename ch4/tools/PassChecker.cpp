@@ -119,7 +119,7 @@ LogicalResult PassChecker::watchPass(const Pass &pass, Module &module, Run run) 
 /// If no single rewrite is guilty, the fault is in what the pass did besides.
 LogicalResult PassChecker::blame(const Pass &pass, Module &input, const Verdict &verdict) {
   Silence silence(input.getContext());
-  explore::Page page("");
+  explore::Page page(diagnostics.getSources());
   explore::ListingStream listing(page);
   IncrementalPrinter printer(listing);
   std::string before = printSteadily(input, printer, page);

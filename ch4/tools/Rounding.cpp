@@ -2,6 +2,8 @@
 #include "ch4/tools/Rounding.h"
 
 #include "ch2/dialect/Ops.h"
+#include "ch2/dialect/TypeQuery.h"
+#include "ch2/interp/Handlers.h"
 #include "common/runtime/Checks.h"
 
 #include <cfloat>
@@ -34,11 +36,14 @@ private:
   std::mt19937 random;
 };
 
+double getEpsilon(const RuntimeValue &tensor) {
+  return tensor.type == ElementType::F32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
 /// The most that the order of its additions can change a result of this sum or product.
 double boundRoundingError(Execution &e) {
   bool isProduct = e.getOp().is(ops::MatMul);
-  auto terms = double(isProduct ? getShape(e[0]).back()
-                                : getElements(e[0]).size() / getElements(e.result()).size());
+  auto terms = double(isProduct ? getShape(e[0]).back() : countTerms(getTypeQuery(e)));
   double total = terms;
   bool areWhole = true;
   for (unsigned i = 0; i < (isProduct ? 2U : 1U); ++i) {
@@ -51,12 +56,16 @@ double boundRoundingError(Execution &e) {
     }
     total *= largest;
   }
-  bool isExact = terms == 1 || (areWhole && total <= 0x1p53);
-  return isExact ? 0 : (e.getOp().is(ops::Mean) ? 1 : terms) * DBL_EPSILON * total;
+  bool isExact = terms == 1 || (areWhole && total * getEpsilon(e.result()) <= 2);
+  return isExact ? 0 : (e.getOp().is(ops::Mean) ? 1 : terms) * getEpsilon(e.result()) * total;
 }
 
-bool isRounded(const OpDefinition *op) {
-  return op->element.compute && !op->builtin.empty() && (op->traits & KeepsStatic) == 0;
+bool isRounded(const OpDefinition *op) { return (op->traits & Inexact) != 0; }
+
+/// Its result keeps its type.
+void roundAgain(RuntimeValue &tensor) {
+  ElementType type = std::exchange(tensor.type, ElementType::F64);
+  tensor = convert(std::move(tensor), type);
 }
 
 bool areIdentical(double a, double b) {
@@ -90,14 +99,17 @@ void addNoise(Trial &trial, unsigned run) {
       double bound = boundRoundingError(e);
       for (double &element : getMutableElements(e.result()))
         element = noise->disturb(element, bound);
+      roundAgain(e.result());
     });
   // A whole result, such as pow(2, 3), is left alone: it may well be an index or a dimension.
   for (const OpDefinition *function : llvm::make_filter_range(ops::getAll(), isRounded))
     trial.wrap(*function, [noise](Execution &e, const Handler &plain) {
       plain(e);
       for (double &element : getMutableElements(e.result()))
-        if (std::isfinite(element) && (!runtime::isWhole(element) || std::abs(element) > 0x1p53))
-          element = noise->disturb(element, 4 * DBL_EPSILON * std::abs(element));
+        if (std::isfinite(element) &&
+            (!runtime::isWhole(element) || std::abs(element) * getEpsilon(e.result()) > 2))
+          element = noise->disturb(element, 4 * getEpsilon(e.result()) * std::abs(element));
+      roundAgain(e.result());
     });
 }
 

@@ -5,6 +5,7 @@
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "common/runtime/Format.h"
+#include "common/runtime/Npy.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
 
@@ -41,7 +42,7 @@ std::string Trial::findObstacle(Module &module) const {
     return "there is no 'main' to run";
   std::string obstacle;
   for (Function function : module.getFunctions()) {
-    if (function.isDeclaration() && !library.contains(function.getName()))
+    if (function.isDeclaration() && !library.contains(function.getName().split('.').first))
       return "the interpreter cannot call '" + function.getName().str() + "'";
     function.walk([&](Operation &op) {
       if (!op.hasTrait(Terminator) && !handlers.contains(&op.getDefinition()))
@@ -122,18 +123,34 @@ static std::string identify(StringRef path) {
   return error ? path.str() : whole;
 }
 
-void Trial::save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape) {
-  files[identify(path)] = {Shape(shape), elements.vec()};
+void Trial::save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape,
+                 ElementType type) {
+  files[identify(path)] = {Shape(shape), elements.vec(), type};
   trace.effects.push_back(
-      {loc, "saves " + formatShape(shape) + " to '" + path.str() + "'", elements.vec()});
+      {loc, "saves " + formatShape(shape, type) + " to '" + path.str() + "'", elements.vec()});
+}
+
+std::string Trial::read(StringRef path) {
+  auto file = files.find(identify(path));
+  if (file == files.end())
+    return Effects::read(path);
+  const auto &[shape, elements, type] = file->second;
+  return runtime::formatNpyHeader(shape, type) + encodeElements(elements, type);
+}
+
+Shape Trial::measure(StringRef path, ArrayRef<int64_t> wanted) {
+  auto file = files.find(identify(path));
+  if (file == files.end())
+    return Effects::measure(path, wanted);
+  runtime::checkNpyShape(path.str(), file->second.shape, wanted);
+  return file->second.shape;
 }
 
 void Trial::load(StringRef path, llvm::MutableArrayRef<double> elements, ArrayRef<int64_t> shape) {
   auto file = files.find(identify(path));
   if (file == files.end())
     return Effects::load(path, elements, shape);
-  if (file->second.shape != shape)
-    fail("'" + path.str() + "' has shape " + formatShape(file->second.shape));
+  measure(path, shape);
   llvm::copy(file->second.elements, elements.begin());
 }
 
@@ -156,7 +173,7 @@ void Trial::takeTurnOfWhileLoop() {
 static void guardResultShape(Execution &e, const Handler &plain) {
   plain(e);
   auto type = e.getOp().getResult().getType().dyn_cast<TensorType>();
-  if (type && type.isRanked() && type.getShape() != getShape(e.result()))
+  if (type && type.isRanked() && !llvm::equal(getShape(e.result()), type.getShape(), fitsSize))
     failInternally("computes shape " + formatShape(getShape(e.result())) + " where the type says " +
                    formatShape(type.getShape()));
 }

@@ -53,6 +53,7 @@ private:
   struct File {
     Shape shape;
     std::vector<double> elements;
+    ElementType type;
   };
 
   void printText(StringRef text) override;
@@ -60,8 +61,11 @@ private:
   void endPrint() override;
   void printConverted(StringRef conversion, ArrayRef<double> elements) override;
   void endPrintf() override { endPrint(); }
-  void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape) override;
-  /// Sees what this trial has saved.
+  void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape,
+            ElementType type) override;
+  // These three see what this trial has saved.
+  std::string read(StringRef path) override;
+  Shape measure(StringRef path, ArrayRef<int64_t> wanted) override;
   void load(StringRef path, llvm::MutableArrayRef<double> elements,
             ArrayRef<int64_t> shape) override;
 

@@ -34,9 +34,23 @@ Value LoopBuilder::getConstant(Type type, Attribute value) {
   return constant;
 }
 
-Value LoopBuilder::number(double value) {
+Value LoopBuilder::number(double value, Type like) {
   Context &context = getContext();
-  return getConstant(f64, DenseElementsAttr::get(context, TensorType::get(context, {}), value));
+  Type type = like ? getScalarType(like) : f64;
+  return getConstant(type, DenseElementsAttr::get(context, TensorType::get(context, {}),
+                                                  getInfo(getElementType(type)).round(value)));
+}
+
+Value LoopBuilder::convert(Value value, ElementType to) {
+  ElementType from = getElementType(value.getType());
+  Type type = ScalarType::get(getContext(), to);
+  if (from == to)
+    return value;
+  if (std::optional<double> constant = getFloatConstant(value))
+    return number(*constant, type);
+  if (int64_t lanes = getLanes(value.getType()); lanes > 1)
+    type = VectorType::get(getContext(), lanes, type);
+  return createValue(to < from ? arith::ExtF : arith::TruncF, value, type);
 }
 
 Values LoopBuilder::getIndices(ArrayRef<int64_t> values) {
@@ -79,7 +93,7 @@ Value LoopBuilder::subtract(Value a, Value b) {
 
 Value LoopBuilder::multiply(Value a, int64_t b) {
   if (std::optional<int64_t> left = getIntegerConstant(a))
-    return index(*left * b);
+    return index(int64_t(uint64_t(*left) * uint64_t(b)));
   return b == 1 ? a : apply(arith::MulI, {a, index(b)});
 }
 
@@ -87,6 +101,40 @@ Value LoopBuilder::min(Value a, Value b) {
   std::optional<int64_t> left = getIntegerConstant(a);
   std::optional<int64_t> right = getIntegerConstant(b);
   return left && right ? index(std::min(*left, *right)) : apply(arith::MinSI, {a, b});
+}
+
+Value LoopBuilder::max(Value a, Value b) {
+  std::optional<int64_t> left = getIntegerConstant(a);
+  std::optional<int64_t> right = getIntegerConstant(b);
+  return left && right ? index(std::max(*left, *right)) : apply(arith::MaxSI, {a, b});
+}
+
+Value LoopBuilder::multiply(Value a, Value b) {
+  if (getIntegerConstant(a))
+    std::swap(a, b);
+  std::optional<int64_t> right = getIntegerConstant(b);
+  return right ? multiply(a, *right) : apply(arith::MulI, {a, b});
+}
+
+Value LoopBuilder::divideRoundingUp(Value a, Value b) {
+  std::optional<int64_t> left = getIntegerConstant(a);
+  std::optional<int64_t> right = getIntegerConstant(b);
+  if (left && right)
+    return index(llvm::divideCeilSigned(*left, *right));
+  return right == 1 ? a : apply(arith::DivUI, {add(a, add(b, -1)), b});
+}
+
+Value LoopBuilder::getProduct(ArrayRef<Value> factors) {
+  Value product = index(1);
+  for (Value factor : factors)
+    product = multiply(product, factor);
+  return product;
+}
+
+Value LoopBuilder::either(Value a, Value b) {
+  if (!a || !b)
+    return a ? a : b;
+  return apply(arith::OrI, {a, b});
 }
 
 Value LoopBuilder::indexToFloat(Value value) {
@@ -114,12 +162,54 @@ Values LoopBuilder::delinearize(Value position, ArrayRef<int64_t> shape) {
   return indices;
 }
 
-Value LoopBuilder::allocate(const OpDefinition &definition, ArrayRef<int64_t> shape) {
-  return createValue(definition, {}, MemRefType::get(getContext(), shape));
+/// Asking a tensor for its size would keep it alive, so this asks its maker if it can.
+Values LoopBuilder::getExtents(Value shaped) {
+  if (shaped.getType().isElement())
+    return {};
+  Values extents;
+  Operation *maker = shaped.getDefiningOp();
+  if (maker && isNest(*maker) && !Nest(*maker).getDestination())
+    return Nest(*maker).getResultExtents();
+  bool isGivenSizes =
+      maker && llvm::is_contained({&nest::Empty, &nest::Load, &memref::Alloc, &memref::Alloca},
+                                  &maker->getDefinition());
+  for (unsigned given = 0; auto [axis, size] : llvm::enumerate(getShapeOf(shaped.getType())))
+    if (size != Dynamic)
+      extents.push_back(index(size));
+    else if (isGivenSizes)
+      extents.push_back(maker->getOperand(given++));
+    else
+      extents.push_back(createValue(shaped.getType().isa<TensorType>() ? nest::Dim : memref::Dim,
+                                    {shaped, index(int64_t(axis))}, indexType));
+  return extents;
+}
+
+Values LoopBuilder::getDynamic(Type type, ArrayRef<Value> extents) {
+  Values dynamic;
+  for (auto [size, extent] : llvm::zip_equal(getShapeOf(type), extents))
+    if (size == Dynamic)
+      dynamic.push_back(extent);
+  return dynamic;
+}
+
+Shape LoopBuilder::getShapeFor(ArrayRef<Value> extents) {
+  return Shape(llvm::map_range(
+      extents, [](Value extent) { return getIntegerConstant(extent).value_or(Dynamic); }));
+}
+
+Value LoopBuilder::allocate(const OpDefinition &definition, ArrayRef<Value> extents,
+                            ElementType type) {
+  Type buffer = MemRefType::get(getContext(), getShapeFor(extents), type);
+  return createValue(definition, getDynamic(buffer, extents), buffer);
+}
+
+Value LoopBuilder::allocateFor(Type type, ArrayRef<Value> extents) {
+  return createValue(memref::Alloc, getDynamic(type, extents),
+                     MemRefType::get(getContext(), getShapeOf(type), getElementType(type)));
 }
 
 Value LoopBuilder::load(Value buffer, ArrayRef<Value> indices) {
-  return createValue(memref::Load, concatenate(buffer, indices), f64);
+  return createValue(memref::Load, concatenate(buffer, indices), getScalarType(buffer.getType()));
 }
 
 Operation &LoopBuilder::store(Value element, Value buffer, ArrayRef<Value> indices) {
@@ -192,10 +282,10 @@ Values LoopBuilder::getWholeWindow(Value destination) {
   return concatenate(destination, Values(getShapeOf(destination.getType()).size(), index(0)));
 }
 
-Value LoopBuilder::getIdentity(Combiner combiner) {
+Value LoopBuilder::getIdentity(Combiner combiner, Type like) {
   if (combiner == Combiner::Max || combiner == Combiner::Min)
-    return number(combiner == Combiner::Max ? -INFINITY : INFINITY);
-  return number(0);
+    return number(combiner == Combiner::Max ? -INFINITY : INFINITY, like);
+  return number(0, like);
 }
 
 Value LoopBuilder::combine(Combiner combiner, Value total, Value element) {
@@ -204,23 +294,27 @@ Value LoopBuilder::combine(Combiner combiner, Value total, Value element) {
   return apply(ops::Add, {total, element});
 }
 
-void LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
-                              std::optional<StringRef> text) {
+Operation &LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
+                                    std::optional<StringRef> text, ArrayRef<Type> results) {
   Context &context = getContext();
-  Function callee = function.getParent()->lookup(name);
-  assert((!callee || callee.isDeclaration()) && "only a public function keeps its name");
-  if (!callee) {
-    SmallVector<Type> inputs = getTypes(arguments);
-    for (Type &input : inputs)
-      if (input.isa<TensorType>() ||
-          (input.isa<MemRefType>() && input.cast<MemRefType>().isRanked()))
-        input = TensorType::getUnranked(context);
-    function.getParent()->push_back(
-        Function::create(context, getLoc(), name, FunctionType::get(context, inputs, {})));
-  }
-  Operation &call = create(func::Call, arguments, {}, {{attr::Callee, getStringAttr(name)}});
+  SmallVector<Type> inputs = getTypes(arguments);
+  for (Type &input : inputs)
+    if (input.isa<TensorType>() || (input.isa<MemRefType>() && input.cast<MemRefType>().isRanked()))
+      input = TensorType::getUnranked(context, getElementType(input));
+  FunctionType type = FunctionType::get(context, inputs, results);
+
+  Module &module = *function.getParent();
+  std::string symbol = name.str();
+  for (unsigned i = 1; module.lookup(symbol) && module.lookup(symbol).getType() != type; ++i)
+    symbol = (name + "." + Twine(i)).str();
+  if (!module.lookup(symbol))
+    module.push_back(Function::create(context, getLoc(), symbol, type));
+  assert(module.lookup(symbol).isDeclaration() && "only a public function keeps its name");
+
+  Operation &call = create(func::Call, arguments, results, {{attr::Callee, getStringAttr(symbol)}});
   if (text)
     call.setAttr(attr::Text, getStringAttr(*text));
+  return call;
 }
 
 } // namespace toy

@@ -17,7 +17,14 @@ public:
   Value index(int64_t value) { return getConstant(indexType, getIntegerAttr(value)); }
   Values getIndices(ArrayRef<int64_t> values);
   Value integer(int64_t value) { return getConstant(i64, getIntegerAttr(value)); }
-  Value number(double value);
+  /// Of the element type of `like`, and else an f64.
+  Value number(double value, Type like = {});
+  /// The type of one element of a tensor, a buffer or a vector.
+  Type getScalarType(Type type) const {
+    return ScalarType::get(getContext(), getElementType(type));
+  }
+  /// A number, or a vector of them.
+  Value convert(Value value, ElementType type);
 
   /// `scalar` in each lane. One lane is no vector.
   Value broadcast(Value scalar, int64_t lanes);
@@ -30,7 +37,14 @@ public:
   Value add(Value a, int64_t b) { return add(a, index(b)); }
   Value subtract(Value a, Value b);
   Value multiply(Value a, int64_t b);
+  Value multiply(Value a, Value b);
   Value min(Value a, Value b);
+  Value max(Value a, Value b);
+  /// Of an `a` from 0 up.
+  Value divideRoundingUp(Value a, Value b);
+  Value getProduct(ArrayRef<Value> factors);
+  /// Null stands for a condition that never holds.
+  Value either(Value a, Value b);
   Value indexToFloat(Value value);
   /// Rounds towards 0.
   Value floatToIndex(Value value);
@@ -39,7 +53,16 @@ public:
   /// The indices of the element at a row-major position.
   Values delinearize(Value position, ArrayRef<int64_t> shape);
 
-  Value allocate(const OpDefinition &definition, ArrayRef<int64_t> shape);
+  /// The size of each axis of a tensor or a buffer. A scalar has none.
+  Values getExtents(Value shaped);
+  /// Those that a value of this type has at run time only.
+  static Values getDynamic(Type type, ArrayRef<Value> extents);
+  /// With a `?` for each that is no constant.
+  static Shape getShapeFor(ArrayRef<Value> extents);
+
+  Value allocate(const OpDefinition &definition, ArrayRef<Value> extents, ElementType type);
+  /// Heap memory for a tensor or a buffer of this type.
+  Value allocateFor(Type type, ArrayRef<Value> extents);
   Value load(Value buffer, ArrayRef<Value> indices);
   Operation &store(Value element, Value buffer, ArrayRef<Value> indices);
 
@@ -73,11 +96,12 @@ public:
   Values getWholeWindow(Value destination);
 
   /// Where a reduction starts, and how it takes in one more element, or a vector of them.
-  Value getIdentity(Combiner combiner);
+  Value getIdentity(Combiner combiner, Type like);
   Value combine(Combiner combiner, Value total, Value element);
 
   /// Declares the function too, if this is its first call.
-  void callRuntime(StringRef name, ArrayRef<Value> arguments, std::optional<StringRef> text = {});
+  Operation &callRuntime(StringRef name, ArrayRef<Value> arguments,
+                         std::optional<StringRef> text = {}, ArrayRef<Type> results = {});
 
 private:
   Value getConstant(Type type, Attribute value);

@@ -30,7 +30,7 @@ static void verifyYields(Operation &op) {
 static void verifyFor(Operation &op) { verifyForLoop(op, scf::ForOp::Inits, scf::Yield); }
 static void verifyWhile(Operation &op) { verifyWhileLoop(op, scf::Condition, scf::Yield); }
 
-/// `c99` for an index, as in MLIR; `c1_i64` for another integer, and `f0.5` for an f64.
+/// `c99` for an index, as in MLIR; `c1_i64` for another integer, `f0.5` for an f64, and `f0.5_f32`.
 static std::string nameConstant(Value constant) {
   if (std::optional<int64_t> integer = getIntegerConstant(constant)) {
     bool isIndex = constant.getType().cast<ScalarType>().getKind() == ScalarKind::Index;
@@ -38,7 +38,8 @@ static std::string nameConstant(Value constant) {
   }
   std::string name = "f" + formatNumber(getFloatConstant(constant).value_or(0));
   llvm::erase(name, '+');
-  return name;
+  ElementType type = getElementType(constant.getType());
+  return type == ElementType::F64 ? name : name + '_' + getInfo(type).name;
 }
 
 /// How many indices `op` gives to its regions.
@@ -84,6 +85,7 @@ const OpDefinition SubI = arithmetic("arith.subi", 2);
 const OpDefinition MulI = arithmetic("arith.muli", 2);
 const OpDefinition DivUI = arithmetic("arith.divui", 2);
 const OpDefinition MinSI = arithmetic("arith.minsi", 2);
+const OpDefinition MaxSI = arithmetic("arith.maxsi", 2);
 const OpDefinition AndI = arithmetic("arith.andi", 2);
 const OpDefinition OrI = arithmetic("arith.ori", 2);
 const OpDefinition XOrI = arithmetic("arith.xori", 2);
@@ -94,6 +96,8 @@ const OpDefinition CmpI{"arith.cmpi", 2, 1, Pure, nullptr, &syntax::Comparison};
 const OpDefinition SIToFP = conversion("arith.sitofp");
 const OpDefinition UIToFP = conversion("arith.uitofp");
 const OpDefinition FPToSI = conversion("arith.fptosi");
+const OpDefinition ExtF = conversion("arith.extf");
+const OpDefinition TruncF = conversion("arith.truncf");
 const OpDefinition IndexCast = conversion("arith.index_cast");
 } // namespace arith
 
@@ -101,21 +105,23 @@ const OpDefinition math::FMA = arithmetic("math.fma", 3);
 
 // A load is not pure: a store between two equal ones may make them differ.
 namespace memref {
-const OpDefinition Alloc{"memref.alloc", 0, 1, 0, nullptr, &syntax::Allocation};
-const OpDefinition Alloca{"memref.alloca", 0, 1, 0, nullptr, &syntax::Allocation};
+const OpDefinition Alloc{"memref.alloc", Any, 1, 0, nullptr, &syntax::Allocation};
+const OpDefinition Alloca{"memref.alloca", Any, 1, 0, nullptr, &syntax::Allocation};
 const OpDefinition Dealloc{"memref.dealloc", 1, 0};
 const OpDefinition Load{"memref.load", atLeast(1), 1, 0, verifyAccess, &syntax::Access};
 const OpDefinition Store{"memref.store", atLeast(2), 0, 0, verifyAccess, &syntax::Access};
 const OpDefinition Prefetch{"memref.prefetch", atLeast(1), 0, 0, verifyAccess, &syntax::Prefetch};
 const OpDefinition Copy{"memref.copy", 2, 0, 0, nullptr, &syntax::Copy};
+const OpDefinition Dim{"memref.dim", 2, 1, Pure, nullptr, &syntax::Dim};
 const OpDefinition Global{"memref.global", 0, 0, 0, nullptr, &syntax::Global};
 const OpDefinition GetGlobal{"memref.get_global", 0, 1, Pure, nullptr, &syntax::GetGlobal};
 const OpDefinition Cast = conversion("memref.cast");
-const OpDefinition ReinterpretCast{"memref.reinterpret_cast", 1, 1, Pure, nullptr,
+const OpDefinition ReinterpretCast{"memref.reinterpret_cast", {1, 2}, 1, Pure, nullptr,
                                    &syntax::Flatten};
 // MLIR keeps such an offset in the type, and we in the pointer. This is its way to bridge two
 // types.
-const OpDefinition View{"builtin.unrealized_conversion_cast", 2, 1, Pure, nullptr, &syntax::View};
+const OpDefinition View{
+    "builtin.unrealized_conversion_cast", atLeast(2), 1, Pure, nullptr, &syntax::View};
 } // namespace memref
 
 namespace vector {
@@ -174,6 +180,11 @@ std::optional<int64_t> getIntegerConstant(Value value) {
 std::optional<double> getFloatConstant(Value value) {
   auto attribute = getConstantAttr<DenseElementsAttr>(value);
   return attribute ? std::optional(attribute.getElements().front()) : std::nullopt;
+}
+
+int64_t getUpperBound(Value size) {
+  Operation *limit = getDefiningOp(size, arith::MinSI);
+  return getIntegerConstant(limit ? limit->getOperand(BinaryOp::Rhs) : size).value_or(Dynamic);
 }
 
 bool isSerialLoop(const Operation &op) { return op.is(scf::For) || op.is(scf::While); }

@@ -1,5 +1,5 @@
 // The operations that chapter 5 ends with. They are MLIR's own, with MLIR's meaning and text. The
-// arithmetic on an f64 is chapter 2's: on one number, `ops::Add` is written `arith.addf`.
+// arithmetic on numbers is chapter 2's: on one number, `ops::Add` is written `arith.addf`.
 #pragma once
 
 #include "ch2/dialect/Ops.h"
@@ -13,9 +13,9 @@ namespace arith {
 extern const OpDefinition Constant;
 
 extern const OpDefinition RemF;
-extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, AndI, OrI, XOrI, ShRUI;
+extern const OpDefinition AddI, SubI, MulI, DivUI, MinSI, MaxSI, AndI, OrI, XOrI, ShRUI;
 extern const OpDefinition CmpF, CmpI;
-extern const OpDefinition Select, SIToFP, UIToFP, FPToSI, IndexCast;
+extern const OpDefinition Select, SIToFP, UIToFP, FPToSI, IndexCast, ExtF, TruncF;
 } // namespace arith
 
 namespace math {
@@ -24,9 +24,12 @@ extern const OpDefinition FMA;
 } // namespace math
 
 namespace memref {
-/// From the heap and from the stack. The contents are not set.
+/// From the heap and from the stack. The contents are not set. The operands are the
+/// sizes of the `?` axes.
 extern const OpDefinition Alloc, Alloca, Dealloc;
 extern const OpDefinition Load, Store, Copy;
+/// (buffer, axis): the size of a `?` axis.
+extern const OpDefinition Dim;
 /// Like a load, but only asks the cache for an element that will soon be needed.
 extern const OpDefinition Prefetch;
 /// Both have the name and the elements, so a use needs no look-up. The first stands outside any
@@ -34,7 +37,7 @@ extern const OpDefinition Prefetch;
 extern const OpDefinition Global, GetGlobal;
 /// The same memory with its shape forgotten, and as one long row.
 extern const OpDefinition Cast, ReinterpretCast;
-/// (buffer, position): the memory from that row-major position on, as a smaller buffer.
+/// (buffer, position, sizes...): the memory from that row-major position on, as a smaller buffer.
 extern const OpDefinition View;
 } // namespace memref
 
@@ -79,6 +82,8 @@ constexpr AttrName<IntegerAttr> Lane = "lane";
 constexpr AttrName<StringAttr> GlobalName = "name";
 /// Of a call to the run-time library: text to print, or a path.
 constexpr AttrName<StringAttr> Text = "text";
+/// Of a memref.alloca with a `?`: the most elements that it can have.
+constexpr AttrName<IntegerAttr> Room = "room";
 /// Of a store whose element will not be needed soon.
 constexpr AttrName<UnitAttr> Nontemporal = "nontemporal";
 /// Of an scf.if whose condition seldom holds.
@@ -89,7 +94,7 @@ constexpr AttrName<UnitAttr> Unlikely = "unlikely";
 std::string nameIndex(Value value);
 
 /// They have MLIR's names: an `o` is false for NaN, a `u` true (or unsigned).
-enum class Predicate : uint8_t { OEQ, UNE, OLT, OLE, OGT, OGE, EQ, SLT, UGE };
+enum class Predicate : uint8_t { OEQ, UNE, OLT, OLE, OGT, OGE, EQ, SLT, UGE, NE };
 /// The operations of chapter 2 that the first six stand for.
 inline constexpr std::array FloatComparisons = {&ops::Eq, &ops::Ne, &ops::Lt,
                                                 &ops::Le, &ops::Gt, &ops::Ge};
@@ -97,6 +102,9 @@ Predicate getPredicate(const Operation &comparison);
 
 std::optional<int64_t> getIntegerConstant(Value value);
 std::optional<double> getFloatConstant(Value value);
+
+/// The most that a size can be: a constant, or the `c` of `min(n, c)`, or else `Dynamic`.
+int64_t getUpperBound(Value size);
 
 /// An scf.for or an scf.while: its turns run in order, and may carry values.
 bool isSerialLoop(const Operation &op);
@@ -109,7 +117,7 @@ std::optional<int64_t> getTripCount(const Operation &loop);
 namespace syntax {
 
 extern const OpSyntax Constant, Arithmetic, Comparison, Extract;
-extern const OpSyntax Allocation, Access, Prefetch, Copy, Global, GetGlobal, Flatten, View;
+extern const OpSyntax Allocation, Dim, Access, Prefetch, Copy, Global, GetGlobal, Flatten, View;
 extern const OpSyntax If, For, While, Condition, Parallel, ExecuteRegion;
 
 } // namespace syntax

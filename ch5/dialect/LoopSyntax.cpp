@@ -2,10 +2,18 @@
 #include "ch2/text/Printer.h"
 #include "ch5/dialect/LoopOps.h"
 
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
 namespace toy::syntax {
 
 const OpSyntax Constant{[](Printer &printer, Operation &op) {
-  if (std::optional<double> number = getFloatConstant(op.getResult()))
+  std::optional<double> number = getFloatConstant(op.getResult());
+  if (number && !std::isfinite(*number) &&
+      getElementType(op.getResult().getType()) == ElementType::F32)
+    printer << " 0x" << llvm::utohexstr(llvm::bit_cast<uint32_t>(float(*number)));
+  else if (number)
     printFloat(printer.getStream() << " ", *number);
   else
     printer << " " << op.getAttrs().get(attr::Value);
@@ -25,13 +33,21 @@ const OpSyntax Extract{[](Printer &printer, Operation &op) {
 }};
 
 const OpSyntax Comparison{[](Printer &printer, Operation &op) {
-  constexpr StringLiteral Names[] = {"oeq", "une", "olt", "ole", "ogt", "oge", "eq", "slt", "uge"};
+  constexpr StringLiteral Names[] = {"oeq", "une", "olt", "ole", "ogt",
+                                     "oge", "eq",  "slt", "uge", "ne"};
   printer << " " << Names[size_t(getPredicate(op))] << ", " << op.getOperands() << " : "
           << op.getOperand().getType();
 }};
 
-const OpSyntax Allocation{
-    [](Printer &printer, Operation &op) { printer << "() : " << op.getResult().getType(); }};
+const OpSyntax Allocation{[](Printer &printer, Operation &op) {
+  printer << "(" << op.getOperands() << ")";
+  printer.printAttributes(op.getAttrs(), {});
+  printer << " : " << op.getResult().getType();
+}};
+
+const OpSyntax Dim{[](Printer &printer, Operation &op) {
+  printer << " " << op.getOperands() << " : " << op.getOperand().getType();
+}};
 
 const OpSyntax Access{[](Printer &printer, Operation &op) {
   bool isStore = op.getNumResults() == 0;
@@ -61,8 +77,8 @@ const OpSyntax Global{[](Printer &printer, Operation &op) {
   auto value = op.getAttr(attr::Elements);
   raw_ostream &os = printer.getStream();
   printSymbol(os << " \"private\" constant ", op.get(attr::GlobalName));
-  printDimensions(os << " : memref<", value.getType().getShape());
-  value.printElements(os << "f64> = ");
+  printContents(os << " : memref", value.getType());
+  value.printElements(os << " = ");
 }};
 
 const OpSyntax GetGlobal{[](Printer &printer, Operation &op) {
@@ -72,8 +88,12 @@ const OpSyntax GetGlobal{[](Printer &printer, Operation &op) {
 
 const OpSyntax Flatten{[](Printer &printer, Operation &op) {
   Type flat = op.getResult().getType();
-  printer << " " << op.getOperand() << " to offset: [0], sizes: [" << getShapeOf(flat).front()
-          << "], strides: [1] : " << op.getOperand().getType() << " to " << flat;
+  printer << " " << op.getOperand() << " to offset: [0], sizes: [";
+  if (isDynamic(flat))
+    printer << op.getOperand(1);
+  else
+    printer << getShapeOf(flat).front();
+  printer << "], strides: [1] : " << op.getOperand().getType() << " to " << flat;
 }};
 
 const OpSyntax View{[](Printer &printer, Operation &op) {

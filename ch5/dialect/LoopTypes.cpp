@@ -8,17 +8,15 @@ ScalarType ScalarType::get(Context &context, ScalarKind kind) {
 }
 
 void ScalarTypeStorage::print(raw_ostream &os) const {
-  constexpr StringLiteral Names[] = {"f64", "i1", "i64", "index"};
-  os << Names[size_t(scalarKind)];
+  constexpr StringLiteral Integers[] = {"i1", "i64", "index"};
+  auto kind = size_t(scalarKind);
+  os << (kind < ElementTypes.size() ? StringRef(ElementTypes[kind].name)
+                                    : StringRef(Integers[kind - ElementTypes.size()]));
 }
 
 bool isFloat(Type type) {
   auto scalar = type.dyn_cast<ScalarType>();
-  return scalar && scalar.getKind() == ScalarKind::F64;
-}
-
-int64_t getByteWidth(Type type) {
-  return type.cast<ScalarType>().getKind() == ScalarKind::I1 ? 1 : 8;
+  return scalar && scalar.getKind() < ScalarKind::I1;
 }
 
 VectorType VectorType::get(Context &context, int64_t lanes, Type element) {
@@ -33,19 +31,30 @@ MemRefType MemRefType::get(Context &context, TensorType contents) {
   return MemRefType(context.getUniquer().get<Storage>(contents));
 }
 
-MemRefType MemRefType::get(Context &context, ArrayRef<int64_t> shape) {
-  return get(context, TensorType::get(context, shape));
+MemRefType MemRefType::get(Context &context, ArrayRef<int64_t> shape, ElementType type) {
+  return get(context, TensorType::get(context, shape, type));
 }
 
-void MemRefTypeStorage::print(raw_ostream &os) const {
-  os << (contents.isRanked() ? "memref<" : "memref<*x");
-  printDimensions(os, contents.getShape());
-  os << "f64>";
-}
+void MemRefTypeStorage::print(raw_ostream &os) const { printContents(os << "memref", contents); }
 
 ArrayRef<int64_t> getShapeOf(Type type) {
   auto tensor = type.dyn_cast<TensorType>();
   return tensor ? tensor.getShape() : type.cast<MemRefType>().getShape();
 }
+
+bool isDynamic(Type type) {
+  return !type.isElement() && llvm::is_contained(getShapeOf(type), Dynamic);
+}
+
+ElementType getElementType(Type type) {
+  if (auto vector = type.dyn_cast<VectorType>())
+    return getElementType(vector.getElementType());
+  if (isFloat(type))
+    return ElementType(type.cast<ScalarType>().getKind());
+  auto buffer = type.dyn_cast<MemRefType>();
+  return (buffer ? buffer.getContents() : type.cast<TensorType>()).getElementType();
+}
+
+int64_t countBytes(Type type) { return countElements(getShapeOf(type)) * getElementBytes(type); }
 
 } // namespace toy

@@ -5,7 +5,9 @@
 
 namespace toy {
 
-enum class ScalarKind : uint8_t { F64, I1, I64, Index };
+/// The first are the element types, in their order.
+enum class ScalarKind : uint8_t { F64, F32, I1, I64, Index };
+static_assert(size_t(ScalarKind::I1) == ElementTypes.size());
 
 struct ScalarTypeStorage final : TypeStorage {
   static constexpr StringLiteral Name = "ScalarType";
@@ -24,12 +26,14 @@ class ScalarType : public ConcreteHandle<Type, ScalarTypeStorage> {
 public:
   using ConcreteHandle::ConcreteHandle;
   static ScalarType get(Context &context, ScalarKind kind);
+  static ScalarType get(Context &context, ElementType type) {
+    return get(context, ScalarKind(type));
+  }
   ScalarKind getKind() const { return self().scalarKind; }
 };
 
+/// Whether it is one number of an element type: no vector, and no tensor.
 bool isFloat(Type type);
-/// Of a scalar.
-int64_t getByteWidth(Type type);
 
 /// `vector<4xf64>`: what one vector register holds.
 struct VectorTypeStorage final : TypeStorage {
@@ -74,12 +78,22 @@ class MemRefType : public ConcreteHandle<Type, MemRefTypeStorage> {
 public:
   using ConcreteHandle::ConcreteHandle;
   static MemRefType get(Context &context, TensorType contents);
-  static MemRefType get(Context &context, ArrayRef<int64_t> shape);
+  static MemRefType get(Context &context, ArrayRef<int64_t> shape, ElementType type);
+  TensorType getContents() const { return self().contents; }
   bool isRanked() const { return self().contents.isRanked(); }
   ArrayRef<int64_t> getShape() const { return self().contents.getShape(); }
 };
 
 /// The shape of a tensor or of a buffer.
 ArrayRef<int64_t> getShapeOf(Type type);
+
+/// Whether it is a tensor or a buffer with a `?`.
+bool isDynamic(Type type);
+
+/// Of a number, or of a vector, a tensor or a buffer of them.
+ElementType getElementType(Type type);
+inline int64_t getElementBytes(Type type) { return getInfo(getElementType(type)).bytes; }
+/// Of a tensor or a buffer.
+int64_t countBytes(Type type);
 
 } // namespace toy

@@ -6,15 +6,20 @@
 
 namespace toy {
 
-/// An extent is a constant, or the lesser of a value and a constant.
-static std::optional<int64_t> getUpperBound(Value extent) {
-  Operation *limit = getDefiningOp(extent, arith::MinSI);
-  return getIntegerConstant(limit ? limit->getOperand(BinaryOp::Rhs) : extent);
+bool Nest::isStatic() const {
+  return llvm::all_of(getExtents(),
+                      [](Value extent) { return getIntegerConstant(extent).has_value(); });
 }
 
 Shape Nest::getSizes() const {
-  return Shape(llvm::map_range(getExtents(),
-                               [](Value extent) { return getUpperBound(extent).value_or(0); }));
+  return Shape(llvm::map_range(getExtents(), [](Value extent) {
+    return getIntegerConstant(extent).value_or(std::max<int64_t>(getUpperBound(extent), 2));
+  }));
+}
+
+Values Nest::getResultExtents() const {
+  return Values(
+      llvm::map_range(getParallelAxes(), [&](unsigned axis) { return op->getOperand(axis); }));
 }
 
 Axes Nest::getReducingAxes() const {
@@ -35,16 +40,8 @@ Shape Nest::getResultSizes() const {
 int64_t Nest::countTerms() const {
   int64_t terms = 1;
   for (auto [axis, size] : llvm::enumerate(getSizes()))
-    terms *= isReducing(axis) ? size : 1;
+    terms = multiplySizes(terms, isReducing(axis) ? size : 1);
   return terms;
-}
-
-/// No run would reach the end of so many, but the product of two huge tensors may have them.
-int64_t Nest::countPoints() const {
-  constexpr int64_t Endless = int64_t(1) << 60;
-  int64_t results = countElements(getResultSizes());
-  int64_t terms = std::max<int64_t>(countTerms(), 1);
-  return results > Endless / terms ? Endless : results * terms;
 }
 
 Value Nest::getDestination() const {
@@ -83,9 +80,9 @@ namespace nest {
 static void verifyNest(Operation &op) {
   Nest nest(op);
   require(op.getNumOperands() >= nest.getRank() && !llvm::is_contained(nest.getSizes(), 0),
-          "needs a bounded extent for each index");
+          "needs an extent above 0 for each index");
   require(nest.getBody().getTerminator().is(Yield) && isFloat(nest.getElement().getType()),
-          "needs a region that yields an f64");
+          "needs a region that yields a number");
   if (Value destination = nest.getDestination())
     require(nest.getOffsets().size() == nest.getParallelAxes().size() &&
                 nest.getOffsets().size() == getShapeOf(destination.getType()).size(),
@@ -139,9 +136,10 @@ const OpDefinition ExtractFlat{"nest.extract_flat", 2, 1, Pure};
 const OpDefinition Insert{"nest.insert", atLeast(2), 1, Pure, verifyIndexed};
 
 // Sharing two empty tensors would only force a copy of nothing, so they do not count as pure.
-const OpDefinition Empty{"nest.empty", 0, 1};
+const OpDefinition Empty{"nest.empty", atLeast(0), 1};
 const OpDefinition Constant{"nest.constant", 0, 1, Pure};
-const OpDefinition Load{"nest.load", 0, 1};
+const OpDefinition Load{"nest.load", atLeast(0), 1};
+const OpDefinition Dim{"nest.dim", 2, 1, Pure};
 
 } // namespace nest
 } // namespace toy

@@ -15,7 +15,8 @@ enum class Combiner : uint8_t { Sum, Dot, Max, Min };
 /// A set of a nest's axes.
 class Axes {
 public:
-  explicit Axes(uint64_t bits = 0) : bits(bits) {}
+  Axes() = default;
+  explicit Axes(uint64_t bits) : bits(bits) {}
   static Axes only(unsigned axis) { return Axes(uint64_t(1) << axis); }
   static Axes below(unsigned axis) { return Axes(only(axis).bits - 1); }
 
@@ -23,7 +24,7 @@ public:
   bool contains(unsigned axis) const { return (bits & only(axis).bits) != 0; }
   void add(Axes others) { bits |= others.bits; }
 
-  uint64_t bits;
+  uint64_t bits = 0;
 };
 
 namespace attr {
@@ -34,15 +35,18 @@ constexpr AttrName<ArrayAttr> Steps = "steps";
 
 namespace nest {
 
-/// The nest: see the class below. The first gives a tensor or an f64. The second is what it becomes
-/// once its destination is a buffer, and gives nothing.
+/// The nest: see the class below. The first gives a tensor or a number. The second is what it
+/// becomes once its destination is a buffer, and gives nothing.
 extern const OpDefinition Compute, ComputeInto;
 extern const OpDefinition Yield;
 
 /// One element. A flat one has one index: its position in row-major order.
 extern const OpDefinition Extract, ExtractFlat, Insert;
-/// Tensors from nothing: with no elements set, from {value}, and from the file {path}.
+/// Tensors from nothing: with no elements set, from {value}, and from the file {path}, which the
+/// run-time function {callee} reads. The operands are the sizes of the `?` axes.
 extern const OpDefinition Empty, Constant, Load;
+/// (tensor, axis): the size of a `?` axis.
+extern const OpDefinition Dim;
 
 struct ExtractOp {
   enum : uint8_t { Tensor, Indices };
@@ -74,15 +78,18 @@ public:
   Value getElement() const { return getBody().getTerminator().getOperand(); }
 
   Values getExtents() const { return Values(ArrayRef(op->getOperands()).take_front(getRank())); }
-  /// The most that each extent can be.
+  /// Whether each extent is a constant. None of those is 0.
+  bool isStatic() const;
+  /// The most that each extent can be, which may be `Dynamic`. It is 1 only for the constant 1.
   Shape getSizes() const;
-  int64_t countPoints() const;
+  int64_t countPoints() const { return countElements(getSizes()); }
 
   Axes getReducingAxes() const;
   bool isReducing(unsigned axis) const { return getReducingAxes().contains(axis); }
   bool isReduction() const { return !getReducingAxes().empty(); }
   Combiner getCombiner() const { return Combiner(op->get(attr::Combiner)); }
   SmallVector<unsigned> getParallelAxes() const;
+  Values getResultExtents() const;
   /// The sizes of the parallel axes, and how many elements go into each result.
   Shape getResultSizes() const;
   int64_t countTerms() const;

@@ -52,8 +52,10 @@ static void compareIntegers(Execution &execution) {
   Predicate predicate = getPredicate(execution.getOp());
   if (predicate == Predicate::UGE)
     execution.result().integer = uint64_t(a) >= uint64_t(b);
+  else if (predicate == Predicate::SLT)
+    execution.result().integer = a < b;
   else
-    execution.result().integer = predicate == Predicate::EQ ? a == b : a < b;
+    execution.result().integer = (a == b) == (predicate == Predicate::EQ);
 }
 
 static void compareFloats(Execution &execution) {
@@ -91,10 +93,27 @@ static void runFromElements(Execution &execution) {
   execution.result() = std::move(result);
 }
 
+/// Every number is kept as a double, so a narrower one is rounded after each operation.
+static Handler withRounding(Handler plain) {
+  return [plain = std::move(plain)](Execution &execution) {
+    plain(execution);
+    Type type = execution.getOp().getResult().getType();
+    if (type.isElement() && getElementType(type) != ElementType::F64)
+      for (double &lane : getMutableElements(execution.result()))
+        lane = getInfo(getElementType(type)).round(lane);
+  };
+}
+
 void addArithmeticHandlers(Handlers &handlers) {
+  for (const OpDefinition *definition : ops::getAll())
+    if (!definition->element.loopName.empty())
+      handlers[definition] = withRounding(makeHandler(*definition));
+  for (const OpDefinition *conversion : {&arith::ExtF, &arith::TruncF})
+    handlers[conversion] = withRounding([](Execution &e) { e.result() = e[0]; });
 
   handlers[&arith::RemF] = onFloats([](const double *x) { return std::fmod(x[0], x[1]); });
-  handlers[&math::FMA] = onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); });
+  handlers[&math::FMA] =
+      withRounding(onFloats([](const double *x) { return std::fma(x[0], x[1], x[2]); }));
   handlers[&vector::Broadcast] = runFromElements;
   handlers[&vector::FromElements] = runFromElements;
   handlers[&vector::Extract] = [](Execution &e) {
@@ -107,6 +126,7 @@ void addArithmeticHandlers(Handlers &handlers) {
   handlers[&arith::MulI] = onIntegers([](U a, U b) { return a * b; });
   handlers[&arith::DivUI] = onIntegers([](U a, U b) { return a / b; });
   handlers[&arith::MinSI] = onIntegers([](U a, U b) { return int64_t(a) < int64_t(b) ? a : b; });
+  handlers[&arith::MaxSI] = onIntegers([](U a, U b) { return int64_t(a) < int64_t(b) ? b : a; });
   handlers[&arith::AndI] = onIntegers([](U a, U b) { return a & b; });
   handlers[&arith::OrI] = onIntegers([](U a, U b) { return a | b; });
   handlers[&arith::XOrI] = orOnVectors(onIntegers([](U a, U b) { return a ^ b; }), ops::Ne);

@@ -1,6 +1,7 @@
 // Runs loops, branches and calls, with those into the run-time library.
 #include "ch2/interp/Handlers.h"
 #include "ch5/dialect/LoopOps.h"
+#include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/interp/LoopHandlers.h"
 
 namespace toy {
@@ -23,27 +24,33 @@ static RuntimeArguments getRuntimeArguments(Execution &execution, RuntimeValue &
   RuntimeArguments arguments{execution.getEffects()};
   if (auto text = call.getAttr(attr::Text))
     arguments.text = text.getValue();
-  if (execution.size() == 0)
-    return arguments;
-  first = execution[0];
-  bool isBuffer = call.getOperand().getType().isa<MemRefType>();
-  arguments.elements = isBuffer ? getBufferElements(first) : getMutableElements(first);
-  arguments.shape = isBuffer ? getBufferShape(first) : getShape(first);
-  for (unsigned i = 1; i < execution.size(); ++i)
-    arguments.integers.push_back(execution[i].integer);
+  for (auto [i, type] : llvm::enumerate(getTypes(call.getOperands()))) {
+    if (type.isElement() && !isFloat(type)) {
+      arguments.integers.push_back(execution[i].integer);
+      continue;
+    }
+    first = execution[i];
+    arguments.elements =
+        type.isa<MemRefType>() ? getBufferElements(first) : getMutableElements(first);
+    arguments.shape = type.isa<MemRefType>() ? getBufferShape(first) : getShape(first);
+    arguments.type = getElementType(type);
+  }
   return arguments;
 }
 
 /// Not inlined, so that its variables take no room in each frame of a deep recursion.
-[[gnu::noinline]] static void callRuntime(Execution &execution, StringRef name) {
+[[gnu::noinline]] static void callRuntime(Execution &execution) {
   RuntimeValue first;
-  getRuntimeLibrary().at(name)(getRuntimeArguments(execution, first));
+  RuntimeArguments arguments = getRuntimeArguments(execution, first);
+  getRuntimeLibrary().at(calls::getName(execution.getOp()))(arguments);
+  if (execution.getOp().getNumResults() > 0)
+    execution.result().integer = arguments.result;
 }
 
 static void runAnyCall(Execution &execution) {
   Function callee = execution.getModule().getCallee(execution.getOp());
   if (callee.isDeclaration())
-    return callRuntime(execution, callee.getName());
+    return callRuntime(execution);
   runCall(execution);
 }
 

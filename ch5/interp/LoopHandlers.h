@@ -18,6 +18,9 @@ llvm::MutableArrayRef<double> getBufferElements(const RuntimeValue &buffer);
 llvm::MutableArrayRef<double> getWritableElements(const RuntimeValue &buffer);
 ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer);
 
+/// The shape of the result, whose `?` sizes are the operands from `first` on.
+Shape getResultShape(Execution &execution, unsigned first = 0);
+
 /// How many buffers have come from memref.alloc and not met memref.dealloc, since the last call.
 int64_t takeLeakCount();
 
@@ -30,9 +33,11 @@ struct RuntimeArguments {
   llvm::MutableArrayRef<double> elements;
   ArrayRef<int64_t> shape;
   SmallVector<int64_t, 2> integers;
+  ElementType type = ElementType::F64; // Of the tensor.
+  int64_t result = 0;
 };
 
-using RuntimeFunction = void (*)(const RuntimeArguments &);
+using RuntimeFunction = void (*)(RuntimeArguments &);
 const llvm::StringMap<RuntimeFunction> &getRuntimeLibrary();
 
 } // namespace toy

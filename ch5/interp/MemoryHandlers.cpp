@@ -53,10 +53,17 @@ ArrayRef<int64_t> getBufferShape(const RuntimeValue &buffer) { return buffer.as<
 
 int64_t takeLeakCount() { return std::exchange(heapBuffers, 0); }
 
-static Buffer &createResult(Execution &execution, Buffer::State state) {
+Shape getResultShape(Execution &execution, unsigned first) {
+  Shape shape(getShapeOf(execution.getOp().getResult().getType()));
+  for (int64_t &size : shape)
+    size = size == Dynamic ? execution[first++].integer : size;
+  return shape;
+}
+
+static Buffer &createResult(Execution &execution, Buffer::State state, unsigned firstSize = 0) {
   execution.result().object = new Buffer;
   auto &buffer = execution.result().as<Buffer>();
-  buffer.shape = Shape(getShapeOf(execution.getOp().getResult().getType()));
+  buffer.shape = getResultShape(execution, firstSize);
   buffer.state = state;
   return buffer;
 }
@@ -68,6 +75,9 @@ static void runAllocation(Execution &execution) {
       createResult(execution, isOnHeap ? Buffer::State::OnHeap : Buffer::State::OnStack);
   buffer.elements.assign(countElements(buffer.shape), NAN);
   heapBuffers += isOnHeap ? 1 : 0;
+  if (auto room = execution.getOp().getAttr(attr::Room);
+      room && countElements(buffer.shape) > room.getValue())
+    failInternally("reaches outside a buffer");
 }
 
 static void runDealloc(Execution &execution) {
@@ -118,9 +128,10 @@ static void runStore(Execution &execution) {
 }
 
 static void runView(Execution &execution) {
-  Buffer &view = createResult(execution, Buffer::State::OnStack);
+  bool hasOffset = execution.getOp().is(memref::View);
+  Buffer &view = createResult(execution, Buffer::State::OnStack, hasOffset ? 2 : 1);
   view.viewed = execution[0];
-  view.offset = execution.size() > 1 ? execution[LoadOp::Indices].integer : 0;
+  view.offset = hasOffset ? execution[LoadOp::Indices].integer : 0;
   if (view.offset > getBufferElements(view.viewed).size() - countElements(view.shape))
     failInternally("reaches outside a buffer");
 }
@@ -139,6 +150,9 @@ void addMemoryHandlers(Handlers &handlers) {
   }; // Checks the indices.
   handlers[&memref::Copy] = [](Execution &e) {
     llvm::copy(getBufferElements(e[CopyOp::From]), getWritableElements(e[CopyOp::To]).begin());
+  };
+  handlers[&memref::Dim] = [](Execution &e) {
+    e.result().integer = getBufferShape(e[0])[e[1].integer];
   };
   handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
   handlers[&memref::ReinterpretCast] = runView;

@@ -92,8 +92,7 @@ static Values lowerTakeSteps(Lowering &l, Operation &op) {
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {
-  if (std::optional<Values> results = lowerCountedWhile(l, op))
-    return *results;
+
   Values initial = l.getAll(op.getOperands());
   SmallVector<Type> types = getTypes(initial);
   Operation &loop = l.create(scf::While, initial, types);
@@ -122,7 +121,7 @@ static Values lowerConstantValue(Lowering &l, Attribute value) {
   auto dense = value.cast<DenseElementsAttr>();
   if (!dense.isSplat())
     return {l.createValue(nest::Constant, {}, dense.getType(), {{attr::Value, dense}})};
-  return {l.generate(dense.getType().getShape(),
+  return {l.generate(dense.getType(), {},
                      [&](ArrayRef<Value>) { return l.number(dense.getElements().front()); })};
 }
 
@@ -157,7 +156,7 @@ void addControlLowerings(LoweringRules &rules) {
   rules[&ops::While] = lowerWhile;
   rules[&ops::GenericCall] = lowerCall;
   rules[&ops::Constant] = lowerConstant;
-  rules[&ops::Cast] = forwardOperands;
+
   rules[&ops::StructConstant] = lowerConstant;
   rules[&ops::StructMake] = forwardOperands;
   rules[&ops::StructAccess] = lowerStructAccess;

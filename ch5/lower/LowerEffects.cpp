@@ -10,37 +10,41 @@
 
 namespace toy {
 
-Value wrapIfNegative(Lowering &l, WholeNumber whole, int64_t wrap) {
-  if (whole.min >= 0 || whole.max < 0)
-    return l.add(whole.index, whole.min >= 0 ? 0 : wrap);
-  return l.apply(arith::Select, {l.compare(Predicate::SLT, whole.index, l.index(0)),
-                                 l.add(whole.index, wrap), whole.index});
+WholeNumber wrapIfNegative(Lowering &l, WholeNumber whole, WholeNumber size) {
+  if (whole.min >= 0)
+    return whole;
+  Value wrapped = l.add(whole.index, size.index);
+  if (whole.max < 0)
+    return {wrapped, whole.min + size.min, whole.max + size.max};
+  return {l.apply(arith::Select,
+                  {l.compare(Predicate::SLT, whole.index, l.index(0)), wrapped, whole.index}),
+          std::min(whole.min + size.min, 0.0), std::max(whole.max, size.max - 1)};
 }
 
-/// Stops the program through `failure` unless `number` is whole and, once `wrap` has been added to
-/// a negative one, below `limit`. Gives that index.
-static Value checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
+/// Stops the program through `failure` unless `number` is whole and below `limit`. If it `wraps`, a
+/// negative one counts from there. Gives that index.
+static Value checkBelow(Lowering &l, Value number, WholeNumber limit, bool wraps, StringRef failure,
                         ArrayRef<Value> details) {
   std::optional<WholeNumber> whole = l.wholeNumbers.lookup(number);
-  if (whole && whole->min >= double(-wrap) && whole->max < double(limit))
-    return wrapIfNegative(l, *whole, wrap);
+  if (whole && whole->min >= (wraps ? -limit.min : 0) && whole->max < limit.min)
+    return wrapIfNegative(l, *whole, limit).index;
 
   Value plain = whole ? whole->index : l.floatToIndex(number);
   Value isFraction = whole ? Value() : l.compare(Predicate::UNE, l.indexToFloat(plain), number);
   // Seen as unsigned, a negative index is too large, so one comparison covers both ends.
   auto isBad = [&](Value index) {
-    Value isOutside = l.compare(Predicate::UGE, index, l.index(limit));
-    return isFraction ? l.apply(arith::OrI, {isOutside, isFraction}) : isOutside;
+    return l.either(l.compare(Predicate::UGE, index, limit.index), isFraction);
   };
-  if (wrap == 0 || (whole && whole->min >= 0)) {
+  if (!wraps || (whole && whole->min >= 0)) {
     l.failIf(isBad(plain), failure, concatenate(number, details));
     return plain;
   }
+
   // A negative index is rare, so it shares a branch with the error, and the others pay nothing.
   Operation &branch = l.create(scf::If, isBad(plain), l.indexType,
                                {{attr::Unlikely, UnitAttr::get(l.getContext())}});
   l.buildRegion(branch.getRegion(0), {}, scf::Yield, [&](ArrayRef<Value>) {
-    Value wrapped = l.add(plain, wrap);
+    Value wrapped = l.add(plain, limit.index);
     l.failIf(isBad(wrapped), failure, concatenate(number, details));
     return Values{wrapped};
   });
@@ -49,31 +53,70 @@ static Value checkBelow(Lowering &l, Value number, int64_t limit, int64_t wrap, 
   return branch.getResult();
 }
 
-static Values lowerCheck(Lowering &l, Value number, int64_t limit, int64_t wrap, StringRef failure,
-                         ArrayRef<Value> details) {
-  Value index = checkBelow(l, number, limit, wrap, failure, details);
-  return {l.wholeNumbers.materialize({index, 0, double(limit - 1)})};
+/// Whatever is checked becomes an f64 first.
+static Value getNumber(Lowering &l, Operation &op, unsigned operand = 0) {
+  return l.convert(l.get(op.getOperand(operand)), ElementType::F64);
 }
 
-Value checkIndex(Lowering &l, Value number, int64_t size) {
-  return checkBelow(l, number, size, size, calls::FailIndex, l.index(size));
+/// After a check that must fail, the range is empty. Any will do there.
+static Values materializeBelow(Lowering &l, Value index, WholeNumber limit) {
+  return {l.wholeNumbers.materialize({index, 0, std::max(limit.max - 1, 0.0)})};
+}
+
+Value checkIndex(Lowering &l, Value number, Value size) {
+  return checkBelow(l, l.convert(number, ElementType::F64), WholeNumbers::getSize(size),
+                    /*wraps=*/true, calls::FailIndex, size);
 }
 
 static Values lowerCheckIndex(Lowering &l, Operation &op) {
-  int64_t size = getCheckedAxisSize(TypeQuery(op));
-  Value index = checkIndex(l, l.get(op.getOperand(CheckIndexOp::Index)), size);
-  return {l.wholeNumbers.materialize({index, 0, double(size - 1)})};
+  Value size = l.getExtentsOf(op)[getCheckedAxis(TypeQuery(op))];
+  return materializeBelow(l, checkIndex(l, l.get(op.getOperand(CheckIndexOp::Index)), size),
+                          WholeNumbers::getSize(size));
 }
 
 static Values lowerCheckWindow(Lowering &l, Operation &op) {
-  int64_t size = getCheckedAxisSize(TypeQuery(op));
-  int64_t length = TypeQuery(op).getStaticInteger(CheckIndexOp::Length, "a window's length");
-  return lowerCheck(l, l.get(op.getOperand(CheckIndexOp::Index)), size - length + 1, 0,
-                    calls::FailWindow, {l.index(length), l.index(size)});
+  TypeQuery query(op);
+  unsigned axis = getCheckedAxis(query);
+  WholeNumber size = WholeNumbers::getSize(l.getExtentsOf(op)[axis]);
+  WholeNumber length = l.getWhole(op.getOperand(CheckIndexOp::Length));
+  if (length.max > size.min) {
+    Values sizes(query.getInteger(CheckIndexOp::Length) == Dynamic ? 1 : 0, length.index);
+    sizes.append(query.getShape()[axis] == Dynamic ? 1 : 0, size.index);
+    l.failWithSizesIf(l.compare(Predicate::SLT, size.index, length.index), explainLongWindow(query),
+                      concatenate(sizes, l.getDynamicOf(op)));
+  }
+
+  // A window with a negative length is empty, but both of its ends must still lie on the axis.
+  Value start = getNumber(l, op, CheckIndexOp::Index);
+  Value taken = length.min < 0 ? l.max(length.index, l.index(0)) : length.index;
+  WholeNumber limit{l.add(l.subtract(size.index, taken), 1),
+                    size.min - std::max(length.max, 0.0) + 1,
+                    size.max - std::max(length.min, 0.0) + 1};
+  Value index =
+      checkBelow(l, start, limit, /*wraps=*/false, calls::FailWindow, {length.index, size.index});
+  if (length.min < 0)
+    l.failIf(l.compare(Predicate::SLT, l.add(index, length.index), l.index(0)), calls::FailWindow,
+             {start, length.index, size.index});
+  return materializeBelow(l, index, limit);
 }
 
 static Values lowerCheckSeed(Lowering &l, Operation &op) {
-  return lowerCheck(l, l.get(op.getOperand()), runtime::SeedLimit, 0, calls::FailSeed, {});
+  WholeNumber limit = WholeNumbers::getSize(l.index(runtime::SeedLimit));
+  return materializeBelow(
+      l, checkBelow(l, getNumber(l, op), limit, /*wraps=*/false, calls::FailSeed, {}), limit);
+}
+
+static Values lowerCheckSize(Lowering &l, Operation &op) {
+  Value size = getNumber(l, op);
+  std::optional<WholeNumber> whole = l.wholeNumbers.lookup(size);
+  if (whole && std::max(-whole->min, whole->max) < ExactLimit)
+    return {size};
+  Value index = l.floatToIndex(size);
+  Value isBad = l.either(l.compare(Predicate::UNE, l.indexToFloat(index), size),
+                         l.compare(Predicate::OGT, l.apply(ops::Abs, size), l.number(ExactLimit)));
+  l.failIf(isBad, calls::FailInteger, size, op.get(attr::Role));
+  return {
+      l.wholeNumbers.materialize({index, whole && whole->min >= 0 ? 0 : -ExactLimit, ExactLimit})};
 }
 
 static Value checkWhole(Lowering &l, Value bound, StringRef failure) {
@@ -89,14 +132,19 @@ static Value checkWhole(Lowering &l, Value bound, StringRef failure) {
 }
 
 static Values lowerCheckBound(Lowering &l, Operation &op) {
-  return {checkWhole(l, l.get(op.getOperand()), calls::FailBound)};
+  return {checkWhole(l, getNumber(l, op), calls::FailBound)};
 }
 
 static Values lowerCheckStep(Lowering &l, Operation &op) {
-  Value step = checkWhole(l, l.get(op.getOperand()), calls::FailStep);
+  Value step = checkWhole(l, getNumber(l, op), calls::FailStep);
   if (WholeNumber whole = l.wholeNumbers.get(step); whole.min <= 0 && whole.max >= 0)
-    l.failIf(l.compare(Predicate::OEQ, step, l.number(0)), calls::FailStep, l.get(op.getOperand()));
+    l.failIf(l.compare(Predicate::OEQ, step, l.number(0)), calls::FailStep, getNumber(l, op));
   return {step};
+}
+
+/// An f32 is printed as the f64 that equals it.
+static Value getToPrint(Lowering &l, Value original) {
+  return l.convertAll(l.get(original), TensorType::get(l.getContext(), getShape(original)));
 }
 
 static Values lowerPrint(Lowering &l, Operation &op) {
@@ -105,7 +153,7 @@ static Values lowerPrint(Lowering &l, Operation &op) {
       l.callRuntime(calls::PrintText, {}, text);
     if (i == op.getNumOperands())
       break;
-    Value value = l.get(op.getOperand(i));
+    Value value = getToPrint(l, op.getOperand(i));
     l.callRuntime(isFloat(value.getType()) ? calls::PrintScalar : calls::PrintTensor, value);
   }
   l.callRuntime(calls::EndPrint, {});
@@ -113,19 +161,19 @@ static Values lowerPrint(Lowering &l, Operation &op) {
 }
 
 /// A file always holds a tensor, and a conversion takes one. There a scalar is one of rank 0.
-static Value getAsTensor(Lowering &l, Value original) {
-  Value value = l.get(original);
+static Value makeTensorOf(Lowering &l, Value value) {
   if (!isFloat(value.getType()))
     return value;
-  return l.createValue(nest::Insert, {l.createValue(nest::Empty, {}, original.getType()), value},
-                       original.getType());
+  Type type = TensorType::get(l.getContext(), {}, getElementType(value.getType()));
+  return l.createValue(nest::Insert, {l.createEmpty(type, {}), value}, type);
 }
 
 static Values lowerPrintf(Lowering &l, Operation &op) {
   std::vector<std::string> pieces = runtime::splitFormat(op.get(attr::Format));
   for (auto [i, piece] : llvm::enumerate(pieces)) {
     if (i % 2 == 1)
-      l.callRuntime(calls::PrintConverted, getAsTensor(l, op.getOperand(i / 2)), piece);
+      l.callRuntime(calls::PrintConverted, makeTensorOf(l, getToPrint(l, op.getOperand(i / 2))),
+                    piece);
     else if (!piece.empty())
       l.callRuntime(calls::PrintText, {}, piece);
   }
@@ -133,13 +181,40 @@ static Values lowerPrintf(Lowering &l, Operation &op) {
   return {};
 }
 
+static Value createFromFile(Lowering &l, Operation &op, StringRef reader, ArrayRef<Value> sizes) {
+  return l.createValue(
+      nest::Load, sizes, getTypeToMake(op),
+      {{attr::Path, op.getAttr(attr::Path)}, {attr::Callee, l.getStringAttr(reader)}});
+}
+
+/// The file is asked for each `?`, and compared with all the sizes each time.
 static Values lowerLoad(Lowering &l, Operation &op) {
-  Value tensor = l.createValue(nest::Load, {}, op.getResult().getType(), op.getAttrs());
-  return {getShape(tensor).empty() ? l.read(tensor, {}) : tensor};
+  Values wanted;
+  for (Value operand : op.getOperands()) {
+    WholeNumber size = l.getWhole(operand);
+    if (size.min < -1)
+      l.failWithSizesIf(l.compare(Predicate::SLT, size.index, l.index(-1)),
+                        explainBadDimension(Dynamic), size.index);
+    wanted.push_back(size.index);
+  }
+  Values sizes;
+  for (auto [axis, size] : llvm::enumerate(getShape(op.getResult())))
+    if (size == Dynamic)
+      sizes.push_back(l.callRuntime(calls::MeasureNpy, concatenate(l.index(int64_t(axis)), wanted),
+                                    op.get(attr::Path), l.indexType)
+                          .getResult());
+  Value tensor = createFromFile(l, op, calls::Load, sizes);
+  return {wanted.empty() ? l.read(tensor, {}) : tensor};
+}
+
+static Values lowerRead(Lowering &l, Operation &op) {
+  return {createFromFile(
+      l, op, calls::Read,
+      l.callRuntime(calls::CountBytes, {}, op.get(attr::Path), l.indexType).getResult())};
 }
 
 static Values lowerSave(Lowering &l, Operation &op) {
-  l.callRuntime(calls::Save, getAsTensor(l, op.getOperand()), op.get(attr::Path));
+  l.callRuntime(calls::Save, makeTensorOf(l, l.get(op.getOperand())), op.get(attr::Path));
   return {};
 }
 
@@ -149,9 +224,11 @@ void addEffectLowerings(LoweringRules &rules) {
   rules[&ops::CheckSeed] = lowerCheckSeed;
   rules[&ops::CheckBound] = lowerCheckBound;
   rules[&ops::CheckStep] = lowerCheckStep;
+  rules[&ops::CheckSize] = lowerCheckSize;
   rules[&ops::Print] = lowerPrint;
   rules[&ops::Printf] = lowerPrintf;
   rules[&ops::Load] = lowerLoad;
+  rules[&ops::Read] = lowerRead;
   rules[&ops::Save] = lowerSave;
 }
 

@@ -9,20 +9,23 @@ using ScalarRule = std::function<Value(Lowering &, ArrayRef<Value>)>;
 /// With one operand, compares it to 0.
 static ScalarRule comparison(Predicate predicate) {
   return [predicate](Lowering &l, ArrayRef<Value> x) {
-    Value truth = l.compare(predicate, x[0], x.size() > 1 ? x[1] : l.number(0));
-    return l.createValue(arith::UIToFP, truth, l.f64);
+    Value truth = l.compare(predicate, x[0], x.size() > 1 ? x[1] : l.number(0, x[0].getType()));
+    return l.createValue(arith::UIToFP, truth, x[0].getType());
   };
 }
 
 /// arith.remf has the sign of its left side, and `%` that of its right.
 static Value buildMod(Lowering &l, ArrayRef<Value> x) {
-  auto isNegative = [&](Value value) { return l.compare(Predicate::OLT, value, l.number(0)); };
+  Type type = x[0].getType();
+  auto isNegative = [&](Value value) {
+    return l.compare(Predicate::OLT, value, l.number(0, type));
+  };
   Value rest = l.apply(arith::RemF, x);
   Value hasOtherSign = l.apply(arith::XOrI, {isNegative(rest), isNegative(x[1])});
   Value moved = l.apply(arith::Select, {hasOtherSign, l.apply(ops::Add, {rest, x[1]}), rest});
-  Value zero = l.apply(arith::Select, {isNegative(x[1]), l.number(-0.0), l.number(0)});
+  Value zero = l.apply(arith::Select, {isNegative(x[1]), l.number(-0.0, type), l.number(0, type)});
   Value remainder =
-      l.apply(arith::Select, {l.compare(Predicate::OEQ, rest, l.number(0)), zero, moved});
+      l.apply(arith::Select, {l.compare(Predicate::OEQ, rest, l.number(0, type)), zero, moved});
   l.wholeNumbers.propagateRemainder(remainder, x[0], x[1]);
   return remainder;
 }
@@ -37,17 +40,52 @@ static Value buildTruth(Lowering &l, ArrayRef<Value> x) {
 }
 
 static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &combine) {
-  Value result = l.generate(getShape(op.getResult()), [&](ArrayRef<Value> indices) {
+  Type type = op.getResult().getType();
+  auto convert = [&](unsigned i, Value element) {
+    return op.is(ops::Where) && i == WhereOp::Condition ? element
+                                                        : l.convert(element, getElementType(type));
+  };
+  // A scalar is converted once, and not at each point.
+  Values operands = l.getAll(op.getOperands());
+  for (auto [i, operand] : llvm::enumerate(operands))
+    operand = isFloat(operand.getType()) ? convert(i, operand) : operand;
+
+  Values extents;
+  if (op.is(ops::Not) || op.is(ops::Truth))
+    l.checkCondition(operands.front());
+  else if (isDynamic(type))
+    extents = l.broadcastExtents(op, llvm::to_vector(llvm::seq(op.getNumOperands())));
+  if (llvm::none_of(op.getOperands(),
+                    [&](Value operand) { return getShape(operand) == getShapeOf(type); }))
+    l.checkCount(op, extents);
+
+  Value result = l.generate(type, extents, [&](ArrayRef<Value> indices) {
     Values elements;
-    for (Value operand : l.getAll(op.getOperands()))
-      elements.push_back(l.readBroadcast(operand, indices));
+    for (auto [i, operand] : llvm::enumerate(operands))
+      elements.push_back(convert(i, l.readBroadcast(operand, indices)));
     return combine(l, elements);
   });
   l.wholeNumbers.propagate(result);
   return {result};
 }
 
+/// Nothing else sees the f64s, and there may be no room for them.
+Type getTypeToMake(Operation &op) {
+  Value result = op.getResult();
+  bool isNarrowed = result.hasUses() &&
+                    result.allUses([](OpOperand &use) { return use.getOwner()->is(ops::F32); });
+  return isNarrowed ? result.getUses().front()->getOwner()->getResult().getType()
+                    : result.getType();
+}
+
+static Values lowerConversion(Lowering &l, Operation &op) {
+  return {l.convertAll(l.get(op.getOperand()), op.getResult().getType())};
+}
+
 void addElementwiseLowerings(LoweringRules &rules) {
+  for (const OpDefinition *conversion : {&ops::Cast, &ops::F32, &ops::F64, &ops::CastLike})
+    rules[conversion] = lowerConversion;
+
   OpTable<ScalarRule> builtFromOthers = {
       {&ops::Not, comparison(Predicate::OEQ)},
       {&ops::Truth, buildTruth},

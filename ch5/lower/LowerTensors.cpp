@@ -1,38 +1,55 @@
 // Lowers the operations that make and rearrange tensors. Each rule answers one question:
 // given the indices of an element of the result, where does it come from?
 #include "ch2/dialect/Ops.h"
-#include "ch2/dialect/Subscripts.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/lower/Lowering.h"
+
+#include <cmath>
 
 namespace toy {
 
 using Indices = ArrayRef<Value>;
 
-static Values generateResult(Lowering &l, Operation &op, Lowering::ElementBuilder buildElement) {
-  return {l.generate(getShape(op.getResult()), buildElement)};
+static Values generateResult(Lowering &l, Operation &op, ArrayRef<Value> extents,
+                             Lowering::ElementBuilder buildElement) {
+  return {l.generate(op.getResult().getType(), extents, buildElement)};
 }
 
-Value getPosition(Lowering &l, Indices indices, ArrayRef<int64_t> shape) {
+Value getPosition(Lowering &l, Indices indices, ArrayRef<Value> extents) {
   Value position = l.index(0);
-  for (auto [index, stride] : llvm::zip(indices, getStrides(shape)))
-    position = l.add(position, l.multiply(index, stride));
+  for (auto [axis, index] : llvm::enumerate(indices))
+    position = l.add(position, l.multiply(index, l.getProduct(extents.drop_front(axis + 1))));
   return position;
 }
 
 static LoweringRule fillWith(double number) {
-  return [number](Lowering &l, Operation &op) {
-    return generateResult(l, op, [&](Indices) { return l.number(number); });
+  return [number](Lowering &l, Operation &op) -> Values {
+    Values extents = op.is(ops::ZerosLike) ? l.getExtentsOf(op) : l.getDimensions(op);
+    return {l.generate(getTypeToMake(op), extents, [&](Indices) { return l.number(number); })};
   };
+}
+
+Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step) {
+  if (step < 0)
+    std::swap(from, to);
+  WholeNumber span{l.subtract(to.index, from.index), to.min - from.max, to.max - from.min};
+  if (std::abs(step) == 1)
+    return l.wholeNumbers.getExtent(span);
+  Value count = l.divideRoundingUp(l.max(span.index, l.index(0)), l.index(std::abs(step)));
+  return l.wholeNumbers.getExtent({count, 0, std::ceil(span.max / double(std::abs(step)))});
 }
 
 static Values lowerRange(Lowering &l, Operation &op) {
   TypeQuery query(op);
-  int64_t begin = query.size() > 1 ? query.getStaticInteger(0, "a bound") : 0;
+  WholeNumber begin =
+      query.size() > 1 ? l.getWhole(op.getOperand(0)) : WholeNumber{l.index(0), 0, 0};
   int64_t step = query.size() > 2 ? query.getStep(2) : 1;
-  return generateResult(
-      l, op, [&](Indices i) { return l.indexToFloat(l.add(l.multiply(i[0], step), begin)); });
+  Value count = countSteps(l, begin, l.getWhole(op.getOperand(query.size() > 1 ? 1 : 0)), step);
+  l.checkCount(op, count);
+  return generateResult(l, op, count, [&](Indices i) {
+    return l.indexToFloat(l.add(l.multiply(i[0], step), begin.index));
+  });
 }
 
 static Values lowerRandom(Lowering &l, Operation &op) {
@@ -40,8 +57,9 @@ static Values lowerRandom(Lowering &l, Operation &op) {
       l.createValue(arith::IndexCast, l.wholeNumbers.get(l.get(op.getOperand())).index, l.i64);
   Value first = l.apply(arith::AddI,
                         {l.apply(arith::MulI, {seed, l.integer(int64_t(1) << 32)}), l.integer(1)});
-  return generateResult(l, op, [&](Indices indices) {
-    Value position = getPosition(l, indices, getShape(op.getResult()));
+  Values extents = l.getDimensions(op, RandomOp::Dimensions);
+  return generateResult(l, op, extents, [&](Indices indices) {
+    Value position = getPosition(l, indices, extents);
     Value z = l.apply(arith::AddI, {first, l.createValue(arith::IndexCast, position, l.i64)});
     for (RandomRound round : RandomRounds) {
       z = l.apply(arith::MulI, {z, l.integer(int64_t(round.multiplier))});
@@ -53,29 +71,90 @@ static Values lowerRandom(Lowering &l, Operation &op) {
 }
 
 static Values lowerTranspose(Lowering &l, Operation &op) {
-  return generateResult(l, op, [&](Indices indices) {
+  SmallVector<unsigned> order = getPermutation(TypeQuery(op));
+  Values from = l.getExtentsOf(op);
+  Values extents(llvm::map_range(order, [&](unsigned axis) { return from[axis]; }));
+  return generateResult(l, op, extents, [&](Indices indices) {
     Values own(indices.size());
-    for (auto [axis, index] : llvm::zip(getPermutation(TypeQuery(op)), indices))
+    for (auto [axis, index] : llvm::zip(order, indices))
       own[axis] = index;
     return l.read(l.get(op.getOperand()), own);
   });
 }
 
-static Shape dropUnitAxes(ArrayRef<int64_t> shape) {
-  return llvm::filter_to_vector<4>(shape, [](int64_t size) { return size != 1; });
+/// What a reshape is asked for. Those that are -1, or may be, are still open.
+static SmallVector<WholeNumber> getAskedSizes(Lowering &l, Operation &op) {
+  if (op.is(ops::ReshapeLike))
+    return llvm::map_to_vector(l.getExtentsOf(op, BinaryOp::Rhs), WholeNumbers::getSize);
+  if (op.is(ops::ReshapeTo))
+    return llvm::map_to_vector(op.getOperands(ReshapeOp::Dimensions),
+                               [&](Value size) { return l.getWhole(size); });
+  return llvm::map_to_vector(getAskedShape(TypeQuery(op)), [&](int64_t size) {
+    return WholeNumber{l.index(size), double(size), double(size)};
+  });
+}
+
+/// Works out a -1, and checks that the counts agree. The product is taken in f64, which cannot
+/// wrap.
+static Values findNewExtents(Lowering &l, Operation &op) {
+  SmallVector<WholeNumber> asked = getAskedSizes(l, op);
+  Value count = l.getProduct(l.getExtentsOf(op));
+  Value others = l.number(1);
+  Value open = l.index(0);
+  Values shown = l.getDynamicOf(op);
+  for (auto [size, stated] : llvm::zip(asked, getAskedShape(TypeQuery(op)))) {
+    if (size.min < -1)
+      l.failWithSizesIf(l.compare(Predicate::SLT, size.index, l.index(-1)),
+                        explainBadDimension(Dynamic), size.index);
+    others = l.apply(ops::Mul, {others, l.apply(ops::Abs, l.indexToFloat(size.index))});
+    open = size.min < 0 ? l.subtract(open, l.min(size.index, l.index(0))) : open;
+    shown.append(stated == Dynamic ? 1 : 0, size.index);
+  }
+  if (!getIntegerConstant(open))
+    l.failWithSizesIf(l.compare(Predicate::SLT, l.index(1), open), "only one size can be -1", {});
+
+  Value left = l.apply(ops::Floor, l.apply(ops::Div, {l.indexToFloat(count), others}));
+  Value filled = l.apply(arith::Select, {l.compare(Predicate::EQ, open, l.index(0)), others,
+                                         l.apply(ops::Mul, {left, others})});
+  l.failWithSizesIf(l.compare(Predicate::UNE, filled, l.indexToFloat(count)),
+                    explainBadReshape(TypeQuery(op)), shown);
+  Values extents;
+  for (WholeNumber size : asked)
+    extents.push_back(
+        size.min >= 0 ? l.wholeNumbers.getExtent(size)
+                      : l.apply(arith::Select, {l.compare(Predicate::SLT, size.index, l.index(0)),
+                                                l.floatToIndex(left), size.index}));
+  return extents;
+}
+
+/// The axes that a reduction has left keep their order, and so their sizes.
+static Values getKeptExtents(Lowering &l, Operation &op) {
+  Values left = l.getDynamicOf(op);
+  ArrayRef<Value> next = left;
+  Values extents;
+  for (int64_t size : getShape(op.getResult()))
+    extents.push_back(size == Dynamic ? next.consume_front() : l.index(size));
+  return extents;
 }
 
 static Values lowerReshape(Lowering &l, Operation &op) {
   Value source = l.get(op.getOperand());
   ArrayRef<int64_t> from = getShape(op.getOperand());
   ArrayRef<int64_t> to = getShape(op.getResult());
-  if (from == to)
+  bool isStatic = !isDynamic(op.getOperand().getType()) && !isDynamic(op.getResult().getType());
+  Values extents = isStatic || op.is(ops::KeepDims) ? getKeptExtents(l, op) : findNewExtents(l, op);
+  // With several `?`, equal shapes may still hide different sizes.
+  bool keepsAxes = dropUnitAxes(from) == dropUnitAxes(to) &&
+                   (op.is(ops::KeepDims) || isStatic ||
+                    (llvm::count(to, Dynamic) == 1 && countElements(to) != 0));
+  if (keepsAxes && from == to)
     return {source};
-  return generateResult(l, op, [&](Indices indices) {
-    if (from.size() > 1 && dropUnitAxes(from) != dropUnitAxes(to))
-      return l.createValue(nest::ExtractFlat, {source, getPosition(l, indices, to)}, l.f64);
+  return generateResult(l, op, extents, [&](Indices indices) {
+    if (from.size() > 1 && !keepsAxes)
+      return l.createValue(nest::ExtractFlat, {source, getPosition(l, indices, extents)},
+                           l.getScalarType(source.getType()));
     if (from.size() <= 1)
-      return l.read(source, getPosition(l, indices, to));
+      return l.read(source, getPosition(l, indices, extents));
     // Only axes of size 1 come and go, so the other indices carry over in order.
     Values own;
     size_t next = 0;
@@ -88,113 +167,14 @@ static Values lowerReshape(Lowering &l, Operation &op) {
   });
 }
 
-static Values getOffsets(Lowering &l, Operation &op, ArrayRef<AxisRange> ranges) {
-  Values offsets;
-  for (const AxisRange &range : ranges)
-    offsets.push_back(range.startOperand
-                          ? l.wholeNumbers.get(l.get(op.getOperand(*range.startOperand))).index
-                          : l.index(range.start));
-  return offsets;
-}
-
-static Values lowerSlice(Lowering &l, Operation &op) {
-  SmallVector<AxisRange> ranges = getRanges(TypeQuery(op));
-  return generateResult(l, op, [&](Indices indices) {
-    Values own;
-    for (auto [offset, range] : llvm::zip(getOffsets(l, op, ranges), ranges)) {
-      Value index = range.isDropped ? l.index(0) : indices.consume_front();
-      if (!range.isNew)
-        own.push_back(l.add(offset, l.multiply(index, range.step)));
-    }
-    return l.read(l.get(op.getOperand()), own);
-  });
-}
-
-/// `tensor`, with `value` broadcast into a window of it.
-static Value buildUpdate(Lowering &l, Value tensor, Value value, ArrayRef<Value> offsets,
-                         ArrayRef<AxisRange> ranges) {
-  Values window = {tensor};
-  Shape sizes;
-  SmallVector<Attribute> steps;
-  for (auto [offset, range] : llvm::zip(offsets, ranges)) {
-    if (range.isNew)
-      continue;
-    window.push_back(offset);
-    sizes.push_back(range.size);
-    steps.push_back(l.getIntegerAttr(range.step));
-  }
-  if (sizes.empty())
-    return l.readBroadcast(value, {});
-  if (countElements(sizes) == 1) {
-    window.insert(window.begin() + nest::InsertOp::Element, l.readBroadcast(value, {}));
-    return l.createValue(nest::Insert, window, tensor.getType());
-  }
-
-  Nest update = l.buildNest(l.getIndices(sizes), window, [&](Indices indices) {
-    Values kept;
-    for (const AxisRange &range : ranges)
-      if (Value index = range.isNew ? l.index(0) : indices.consume_front(); !range.isDropped)
-        kept.push_back(index);
-    return l.readBroadcast(value, kept);
-  });
-  if (llvm::any_of(ranges, [](const AxisRange &range) { return range.step != 1; }))
-    update->setAttr(attr::Steps, ArrayAttr::get(l.getContext(), steps));
-  return update->getResult();
-}
-
-static Values lowerUpdate(Lowering &l, Operation &op) {
-  SmallVector<AxisRange> ranges = getRanges(TypeQuery(op));
-  return {buildUpdate(l, l.get(op.getOperand(UpdateOp::Tensor)),
-                      l.get(op.getOperand(UpdateOp::NewPart)), getOffsets(l, op, ranges), ranges)};
-}
-
-static Values lowerStack(Lowering &l, Operation &op) {
-  SmallVector<AxisRange> row = {{.isDropped = true}};
-  for (int64_t size : getShape(op.getOperand()))
-    row.push_back({.size = size});
-  Values offsets(row.size(), l.index(0));
-  Value result = l.createValue(nest::Empty, {}, op.getResult().getType());
-  for (auto [i, value] : llvm::enumerate(l.getAll(op.getOperands()))) {
-    offsets.front() = l.index(int64_t(i));
-    result = buildUpdate(l, result, value, offsets, row);
-  }
-  return {result};
-}
-
-static Values lowerConcat(Lowering &l, Operation &op) {
-  unsigned axis = TypeQuery(op).getAxis(op.getNumOperands() - 1);
-  Value result = l.createValue(nest::Empty, {}, op.getResult().getType());
-  Values offsets(getShape(result).size(), l.index(0));
-  Values parts = l.getAll(op.getOperands());
-  for (Value part : llvm::drop_end(parts)) {
-    auto ranges =
-        llvm::map_to_vector(getShape(part), [](int64_t size) { return AxisRange{.size = size}; });
-    result = buildUpdate(l, result, part, offsets, ranges);
-    offsets[axis] = l.add(offsets[axis], getShape(part)[axis]);
-  }
-  return {result};
-}
-
-/// A nest cannot fail, so a loop checks all the ids first.
-static Values lowerTake(Lowering &l, Operation &op) {
-  unsigned axis = TypeQuery(op).getAxis(TakeOp::Axis);
-  int64_t size = getShape(op.getOperand())[axis];
-  Value ids = l.get(op.getOperand(TakeOp::Ids));
-  ArrayRef<int64_t> idShape = getShape(op.getOperand(TakeOp::Ids));
-  l.buildLoops(Values(idShape.size(), l.index(0)), idShape, {}, [&](Indices indices, Indices) {
-    checkIndex(l, l.read(ids, indices), size);
-    return Values();
-  });
-  return generateResult(l, op, [&](Indices indices) {
-    Value id = l.floatToIndex(l.read(ids, indices.slice(axis, idShape.size())));
-    Values own = concatenate(indices.take_front(axis),
-                             wrapIfNegative(l, {id, -double(size), double(size)}, size));
-    return l.read(l.get(op.getOperand()),
-                  concatenate(own, indices.drop_front(axis + idShape.size())));
-  });
+/// Only a `?` is left by now.
+static Values lowerDim(Lowering &l, Operation &op) {
+  return {l.wholeNumbers.materialize(
+      WholeNumbers::getSize(l.getExtentsOf(op)[TypeQuery(op).getAxis()]))};
 }
 
 void addTensorLowerings(LoweringRules &rules) {
+  rules[&ops::Dim] = lowerDim;
   rules[&ops::Zeros] = fillWith(0);
   rules[&ops::ZerosLike] = fillWith(0);
   rules[&ops::Ones] = fillWith(1);
@@ -204,12 +184,8 @@ void addTensorLowerings(LoweringRules &rules) {
   rules[&ops::Permute] = lowerTranspose;
   rules[&ops::Reshape] = lowerReshape;
   rules[&ops::ReshapeTo] = lowerReshape;
+  rules[&ops::ReshapeLike] = lowerReshape;
   rules[&ops::KeepDims] = lowerReshape;
-  rules[&ops::Slice] = lowerSlice;
-  rules[&ops::Update] = lowerUpdate;
-  rules[&ops::Stack] = lowerStack;
-  rules[&ops::Concat] = lowerConcat;
-  rules[&ops::Take] = lowerTake;
 }
 
 } // namespace toy

@@ -15,7 +15,7 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
     if (isStruct(type))
       lowered.append(lowerTypes(context, getFieldTypes(type)));
     else if (type.cast<TensorType>().isScalar())
-      lowered.push_back(ScalarType::get(context, ScalarKind::F64));
+      lowered.push_back(ScalarType::get(context, getElementType(type)));
     else
       lowered.push_back(type);
   }
@@ -87,6 +87,7 @@ Values Lowering::lowerBlock(Block &block, ArrayRef<Value> arguments) {
   bind(block.getArguments(), arguments);
   for (Operation &op : llvm::drop_end(block)) {
     setLoc(op.getLoc());
+    emitLateChecks(op);
     bind(op.getResults(), program.rules.at(&op.getDefinition())(*this, op));
   }
   setLoc(block.getTerminator().getLoc());
@@ -129,7 +130,7 @@ Values Lowering::emitCall(Function callee, Values arguments) {
 Value Lowering::read(Value value, ArrayRef<Value> indices) {
   if (isFloat(value.getType()))
     return value;
-  return createValue(nest::Extract, concatenate(value, indices), f64);
+  return createValue(nest::Extract, concatenate(value, indices), getScalarType(value.getType()));
 }
 
 Value Lowering::readBroadcast(Value value, ArrayRef<Value> indices) {
@@ -138,22 +139,46 @@ Value Lowering::readBroadcast(Value value, ArrayRef<Value> indices) {
   ArrayRef<int64_t> shape = getShapeOf(value.getType());
   Values own;
   for (auto [axis, size] : llvm::enumerate(shape))
-    own.push_back(size == 1 ? index(0) : indices[indices.size() + axis - shape.size()]);
+    own.push_back(size == 1 || indices.empty() ? index(0)
+                                               : indices[indices.size() + axis - shape.size()]);
   return read(value, own);
 }
 
-Value Lowering::generate(ArrayRef<int64_t> shape, ElementBuilder buildElement) {
-  if (shape.empty())
-    return buildElement({});
-  return buildNest(getIndices(shape), TensorType::get(getContext(), shape), buildElement)
-      ->getResult();
+static Values completeExtents(LoopBuilder &builder, Type type, ArrayRef<Value> given) {
+  Values extents;
+  for (auto [axis, size] : llvm::enumerate(getShapeOf(type)))
+    extents.push_back(size == Dynamic ? given[axis] : builder.index(size));
+  return extents;
 }
 
-Values Lowering::buildLoops(ArrayRef<Value> first, ArrayRef<int64_t> sizes, ArrayRef<Value> initial,
+Value Lowering::generate(Type type, ArrayRef<Value> given, ElementBuilder buildElement) {
+  auto buildConverted = [&](ArrayRef<Value> indices) {
+    return convert(buildElement(indices), getElementType(type));
+  };
+  Values extents = completeExtents(*this, type, given);
+  if (extents.empty())
+    return buildConverted({});
+  if (llvm::is_contained(getShapeFor(extents), 0))
+    return createEmpty(type, extents);
+  return buildNest(extents, type, buildConverted)->getResult();
+}
+
+Value Lowering::createEmpty(Type type, ArrayRef<Value> extents) {
+  return createValue(nest::Empty, getDynamic(type, completeExtents(*this, type, extents)), type);
+}
+
+Value Lowering::convertAll(Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  return generate(type, getExtents(value),
+                  [&](ArrayRef<Value> indices) { return read(value, indices); });
+}
+
+Values Lowering::buildLoops(ArrayRef<Value> first, ArrayRef<Value> sizes, ArrayRef<Value> initial,
                             function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody) {
   if (sizes.empty())
     return buildBody({}, initial);
-  return buildFor(first.front(), index(sizes.front()), 1, initial, [&](ArrayRef<Value> arguments) {
+  return buildFor(first.front(), sizes.front(), 1, initial, [&](ArrayRef<Value> arguments) {
     return buildLoops(first.drop_front(), sizes.drop_front(), arguments.drop_front(),
                       [&](ArrayRef<Value> inner, ArrayRef<Value> carried) {
                         return buildBody(concatenate(arguments.front(), inner), carried);
@@ -166,11 +191,14 @@ Value Lowering::toCondition(Value value) {
   Operation *widening = getDefiningOp(value, arith::UIToFP);
   if (widening && widening->getOperand().getType() == i1)
     return widening->getOperand();
-  return compare(Predicate::UNE, readBroadcast(value, {}), number(0));
+  checkCondition(value);
+  return compare(Predicate::UNE, readBroadcast(value, {}), number(0, value.getType()));
 }
 
-void Lowering::failIf(Value condition, StringRef failure, ArrayRef<Value> arguments) {
-  buildIf(condition, [&] { callRuntime(failure, arguments); });
+void Lowering::failIf(Value condition, StringRef failure, ArrayRef<Value> arguments,
+                      std::optional<StringRef> text) {
+  if (condition)
+    buildIf(condition, [&] { callRuntime(failure, arguments, text); });
 }
 
 Pass createLowerPass(const LoweringRules &rules) {

@@ -1,7 +1,8 @@
 // Lowers one function from the Toy dialect, by building its replacement. A struct becomes the list
-// of its tensors, a scalar becomes an f64, and every other tensor comes from a nest.
+// of its tensors, a scalar becomes a number, and every other tensor comes from a nest.
 #pragma once
 
+#include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/CallGraph.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
@@ -20,6 +21,7 @@ using LoweringRules = OpTable<LoweringRule>;
 void addControlLowerings(LoweringRules &rules);
 void addElementwiseLowerings(LoweringRules &rules);
 void addTensorLowerings(LoweringRules &rules);
+void addSubscriptLowerings(LoweringRules &rules);
 void addReductionLowerings(LoweringRules &rules);
 void addEffectLowerings(LoweringRules &rules);
 
@@ -41,6 +43,12 @@ public:
   /// What stands for a tensor, and for any values, with structs taken apart.
   Value get(Value original) const { return replacements.at(original).front(); }
   Values getAll(ArrayRef<Value> originals) const;
+  /// For a scalar that is a constant or has been checked.
+  WholeNumber getWhole(Value original) { return wholeNumbers.get(get(original)); }
+  /// The sizes of an operand.
+  Values getExtentsOf(Operation &op, unsigned operand = 0) {
+    return getExtents(get(op.getOperand(operand)));
+  }
   SmallVector<Type> lowerTypes(ArrayRef<Type> types);
 
   /// Returns what stands for the operands of the block's terminator.
@@ -51,22 +59,46 @@ public:
   Value read(Value value, ArrayRef<Value> indices);
   /// Like read, but for indices into a larger shape that `value` is broadcast to.
   Value readBroadcast(Value value, ArrayRef<Value> indices);
-  /// A nest that makes a new tensor, or, for rank 0, just the element.
-  Value generate(ArrayRef<int64_t> shape, ElementBuilder buildElement);
+  /// A nest that makes a new tensor of this type, or, for rank 0, just the element. Only the
+  /// extents of the `?` axes need be given. The elements are converted to the type.
+  Value generate(Type type, ArrayRef<Value> extents, ElementBuilder buildElement);
+  /// A tensor with no elements set.
+  Value createEmpty(Type type, ArrayRef<Value> extents);
+  Value convertAll(Value value, Type type);
 
   /// A loop along each axis, from `first` up to `sizes`. The body gets the indices and what is
   /// carried.
-  Values buildLoops(ArrayRef<Value> first, ArrayRef<int64_t> sizes, ArrayRef<Value> initial,
+  Values buildLoops(ArrayRef<Value> first, ArrayRef<Value> sizes, ArrayRef<Value> initial,
                     function_ref<Values(ArrayRef<Value>, ArrayRef<Value>)> buildBody);
 
   /// From "true if not 0" to an i1.
   Value toCondition(Value value);
-  void failIf(Value condition, StringRef failure, ArrayRef<Value> arguments);
+  /// A null condition never holds.
+  void failIf(Value condition, StringRef failure, ArrayRef<Value> arguments,
+              std::optional<StringRef> text = {});
+
+  // Sizes.cpp
+
+  /// `message` has a `?` for each of `sizes`.
+  void failWithSizesIf(Value condition, StringRef message, ArrayRef<Value> sizes);
+  /// The sizes that an operand's shape shows as `?`.
+  Values getDynamicOf(Operation &op, unsigned operand = 0);
+  /// Null if they are sure to be equal.
+  Value differ(Value a, Value b);
+  /// For the sizes of a result, where they may multiply up to more than can be counted.
+  void checkCount(Operation &op, ArrayRef<Value> extents);
+  /// Stops the program unless a tensor with a `?` has just one element.
+  void checkCondition(Value value);
+  /// The operands from `first` on, as sizes.
+  Values getDimensions(Operation &op, unsigned first = 0);
+  /// Lines up lists of extents that have been checked. A static 1 gives way to any other.
+  Values broadcastExtents(Operation &op, ArrayRef<unsigned> operands, size_t ignored = 0);
 
   WholeNumbers wholeNumbers{*this};
 
 private:
   void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
+  void emitLateChecks(Operation &op);
 
   Program &program;
   Function source;
@@ -75,13 +107,17 @@ private:
 };
 
 /// In row-major order.
-Value getPosition(Lowering &l, ArrayRef<Value> indices, ArrayRef<int64_t> shape);
+Value getPosition(Lowering &l, ArrayRef<Value> indices, ArrayRef<Value> extents);
 /// Stops the program unless `number` is an index of an axis of this size. Gives it, from 0 up.
-Value checkIndex(Lowering &l, Value number, int64_t size);
-Value wrapIfNegative(Lowering &l, WholeNumber whole, int64_t wrap);
+Value checkIndex(Lowering &l, Value number, Value size);
+/// Counts a negative number from the end of an axis.
+WholeNumber wrapIfNegative(Lowering &l, WholeNumber whole, WholeNumber size);
 
-/// Gives nothing, and builds no loop, unless the `while` counts up in equal steps.
-std::optional<Values> lowerCountedWhile(Lowering &l, Operation &op);
+/// The extent of a range that goes from one number to just before another.
+Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step);
+
+/// The type in which to make the result of `op`: f32 if nothing but `f32(...)` uses it.
+Type getTypeToMake(Operation &op);
 
 /// How many tensors a value of this type is taken apart into.
 size_t countTensors(Type type);

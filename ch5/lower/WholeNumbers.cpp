@@ -10,7 +10,8 @@ std::optional<WholeNumber> WholeNumbers::lookup(Value number) {
   if (auto found = known.find(number); found != known.end())
     return found->second;
   std::optional<double> constant = getFloatConstant(number);
-  if (!constant || !runtime::isWhole(*constant) || std::abs(*constant) >= ExactLimit)
+  if (!constant || number.getType() != builder.f64 || !runtime::isWhole(*constant) ||
+      std::abs(*constant) > ExactLimit)
     return std::nullopt;
   return WholeNumber{builder.index(int64_t(*constant)), *constant, *constant};
 }
@@ -19,6 +20,20 @@ WholeNumber WholeNumbers::get(Value checked) {
   std::optional<WholeNumber> whole = lookup(checked);
   assert(whole && "the result of a check is always tracked");
   return *whole;
+}
+
+WholeNumber WholeNumbers::getSize(Value extent) {
+  return {extent, double(getIntegerConstant(extent).value_or(0)),
+          double(std::min(getUpperBound(extent), MaxElements))};
+}
+
+Value WholeNumbers::getExtent(WholeNumber size) {
+  if (size.min >= size.max || size.max <= 0)
+    return builder.index(int64_t(std::max(size.max, 0.0)));
+  Value extent = size.min < 0 ? builder.max(size.index, builder.index(0)) : size.index;
+  return size.max >= double(std::min(getUpperBound(extent), MaxElements))
+             ? extent
+             : builder.min(extent, builder.index(int64_t(size.max)));
 }
 
 Value WholeNumbers::materialize(WholeNumber whole) {

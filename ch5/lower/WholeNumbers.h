@@ -1,4 +1,4 @@
-// Toy has only f64, but `x[2 * i + 1]` deserves integer arithmetic, and often needs no check.
+// Toy has no integers, but `x[2 * i + 1]` deserves integer arithmetic, and often needs no check.
 // This tracks the values that are sure to be whole, with an index that equals each, and its bounds.
 #pragma once
 
@@ -30,6 +30,11 @@ public:
   WholeNumber get(Value checked);
 
   void track(Value number, WholeNumber whole) { known[number] = whole; }
+  /// The size of an axis.
+  static WholeNumber getSize(Value extent);
+  /// The other way round: an extent that shows its upper bound.
+  Value getExtent(WholeNumber size);
+
   /// Makes the f64 that equals `whole`.
   Value materialize(WholeNumber whole);
 

@@ -12,6 +12,25 @@ void LinearIndex::addTerm(Value value, int64_t factor) {
     terms.erase(value);
 }
 
+/// The axes of a nest whose indices go into `value`.
+static Axes findAxesBehind(Value value, Operation &nest) {
+  Axes axes;
+  llvm::SmallSetVector<Value, 8> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Operation *op = sources[i].getDefiningOp();
+    if (!isDefinedInside(sources[i], nest))
+      continue;
+    if (sources[i].getParentBlock() != &nest.getBody() || (op && !op->getRegions().empty()))
+      return Axes(~uint64_t(0));
+    if (op)
+      sources.insert_range(op->getOperands());
+    else
+      axes.add(Axes::only(sources[i].getIndex()));
+  }
+  return axes;
+}
+
 void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
   constexpr int MaxSteps = 1000; // Any value may stand as a term, so it is safe to stop early.
   SmallVector<std::pair<Value, int64_t>> pending = {{value, factor}};
@@ -35,7 +54,11 @@ void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
       addTerm(part, times);
       bool isIndex = !part.getDefiningOp() && part.getParentBlock() == &scope.getBody() &&
                      (isNest(scope) || part.getIndex() == 0);
-      isKnown &= isIndex || !isDefinedInside(part, scope);
+      if (isIndex || !isDefinedInside(part, scope))
+        continue;
+      isKnown = false;
+      if (isNest(scope))
+        unknownAlong.add(findAxesBehind(part, scope));
     }
   }
 }
@@ -45,6 +68,7 @@ void LinearIndex::add(const LinearIndex &other, int64_t factor) {
     addTerm(value, multiplyAdd(times, factor));
   constant = multiplyAdd(other.constant, factor, constant);
   isKnown &= other.isKnown;
+  unknownAlong.add(other.unknownAlong);
 }
 
 Value LinearIndex::build(LoopBuilder &builder, Value variable, Value standIn) const {
@@ -162,33 +186,48 @@ std::optional<std::pair<Value, Value>> getFactors(Nest nest) {
   return std::pair(a, b);
 }
 
-/// Like the digits of a number: each stride must step over all that the smaller ones can reach.
-bool readsEachElementOnce(Nest nest, Operation &read) {
-  LinearIndex position = getAccess(read, *nest).position;
-  SmallVector<std::pair<int64_t, int64_t>> strides;
+/// The axes whose indices `index` tells apart. Like the digits of a number, each factor must step
+/// over all that the smaller ones can reach.
+static Axes findAxesToldApart(Nest nest, const LinearIndex &index) {
+  SmallVector<std::pair<int64_t, int64_t>> digits;
+  Axes axes;
   for (auto [axis, size] : llvm::enumerate(nest.getSizes()))
-    if (size > 1)
-      strides.emplace_back(std::abs(position.getFactor(nest.getIndex(axis))), size);
-  llvm::sort(strides);
-  int64_t reach = 0;
-  for (auto [stride, size] : strides) {
-    if (stride <= reach)
-      return false;
-    reach += stride * (size - 1);
+    if (int64_t factor = index.getFactor(nest.getIndex(axis)); factor != 0) {
+      digits.emplace_back(std::abs(factor), size);
+      axes.add(Axes::only(axis));
+    }
+  llvm::sort(digits);
+  double reach = 0;
+  for (auto [factor, size] : digits) {
+    if (double(factor) <= reach)
+      return Axes();
+    reach += double(factor) * double(size - 1);
   }
-  return position.isKnown && read.getBlock() == &nest.getBody();
+  return index.isKnown ? axes : Axes();
+}
+
+bool readsEachElementOnce(Nest nest, Operation &read) {
+  Access access = getAccess(read, *nest);
+  Axes toldApart;
+  for (const LinearIndex &index :
+       access.indices.empty() ? ArrayRef(access.position) : ArrayRef(access.indices))
+    toldApart.add(findAxesToldApart(nest, index));
+  for (auto [axis, size] : llvm::enumerate(nest.getSizes()))
+    if (size > 1 && !toldApart.contains(axis))
+      return false;
+  return read.getBlock() == &nest.getBody();
 }
 
 /// Whether, along one axis of the tensor, what is read lies wholly before or after what is written.
 static bool areApart(Nest nest, LinearIndex read, const LinearIndex &written) {
   read.add(written, -1);
-  int64_t least = read.constant;
-  int64_t most = read.constant;
+  auto least = double(read.constant);
+  double most = least;
   for (auto [axis, size] : llvm::enumerate(nest.getSizes())) {
     // The reader and the writer are two points, so their indices vary apart.
     int64_t writer = written.getFactor(nest.getIndex(axis));
     for (int64_t factor : {read.getFactor(nest.getIndex(axis)) + writer, -writer})
-      (factor < 0 ? least : most) += factor * (size - 1);
+      (factor < 0 ? least : most) += double(factor) * double(size - 1);
     read.terms.erase(nest.getIndex(axis));
   }
   return read.terms.empty() && (least > 0 || most < 0);

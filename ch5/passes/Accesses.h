@@ -26,6 +26,8 @@ public:
   int64_t constant = 0;
   /// Whether each term is an index of the scope, or has one value all through it.
   bool isKnown = true;
+  /// In a nest: the axes along which the other terms may change.
+  Axes unknownAlong;
 
 private:
   void addTerm(Value value, int64_t factor);
@@ -33,9 +35,12 @@ private:
 
 /// A read, or a nest's write.
 struct Access {
-  /// How far it moves in memory with each step along an axis.
+  /// How far it moves in memory with each step along an axis of its nest. One that depends on a `?`
+  /// is huge.
   std::optional<int64_t> getStride(Value index) const {
-    return position.isKnown ? std::optional(position.getFactor(index)) : std::nullopt;
+    return position.unknownAlong.contains(index.getIndex())
+               ? std::nullopt
+               : std::optional(position.getFactor(index));
   }
 
   Value tensor;                        // Or buffer. Never a view of one.

@@ -60,9 +60,15 @@ void Converter::convert(Operation &op, LoopBuilder &builder) {
     builder.replaceOp(op, builder.load(op.getOperand(), op.getOperands(nest::ExtractOp::Indices)));
   } else if (op.is(nest::ExtractFlat)) {
     Value buffer = op.getOperand();
-    Type row = MemRefType::get(context, countElements(getShapeOf(buffer.getType())));
-    builder.replaceOp(op, builder.load(builder.createValue(memref::ReinterpretCast, buffer, row),
+    Type row = MemRefType::get(context, countElements(getShapeOf(buffer.getType())),
+                               getElementType(buffer.getType()));
+    Values operands = {buffer};
+    if (isDynamic(row))
+      operands.push_back(builder.getProduct(builder.getExtents(buffer)));
+    builder.replaceOp(op, builder.load(builder.createValue(memref::ReinterpretCast, operands, row),
                                        op.getOperand(nest::ExtractOp::Indices)));
+  } else if (op.is(nest::Dim)) {
+    builder.replaceOp(op, builder.createValue(memref::Dim, op.getOperands(), builder.indexType));
   } else if (op.is(nest::Insert)) {
     builder.store(op.getOperand(nest::InsertOp::Element), op.getOperand(nest::InsertOp::Tensor),
                   op.getOperands(nest::InsertOp::Indices));
@@ -81,8 +87,10 @@ void Converter::convert(Operation &op, LoopBuilder &builder) {
 void Converter::castRuntimeArguments(Operation &call, LoopBuilder &builder) {
   for (OpOperand &use : call.getOpOperands())
     if (use.get().getType().isa<MemRefType>())
-      builder.setOperand(use, builder.createValue(memref::Cast, use.get(),
-                                                  convert(TensorType::getUnranked(context))));
+      builder.setOperand(
+          use, builder.createValue(
+                   memref::Cast, use.get(),
+                   convert(TensorType::getUnranked(context, getElementType(use.get().getType())))));
 }
 
 Attribute Converter::getGlobalName(Attribute value) {
@@ -101,7 +109,7 @@ Attribute Converter::getGlobalName(Attribute value) {
 static void writeInto(Operation &op, Value buffer, LoopBuilder &builder) {
   builder.setInsertionPoint(op);
   if (op.is(nest::Load))
-    builder.callRuntime(calls::Load, buffer, op.get(attr::Path));
+    builder.callRuntime(op.get(attr::Callee), buffer, op.get(attr::Path));
   else if (isNest(op))
     builder.redirect(op, Nest(op).getDestination() ? concatenate(buffer, Nest(op).getOffsets())
                                                    : builder.getWholeWindow(buffer));

@@ -54,7 +54,7 @@ Value buildElement(LoopBuilder &builder, Nest producer, ArrayRef<Value> indices)
   for (unsigned axis : producer.getParallelAxes())
     sizes[axis] = 1;
   Shape strides = getStrides(sizes);
-  Value total = builder.getIdentity(producer.getCombiner());
+  Value total = builder.getIdentity(producer.getCombiner(), producer.getElement().getType());
   for (int64_t term = 0; term < producer.countTerms(); ++term) {
     Values point;
     for (auto [size, stride] : llvm::zip(sizes, strides))
@@ -171,7 +171,7 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
 const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operation &read) const {
   constexpr int64_t MaxTerms = 4;
   int64_t terms = Nest(producer).countTerms();
-  if (terms > MaxTerms)
+  if (terms > MaxTerms || (terms > 1 && !Nest(producer).isStatic()))
     return "a product or a long reduction is finished before anything reads it";
   if (read.is(nest::ExtractFlat))
     return "it is read through a reshape";

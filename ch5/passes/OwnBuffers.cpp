@@ -51,7 +51,8 @@ static void markOwnedArguments(Module &module) {
 }
 
 bool coversMost(Nest update) {
-  return update.getSteps().empty() &&
+  return update.getSteps().empty() && update.isStatic() &&
+         !isDynamic(update.getDestination().getType()) &&
          2 * update.countPoints() >= countElements(getShapeOf(update.getDestination().getType())) &&
          llvm::all_of(update.getOffsets(),
                       [](Value offset) { return getIntegerConstant(offset).has_value(); });
@@ -90,14 +91,16 @@ static void stageOverlappingUpdate(Nest update, LoopBuilder &builder) {
     return;
   builder.notifyChosen("copy", *update, "the part that is read overlaps the part that is written");
   Values extents = update.getExtents();
-  Type type = TensorType::get(builder.getContext(), update.getSizes());
+  Type type = TensorType::get(builder.getContext(), builder.getShapeFor(extents),
+                              getElementType(update.getElement().getType()));
   Operation &generate = builder.rebuild(*update, extents, type);
   if (!update.getSteps().empty())
     generate.setAttr(attr::Steps, ArrayAttr::get(builder.getContext(), {}));
   Value staged = generate.getResult();
   builder.setLoc(update->getLoc());
   builder.buildElements(*update, extents.size(), [&](ArrayRef<Value> indices) {
-    return builder.createValue(nest::Extract, concatenate(staged, indices), builder.f64);
+    return builder.createValue(nest::Extract, concatenate(staged, indices),
+                               builder.getScalarType(type));
   });
 }
 
@@ -119,7 +122,7 @@ private:
   const char *explainCopy(Value tensor, Operation &op) const;
 
   Value allocateLike(Value tensor) {
-    return builder.allocate(memref::Alloc, getShapeOf(tensor.getType()));
+    return builder.allocateFor(tensor.getType(), builder.getExtents(tensor));
   }
   Value copy(Value tensor) {
     Value fresh = allocateLike(tensor);

@@ -6,9 +6,13 @@
 namespace toy {
 
 /// If the nest fills a buffer with one stretch of another, the position at which that starts.
-static std::optional<LinearIndex> findStart(Nest nest, Operation &read) {
+static std::optional<LinearIndex> findStart(Nest nest, Operation &read, LoopBuilder &builder) {
   Value part = nest.getDestination();
-  if (nest.isReduction() || ArrayRef(nest.getSizes()) != getShapeOf(part.getType()))
+  auto hasKnownStrides = [](Value buffer) {
+    return !llvm::is_contained(getStrides(getShapeOf(buffer.getType())), Dynamic);
+  };
+  if (nest.isReduction() || nest.getExtents() != builder.getExtents(part) ||
+      !hasKnownStrides(part) || !hasKnownStrides(read.getOperand()))
     return std::nullopt;
   LinearIndex start = getAccess(read, *nest).position;
   start.add(getWrite(nest, part).position, -1);
@@ -26,8 +30,8 @@ static bool mayChange(Operation &op, Value buffer) {
   op.walk([&](Operation &user) {
     for (OpOperand &use : user.getOpOperands())
       changes |= lookThroughViews(use.get()) == buffer && !user.is(memref::Load) &&
-                 !user.is(memref::View) && !user.is(memref::ReinterpretCast) &&
-                 !isBorrowedByCall(use);
+                 !user.is(memref::Dim) && !user.is(memref::View) &&
+                 !user.is(memref::ReinterpretCast) && !isBorrowedByCall(use);
   });
   return changes;
 }
@@ -41,7 +45,7 @@ static void tryToPassView(Nest nest, LoopBuilder &builder) {
   };
   if (!read || !part || !getDefiningOp(part, memref::Alloc) || !part.allUses(isOnlyPassed))
     return;
-  std::optional<LinearIndex> start = findStart(nest, *read);
+  std::optional<LinearIndex> start = findStart(nest, *read, builder);
   if (!start)
     return;
 
@@ -64,7 +68,10 @@ static void tryToPassView(Nest nest, LoopBuilder &builder) {
     builder.insert(freeOfWhole);
   builder.setInsertionPoint(*nest);
   builder.notifyChosen("view", *nest);
-  Value view = builder.createValue(memref::View, {whole, start->build(builder)}, part.getType());
+  Value view = builder.createValue(
+      memref::View,
+      concatenate({whole, start->build(builder)}, part.getDefiningOp()->getOperands()),
+      part.getType());
   builder.setInsertionPoint(*view.getDefiningOp());
   builder.eraseOp(*op);
   builder.eraseOp(*nest);

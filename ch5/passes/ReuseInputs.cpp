@@ -21,12 +21,29 @@ static const char *findObstacle(Operation &nest, Value input, const Liveness &li
                                    : "it would overwrite elements that it has yet to read";
 }
 
+/// Two types may be equal while their `?` sizes are not.
+static bool hasSameSizes(Nest nest, Value input) {
+  if (input.getType() != nest->getResult().getType())
+    return false;
+  Operation *maker = input.getDefiningOp();
+  if (!isDynamic(input.getType()) || (maker && isNest(*maker) && !Nest(*maker).getDestination() &&
+                                      Nest(*maker).getResultExtents() == nest.getExtents()))
+    return true;
+  return llvm::all_of(
+      llvm::enumerate(getShapeOf(input.getType()), nest.getExtents()), [&](auto entry) {
+        auto [axis, size, extent] = entry;
+        Operation *dim = getDefiningOp(extent, nest::Dim);
+        return size != Dynamic || (dim && dim->getOperand() == input &&
+                                   getIntegerConstant(dim->getOperand(1)) == int64_t(axis));
+      });
+}
+
 static Value chooseInput(Operation &nest, const Liveness &liveness, Rewriter &rewriter) {
   Value chosen;
   const char *firstObstacle = nullptr;
   for (Operation *read : getReads(nest.getBody())) {
     Value input = read->getOperand();
-    if (input.getType() != nest.getResult().getType())
+    if (!hasSameSizes(nest, input))
       continue;
     if (const char *obstacle = findObstacle(nest, input, liveness))
       firstObstacle = firstObstacle ? firstObstacle : obstacle;

@@ -104,7 +104,8 @@ bool Simplifier::assumeFalse(Value condition) {
     return true;
   }
   Operation *test = getDefiningOp(condition, arith::CmpI);
-  if (!test || getPredicate(*test) == Predicate::EQ || !isOutside(test->getOperand(BinaryOp::Rhs)))
+  if (!test || !llvm::is_contained({Predicate::SLT, Predicate::UGE}, getPredicate(*test)) ||
+      !isOutside(test->getOperand(BinaryOp::Rhs)))
     return false;
   LinearIndex index;
   index.add(test->getOperand(BinaryOp::Lhs), 1, loop);
@@ -141,34 +142,38 @@ SmallVector<Values> Simplifier::promoteElements() {
   return cells;
 }
 
+bool areEqual(const LinearIndex &a, const LinearIndex &b) {
+  return a.constant == b.constant && a.terms.size() == b.terms.size() &&
+         llvm::all_of(a.terms, [&](auto term) { return b.getFactor(term.first) == term.second; });
+}
+
 /// LLVM keeps a cell on the stack in a register.
 Values Simplifier::promote(Operation &store, llvm::SetVector<Operation *> &otherStores) {
   Values place = store.getOperands(StoreOp::Buffer);
   if (place.size() == 1 || !llvm::all_of(place, [&](Value value) { return isOutside(value); }))
     return {};
-  LinearIndex position = getAccess(store, loop).position;
+  Access stored = getAccess(store, loop);
   SmallVector<Operation *> same;
   Values meetings;
   b.setInsertionPoint(loop);
   for (OpOperand *use : place.front().getUses()) {
     Operation &user = *use->getOwner();
-    if (&user == &loop || !loop.isAncestorOf(&user) || user.is(scf::Yield))
+    if (&user == &loop || !loop.isAncestorOf(&user) || user.is(scf::Yield) || user.is(memref::Dim))
       continue;
     if (!user.is(memref::Load) && !user.is(memref::Store))
       return {};
     Access access = getAccess(user, loop);
-    access.position.add(position, -1);
-    if (access.position.terms.empty() && access.position.constant == 0)
+    if (llvm::equal(access.indices, stored.indices, areEqual))
       same.push_back(&user);
     else if (meetings.push_back(mayMeet(access, ArrayRef(place).drop_front())); !meetings.back())
       return {};
   }
   risks.append(meetings);
   // The store may be one that never runs, and so was never checked.
-  for (auto [index, size] : llvm::zip(llvm::drop_begin(place), getShapeOf(place.front().getType())))
-    risks.push_back(b.compare(Predicate::UGE, index, b.index(size)));
+  for (auto [index, size] : llvm::zip(llvm::drop_begin(place), b.getExtents(place.front())))
+    risks.push_back(b.compare(Predicate::UGE, index, size));
 
-  Value cell = b.allocate(memref::Alloca, {});
+  Value cell = b.allocate(memref::Alloca, {}, getElementType(place.front().getType()));
   for (Operation *user : same) {
     otherStores.remove(user);
     b.setInsertionPoint(*user);

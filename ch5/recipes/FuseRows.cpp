@@ -51,7 +51,7 @@ private:
 Group RowFuser::fuse(Nest root) {
 
   auto touchesLarge = [&](const Access &access) { return isLarge(access.tensor, machine); };
-  if (isPackedProduct(root) || llvm::none_of(getAccesses(root), touchesLarge))
+  if (!root.isStatic() || isPackedProduct(root) || llvm::none_of(getAccesses(root), touchesLarge))
     return {root};
   Group group = gatherer.gather(root, [&](ArrayRef<Nest> larger) { return accepts(larger); });
   while (group.size() > 1 && !tryToFuse(group))
@@ -61,6 +61,8 @@ Group RowFuser::fuse(Nest root) {
 
 /// A nest joins for what it passes on, or to share a pass over something large.
 bool RowFuser::accepts(ArrayRef<Nest> group) {
+  if (!group.front().isStatic())
+    return false;
   Values shared = getSharedWithLater(group);
   bool isProducer = llvm::is_contained(shared, group.front().getDestination());
   bool sharesPass = !isPackedProduct(group.front()) &&

@@ -118,7 +118,7 @@ bool Gatherer::diesIn(Value buffer, Nest root) const {
 void Gatherer::giveNewBuffer(Nest nest) {
   Value old = nest.getDestination();
   builder.setInsertionPoint(*nest);
-  Value fresh = builder.allocate(memref::Alloc, getShapeOf(old.getType()));
+  Value fresh = builder.allocateFor(old.getType(), builder.getExtents(old));
   for (OpOperand *use : old.getUses())
     if (isAfter(use->getOwner(), nest))
       builder.setOperand(*use, fresh);

@@ -42,6 +42,10 @@ static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile) {
   int64_t across = divideCeilSigned(s.sizes[columns], panels * tile[columns]);
   block[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
   // Every block of rows packs B again, so have only as many as give each thread an equal share.
+  if (!s.nest.isStatic()) {
+    block[rows] = 48 * tile[rows];
+    return block;
+  }
   int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(3));
   int64_t down = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
   block[rows] = divideEvenly(s.sizes[rows], std::clamp<int64_t>(s.sizes[rows] / MinRows, 1, down),
@@ -63,8 +67,8 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   if (!factors || s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
     return nullptr;
   auto [a, b] = *factors;
-  bool isBAtHand =
-      getStride(s, b, columns) == 1 && s.fitsCache(8 * s.sizes[depth] * s.sizes[columns]);
+  bool isBAtHand = getStride(s, b, columns) == 1 &&
+                   s.fitsCache(8 * multiplySizes(s.sizes[depth], s.sizes[columns]));
   if (isBAtHand || !isDefinedInside(a, *s.nest) || !isDefinedInside(b, *s.nest))
     return nullptr;
 

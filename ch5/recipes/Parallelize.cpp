@@ -4,6 +4,8 @@
 #include "ch5/recipes/Recipe.h"
 #include "ch5/schedule/Ties.h"
 
+#include <cmath>
+
 namespace toy {
 
 using llvm::divideCeilSigned;
@@ -19,11 +21,11 @@ static double estimateTotalWork(Nest nest) {
   return work * double(nest.countPoints());
 }
 
+constexpr double MinTaskWork = 50'000; // Less does not repay handing it to another thread.
+
 int64_t countTasks(ArrayRef<Nest> group) {
-  constexpr double MinTaskWork = 50'000; // Less does not repay handing it to another thread.
-  constexpr double MaxTasks = 128;
   double work = llvm::sum_of(llvm::map_range(group, estimateTotalWork));
-  return int64_t(llvm::bit_floor(uint64_t(std::clamp(work / MinTaskWork, 1.0, MaxTasks))));
+  return int64_t(llvm::bit_floor(uint64_t(std::clamp(work / MinTaskWork, 1.0, double(MaxTasks)))));
 }
 
 int64_t limitParts(ArrayRef<Nest> group, const Ties &ties, int64_t wanted) {
@@ -80,6 +82,21 @@ static Loops chooseTasks(ArrayRef<Nest> group, const Schedule &schedule, int64_t
   return list.loops;
 }
 
+/// How many tasks there are is left to the run. A reducing axis is cut only for a few totals.
+static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
+  constexpr int64_t FewTotals = 64;
+  Loops order = schedule.inner.empty() ? getPlainLoops(nest) : schedule.inner;
+  std::ranges::stable_partition(order,
+                                [&](const Loop &loop) { return !nest.isReducing(loop.axis); });
+  for (const Loop &loop : order) {
+    int64_t unit = getUnitOfTask(nest, loop.axis);
+    if (!loop.isInTile() && nest.getSizes()[loop.axis] >= 2 * unit &&
+        (!nest.isReducing(loop.axis) || countElements(nest.getResultSizes()) <= FewTotals))
+      return {{loop.axis, unit, Loop::Parallel}};
+  }
+  return {};
+}
+
 static void parallelize(Function function) {
   Rewriter rewriter(function.getContext());
   for (const Group &group : getGroups(function.getBody())) {
@@ -88,13 +105,19 @@ static void parallelize(Function function) {
     if (!schedule.outer.empty() && schedule.outer.front().kind == Loop::Parallel)
       continue;
     int64_t wanted = countTasks(group);
-    Loops tasks = wanted > 1 ? chooseTasks(group, schedule, wanted) : Loops();
+    Loops tasks;
+    if (wanted > 1)
+      tasks =
+          root.isStatic() ? chooseTasks(group, schedule, wanted) : chooseAxisForRun(root, schedule);
     if (tasks.empty()) {
       rewriter.notifyDeclined("parallelize", *root,
                               wanted > 1 ? "it has no axis long enough to split"
                                          : "too little work to share");
       continue;
     }
+    if (!root.isStatic())
+      schedule.grain =
+          int64_t(std::ceil(MinTaskWork * double(root.countPoints()) / estimateTotalWork(root)));
     schedule.outer.insert(schedule.outer.begin(), tasks.begin(), tasks.end());
     rewriter.setInsertionPoint(*root);
     setSchedule(root, schedule, rewriter);

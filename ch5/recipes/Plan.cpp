@@ -3,10 +3,6 @@
 
 namespace toy {
 
-int64_t countBytes(Value buffer) {
-  return countElements(getShapeOf(buffer.getType())) * int64_t(sizeof(double));
-}
-
 bool isPackedProduct(Nest nest) { return getFactors(nest) && !getSchedule(nest).stages.empty(); }
 
 Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
@@ -42,7 +38,7 @@ int64_t Plan::countBytesInBox(Value buffer) const {
   for (const auto &[axis, tied] : ties)
     if (std::optional<Tie> tie = tied.buffers.lookup(buffer); tie && box[axis] < sizes[axis])
       part[tie->axis] = std::min(part[tie->axis], box[axis] + tie->getOverlap());
-  return countElements(part) * int64_t(sizeof(double));
+  return countElements(part) * getElementBytes(buffer.getType());
 }
 
 int64_t Plan::countBytesInBox() const {

@@ -7,7 +7,7 @@
 
 namespace toy {
 
-int64_t countBytes(Value buffer);
+inline int64_t countBytes(Value buffer) { return countBytes(buffer.getType()); }
 bool isPackedProduct(Nest nest);
 
 class Plan {

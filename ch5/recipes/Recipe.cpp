@@ -7,7 +7,7 @@ using llvm::divideCeilSigned;
 
 Survey::Survey(Nest nest, const Machine &machine)
     : nest(nest), machine(machine), sizes(nest.getSizes()), reads(getAccesses(nest)),
-      elementBytes(getByteWidth(nest.getElement().getType())),
+      elementBytes(getElementBytes(nest.getElement().getType())),
       lanes(machine.vectorBytes / elementBytes), work(estimateWork(nest)) {
   if (nest.getDestination()) {
     write = reads.back();
@@ -26,7 +26,7 @@ int64_t Survey::getStride(const Access &access, unsigned axis) const {
 int64_t Survey::countTouched(const Access &access) const {
   int64_t count = 1;
   for (auto [axis, size] : llvm::enumerate(sizes))
-    count *= getStride(access, axis) == 0 ? 1 : size;
+    count = multiplySizes(count, getStride(access, axis) == 0 ? 1 : size);
   return count;
 }
 
@@ -34,10 +34,12 @@ int64_t Survey::countTouched(const Access &access) const {
 /// neighbours move one by one, and along a reducing axis the lanes have to be joined in the end.
 static double estimateCostOfPoint(const Survey &s, unsigned vectorAxis) {
   int64_t size = s.sizes[vectorAxis];
-  double cost = double(s.work * divideCeilSigned(size, s.lanes)) / double(size);
+  double cost = double(s.work) * double(divideCeilSigned(size, s.lanes)) / double(size);
   // Several points may share an element, but only so many of them are in one tile.
   auto addGathering = [&](const Access &access, double leastShare) {
-    double share = double(s.countTouched(access)) / double(s.nest.countPoints());
+    double share = 1;
+    for (auto [axis, length] : llvm::enumerate(s.sizes))
+      share /= s.getStride(access, axis) == 0 ? double(length) : 1;
     if (int64_t stride = s.getStride(access, vectorAxis); stride > 1)
       cost += (stride <= 8 ? 1 : 4) * std::max(share, leastShare);
   };

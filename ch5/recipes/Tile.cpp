@@ -14,8 +14,8 @@ namespace toy {
 static bool isWorthStreaming(const Survey &s, int64_t line) {
   constexpr int64_t MinBytes = 16 << 20;
   auto readsResult = [&](const Access &read) { return read.tensor == s.write.tensor; };
-  return s.nest.countPoints() >= MinBytes / s.elementBytes && s.sizes.back() % line == 0 &&
-         ArrayRef(s.sizes) == getShapeOf(s.write.tensor.getType()) &&
+  return s.nest.isStatic() && s.nest.countPoints() >= MinBytes / s.elementBytes &&
+         s.sizes.back() % line == 0 && ArrayRef(s.sizes) == getShapeOf(s.write.tensor.getType()) &&
          llvm::none_of(s.reads, readsResult);
 }
 

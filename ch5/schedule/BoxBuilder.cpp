@@ -71,17 +71,18 @@ Values BoxBuilder::foldWholePieces(const Range &range, int64_t step, ArrayRef<Va
   });
 }
 
-void BoxBuilder::forRemainder(const Range &range, int64_t step,
-                              function_ref<void(Range)> buildBody) {
+Range BoxBuilder::getRemainder(const Range &range, int64_t step) {
   Shape lengths = getRemainders(range, step);
-  if (step == 1 || lengths == Shape{0})
-    return;
   Value whole = range.isExact()
                     ? index(range.maxLength / step * step)
                     : multiply(apply(arith::DivUI, {getLength(range), index(step)}), step);
-  forEachLength(
-      {add(range.lower, whole), range.upper, lengths.empty() ? step : lengths.back(), lengths},
-      buildBody);
+  return {add(range.lower, whole), range.upper, lengths.empty() ? step : lengths.back(), lengths};
+}
+
+void BoxBuilder::forRemainder(const Range &range, int64_t step,
+                              function_ref<void(Range)> buildBody) {
+  if (step > 1 && getRemainders(range, step) != Shape{0})
+    forEachLength(getRemainder(range, step), buildBody);
 }
 
 void BoxBuilder::forEachLength(const Range &range, function_ref<void(Range)> buildBody) {
@@ -112,15 +113,25 @@ void BoxBuilder::distribute(Box box, ArrayRef<Loop> loops,
     for (auto [loop, turn] : llvm::zip(loops, turns)) {
       Range &range = box[loop.axis];
       Value start = add(range.lower, multiply(turn, loop.step));
-      if (!range.isExact()) {
-        Value isPast = compare(Predicate::UGE, start, range.upper);
-        isIdle = isIdle ? apply(arith::OrI, {isIdle, isPast}) : isPast;
-      }
+      if (!range.isExact())
+        isIdle = either(isIdle, compare(Predicate::UGE, start, range.upper));
       range = getPiece(range, start, loop.step);
     }
     if (isIdle)
       return buildIf(isIdle, {}, [&] { buildBody(box, turns); });
     buildBody(box, turns);
+  });
+}
+
+void BoxBuilder::distribute(Box box, unsigned axis, Value length, Value count,
+                            function_ref<void(const Box &, ArrayRef<Value>)> buildBody) {
+  forEachTask(count, [&](Value task) {
+    Value start = add(box[axis].lower, multiply(task, length));
+    box[axis] = {start,
+                 min(add(start, length), box[axis].upper),
+                 std::max<int64_t>(box[axis].maxLength, 2),
+                 {}};
+    buildBody(box, task);
   });
 }
 
@@ -134,16 +145,29 @@ void BoxBuilder::buildUnit(function_ref<void()> build) {
 void BoxBuilder::forEachWorker(Loop::Kind, int64_t count, function_ref<void(Value)> buildBody) {
   if (count == 1)
     return buildUnit([&] { buildBody(index(0)); });
-  Operation &loop = create(scf::Parallel, {index(0), index(count), index(1)});
+  forEachTask(index(count), buildBody);
+}
+
+void BoxBuilder::forEachTask(Value count, function_ref<void(Value)> buildBody) {
+  Operation &loop = create(scf::Parallel, {index(0), count, index(1)});
   buildRegion(loop.getRegion(), indexType, scf::Reduce, [&](ArrayRef<Value> task) {
     buildUnit([&] { buildBody(task.front()); });
     return Values();
   });
 }
 
-Value BoxBuilder::allocateScratch(ArrayRef<int64_t> shape) {
+Value BoxBuilder::allocateScratch(ArrayRef<Range> box, ElementType type) {
   constexpr int64_t MaxOnStack = 1 << 14; // A group may have a dozen such at once.
-  return allocate(countElements(shape) <= MaxOnStack ? memref::Alloca : memref::Alloc, shape);
+  Shape most(llvm::map_range(box, std::mem_fn(&Range::maxLength)));
+  if (countElements(most) <= MaxOnStack)
+    return allocate(memref::Alloca, getIndices(most), type);
+  return allocate(memref::Alloc,
+                  llvm::map_to_vector(box,
+                                      [&](const Range &range) {
+                                        return range.lengths.empty() ? getLength(range)
+                                                                     : index(range.maxLength);
+                                      }),
+                  type);
 }
 
 void BoxBuilder::freeScratch(Value buffer) {
@@ -153,11 +177,11 @@ void BoxBuilder::freeScratch(Value buffer) {
 
 /// Rows that lie a power of two apart compete for the same places in the cache. A spare line on
 /// each spreads them out.
-Value BoxBuilder::allocateStage(Shape shape) {
-  constexpr int64_t CacheLine = 8; // In elements.
-  if (shape.size() > 1 && shape.back() % (4 * CacheLine) == 0)
-    shape.back() += CacheLine;
-  return allocate(memref::Alloca, shape);
+Value BoxBuilder::allocateStage(Shape shape, ElementType type) {
+  int64_t line = 64 / getInfo(type).bytes;
+  if (shape.size() > 1 && shape.back() % (4 * line) == 0)
+    shape.back() += line;
+  return allocate(memref::Alloca, getIndices(shape), type);
 }
 
 } // namespace toy

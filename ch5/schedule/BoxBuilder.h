@@ -42,6 +42,7 @@ public:
   Values foldWholePieces(const Range &range, int64_t step, ArrayRef<Value> initial,
                          function_ref<Values(Range, ArrayRef<Value>)> buildBody);
   /// What those leave over.
+  Range getRemainder(const Range &range, int64_t step);
   void forRemainder(const Range &range, int64_t step, function_ref<void(Range)> buildBody);
   /// Builds the body once for each length that the range can have, and chooses at run time.
   void forEachLength(const Range &range, function_ref<void(Range)> buildBody);
@@ -52,11 +53,14 @@ public:
   void distribute(Box box, ArrayRef<Loop> loops,
                   function_ref<void(const Box &, ArrayRef<Value> turns)> buildBody);
 
+  /// The same for pieces of one axis, whose length and number are found at run time.
+  void distribute(Box box, unsigned axis, Value length, Value count,
+                  function_ref<void(const Box &, ArrayRef<Value> turns)> buildBody);
   /// Marks what `build` makes as one piece of work, for the outliner.
   void buildUnit(function_ref<void()> build);
 
   /// A buffer for a short while. It is on the stack if it is small enough.
-  Value allocateScratch(ArrayRef<int64_t> shape);
+  Value allocateScratch(ArrayRef<Range> box, ElementType type);
   void freeScratch(Value buffer);
 
   // Chapter 7 has its own versions of these, for a GPU.
@@ -64,8 +68,11 @@ public:
   /// On a CPU the workers are the tasks of a parallel loop.
   virtual void forEachWorker(Loop::Kind kind, int64_t count, function_ref<void(Value)> buildBody);
   /// Its rows may be longer than is asked for.
-  virtual Value allocateStage(Shape shape);
+  virtual Value allocateStage(Shape shape, ElementType type);
   virtual void finishStages() {}
+
+private:
+  void forEachTask(Value count, function_ref<void(Value)> buildBody);
 };
 
 } // namespace toy

@@ -17,8 +17,8 @@ class GroupEmitter {
 public:
   GroupEmitter(BoxBuilder &b, Group group)
       : b(b), group(std::move(group)), outer(getSchedule(this->group.back()).outer) {
-    auto isParallel = [](const Loop &loop) { return loop.kind == Loop::Parallel; };
-    tasks = ArrayRef(outer).take_while(isParallel);
+    serial =
+        ArrayRef(outer).drop_while([](const Loop &loop) { return loop.kind == Loop::Parallel; });
     for (const Loop &loop : outer)
       ties[loop.axis] = inferTies(this->group, loop.axis);
   }
@@ -38,7 +38,8 @@ private:
   Range follow(const Range &range, Tie tie);
   Box getBox(size_t member, const Box &rootBox);
 
-  void chooseTarget(size_t member);
+  void emitTasks(ArrayRef<Loop> loops);
+  void chooseTarget(size_t member, ArrayRef<Value> counts);
   void emitTask(const Box &box, ArrayRef<Value> turns);
   void emitBoxes(const Box &box, ArrayRef<Loop> loops);
   void emitNest(size_t member, const Box &box);
@@ -49,7 +50,8 @@ private:
   BoxBuilder &b;
   Group group;
   Loops outer;
-  ArrayRef<Loop> tasks;
+  ArrayRef<Loop> tasks; // Those being built.
+  ArrayRef<Loop> serial;
   std::map<unsigned, Ties> ties; // For each axis of the root that is cut.
   SmallVector<Member, 1> members;
   llvm::SmallSetVector<Value, 4> temporaries;
@@ -72,15 +74,26 @@ Box GroupEmitter::getBox(size_t member, const Box &rootBox) {
 
 void GroupEmitter::emit() {
   b.setInsertionPoint(*group.back());
-  for (size_t member : llvm::seq(group.size()))
-    chooseTarget(member);
-  b.distribute(b.getBox(group.back()), tasks,
-               [&](const Box &box, ArrayRef<Value> turns) { emitTask(box, turns); });
-  for (auto [member, nest] : llvm::enumerate(group)) {
-    joinParts(member);
+  for (Nest nest : group) {
+    members.push_back(
+        {nest.getDestination()
+             ? getTarget(nest)
+             : View{b.allocate(memref::Alloca, {}, getElementType(nest.getElement().getType()))}});
+    if (isTemporary(members.back().result.buffer, group))
+      temporaries.insert(members.back().result.buffer);
+  }
+  Nest root = group.back();
+  ArrayRef<Loop> parallel = ArrayRef(outer).drop_back(serial.size());
+  if (root.isStatic() || parallel.empty())
+    emitTasks(parallel);
+  else
+    b.buildIf(
+        b.compare(Predicate::UGE, b.getProduct(root.getExtents()),
+                  b.index(2 * getSchedule(root).grain)),
+        [&] { emitTasks(parallel); }, [&] { emitTasks({}); });
+  for (auto [member, nest] : llvm::enumerate(group))
     if (!nest.getDestination())
       b.replaceAllUsesWith(nest->getResult(), b.load(members[member].result.buffer, {}));
-  }
   b.setInsertionPoint(group.back()->getBlock()->getTerminator());
   Location loc = group.back()->getLoc();
   for (Nest nest : group)
@@ -93,21 +106,48 @@ void GroupEmitter::emit() {
   b.notifyApplied("schedule", loc);
 }
 
+void GroupEmitter::emitTasks(ArrayRef<Loop> loops) {
+  tasks = loops;
+  Nest root = group.back();
+  Box box = b.getBox(root);
+  Values counts;
+  Value length;
+  if (root.isStatic() || tasks.empty()) {
+    counts = b.getIndices(b.countPieces(box, tasks));
+  } else {
+    Value wanted =
+        b.apply(arith::DivUI, {b.getProduct(root.getExtents()), b.index(getSchedule(root).grain)});
+    Value size = box[tasks.front().axis].upper;
+    length = b.divideRoundingUp(size, b.min(wanted, b.index(MaxTasks)));
+    length =
+        b.multiply(b.divideRoundingUp(length, b.index(tasks.front().step)), tasks.front().step);
+    counts = {b.divideRoundingUp(size, length)};
+  }
+
+  for (size_t member : llvm::seq(group.size()))
+    chooseTarget(member, counts);
+  if (length)
+    b.distribute(box, tasks.front().axis, length, counts.front(),
+                 std::bind_front(&GroupEmitter::emitTask, this));
+  else
+    b.distribute(box, tasks, std::bind_front(&GroupEmitter::emitTask, this));
+  for (size_t member : llvm::seq(group.size()))
+    joinParts(member);
+}
+
 /// Where several tasks work on one total, each has a copy of its own.
-void GroupEmitter::chooseTarget(size_t member) {
-  Nest nest = group[member];
-  View result = nest.getDestination() ? getTarget(nest) : View{b.allocate(memref::Alloca, {})};
-  Shape parts;
-  for (auto [loop, count] : llvm::zip(tasks, b.countPieces(b.getBox(group.back()), tasks)))
+void GroupEmitter::chooseTarget(size_t member, ArrayRef<Value> counts) {
+  View result = members[member].result;
+  Values parts;
+  for (auto [loop, count] : llvm::zip(tasks, counts))
     if (isReducedBy(member, loop))
       parts.push_back(count);
-  members.push_back({result, result});
-  if (isTemporary(result.buffer, group))
-    temporaries.insert(result.buffer);
-  if (parts.empty())
-    return;
-  llvm::append_range(parts, nest.getResultSizes());
-  members.back().target = {b.allocate(memref::Alloc, parts), result.axes};
+  members[member] = {result, result};
+  if (!parts.empty())
+    members[member].target = {b.allocate(memref::Alloc,
+                                         concatenate(parts, group[member].getResultExtents()),
+                                         getElementType(result.buffer.getType())),
+                              result.axes};
 }
 
 /// The parts are combined in a fixed order, whichever thread made them.
@@ -115,8 +155,7 @@ void GroupEmitter::joinParts(size_t member) {
   auto [result, parts, totals] = members[member];
   if (parts.buffer == result.buffer)
     return;
-  Nest join = b.buildNest(b.getIndices(getShapeOf(parts.buffer.getType())),
-                          concatenate(result.buffer, result.offsets),
+  Nest join = b.buildNest(b.getExtents(parts.buffer), concatenate(result.buffer, result.offsets),
                           [&](ArrayRef<Value> indices) { return b.load(parts.buffer, indices); });
   b.makeReducing(join, Axes::below(parts.prefix.size()), group[member].getCombiner());
   // The last loop has one turn. So each part is a block of its own, and nothing more is rounded
@@ -131,7 +170,7 @@ void GroupEmitter::joinParts(size_t member) {
 }
 
 void GroupEmitter::emitTask(const Box &box, ArrayRef<Value> turns) {
-  ArrayRef<Loop> serial = ArrayRef(outer).drop_front(tasks.size());
+
   std::deque<Totals> started;
   for (auto [i, member] : llvm::enumerate(members)) {
     for (auto [loop, turn] : llvm::zip(tasks, turns))
@@ -175,17 +214,15 @@ void GroupEmitter::emitNest(size_t member, const Box &box) {
 
 /// Room for the part of a temporary that one box touches. The view's axes are the buffer's own.
 View GroupEmitter::allocatePart(Value buffer, const Box &box) {
-  Shape shape(getShapeOf(buffer.getType()));
-  View part{.axes = llvm::to_vector(llvm::seq(unsigned(shape.size()))),
-            .origin = Values(shape.size(), b.index(0))};
+  Box touched(llvm::map_range(getShapeOf(buffer.getType()),
+                              [&](int64_t size) { return b.getRange(b.index(0), size); }));
   for (const auto &[axis, tied] : ties) {
     Tie tie = tied.buffers.lookup(buffer).value_or(Tie());
-    Range range = follow(box[axis], tie);
-    shape[tie.axis] = range.maxLength;
-    part.origin[tie.axis] = range.lower;
+    touched[tie.axis] = follow(box[axis], tie);
   }
-  part.buffer = b.allocateScratch(shape);
-  return part;
+  return {.buffer = b.allocateScratch(touched, getElementType(buffer.getType())),
+          .axes = llvm::to_vector(llvm::seq(unsigned(touched.size()))),
+          .origin = Values(llvm::map_range(touched, std::mem_fn(&Range::lower)))};
 }
 
 /// Has the loops that were just built use the part.

@@ -31,8 +31,6 @@ static Box with(Box box, unsigned axis, const Range &range) {
 }
 
 void Emitter::emit(const Box &box, size_t depth) {
-  if (depth == tileDepth)
-    return withExactTile(box, std::nullopt, [&](const Box &exact) { emitTile(exact); });
 
   llvm::SaveAndRestore outerStages(staged);
   for (const Stage &each : schedule.stages)
@@ -41,7 +39,7 @@ void Emitter::emit(const Box &box, size_t depth) {
   if (llvm::any_of(schedule.stages, [&](const Stage &each) { return each.depth == depth; }))
     b.finishStages();
 
-  if (totals || !revisitsTotals(box[schedule.inner[depth].axis], depth))
+  if (totals || !revisitsTotals(box, depth))
     return emitLoop(box, depth);
   Totals started(b, nest, target, box);
   llvm::SaveAndRestore<const Totals *> noTotals(totals, &started);
@@ -50,10 +48,18 @@ void Emitter::emit(const Box &box, size_t depth) {
 }
 
 /// The innermost loop keeps totals in registers, but its remainder is a second visit.
-bool Emitter::revisitsTotals(const Range &range, size_t depth) const {
-  const Loop &loop = schedule.inner[depth];
-  if (!reducing.contains(loop.axis))
+bool Emitter::revisitsTotals(const Box &box, size_t depth) const {
+  if (depth < tileDepth && !reducing.contains(schedule.inner[depth].axis))
     return false;
+  // A tile takes a range of unknown length one index at a time.
+  for (auto [axis, range] : llvm::enumerate(box))
+    if (reducing.contains(axis) && range.lengths.empty() &&
+        (depth == tileDepth || axis != schedule.inner[depth].axis))
+      return true;
+  if (depth == tileDepth)
+    return false;
+  const Loop &loop = schedule.inner[depth];
+  const Range &range = box[loop.axis];
   auto isWhole = [&](int64_t length) { return length % loop.step == 0; };
   bool hasRemainder =
       loop.step > 1 && (range.lengths.empty() || !llvm::all_of(range.lengths, isWhole));
@@ -61,6 +67,8 @@ bool Emitter::revisitsTotals(const Range &range, size_t depth) const {
 }
 
 void Emitter::emitLoop(const Box &box, size_t depth) {
+  if (depth == tileDepth)
+    return withExactTile(box, std::nullopt, [&](const Box &exact) { emitTile(exact); });
   const Loop &loop = schedule.inner[depth];
   if (loop.kind != Loop::Serial)
     return emitDistributed(box, depth);
@@ -78,7 +86,24 @@ void Emitter::emitLoop(const Box &box, size_t depth) {
       emitPiece(piece);
       return Values();
     });
-  b.forRemainder(range, loop.step, emitPiece);
+  emitRemainder(range, loop, emitPiece);
+}
+
+/// If its length is not known, it is taken a vector at a time, and then an index at a time.
+void Emitter::emitRemainder(const Range &range, const Loop &loop,
+                            function_ref<void(Range)> emitPiece) {
+  ArrayRef<Loop> tile = getTileLoops();
+  bool hasSeveralVectors = tile.size() > 1 && tile.back().kind == Loop::Vector &&
+                           tile.back().axis == loop.axis && tile.end()[-2].axis == loop.axis &&
+                           tile.end()[-2].step < loop.step;
+  if (!range.lengths.empty() || !hasSeveralVectors)
+    return b.forRemainder(range, loop.step, emitPiece);
+  Range rest = b.getRemainder(range, loop.step);
+  b.foldWholePieces(rest, tile.end()[-2].step, {}, [&](const Range &piece, ArrayRef<Value>) {
+    emitPiece(piece);
+    return Values();
+  });
+  b.forRemainder(rest, tile.end()[-2].step, emitPiece);
 }
 
 /// Neighbouring loops of one kind share out the same workers.
@@ -113,13 +138,14 @@ View Emitter::stage(const Stage &stage, Box box) const {
     shape.insert(shape.begin(), llvm::divideCeilSigned(shape.back(), width));
     view.panel = shape.back() = width;
   }
-  view.buffer = b.allocateStage(shape);
+  Value staging = std::next(nest.getBody().begin(), stage.operation)->getResult();
+  view.buffer = b.allocateStage(shape, getElementType(staging.getType()));
 
   for (auto [axis, range] : llvm::enumerate(box))
     if (!llvm::is_contained(view.axes, axis))
       range = b.getRange(range.lower, 1);
   Emitter filler(b, nest, {.inner = stage.loops, .prefetch = schedule.prefetch}, view);
-  filler.element = std::next(nest.getBody().begin(), stage.operation)->getResult();
+  filler.element = staging;
   filler.reducing = Axes();
   filler.emit(box);
   return view;
@@ -165,7 +191,7 @@ void Emitter::emitRegisterLoop(const Box &box, const Loop &loop) {
 
 Values Emitter::getIdentities(ArrayRef<Point> points) {
   return Values(llvm::map_range(points, [&](const Point &point) {
-    return b.broadcast(b.getIdentity(nest.getCombiner()), point.lanes);
+    return b.broadcast(b.getIdentity(nest.getCombiner(), element.getType()), point.lanes);
   }));
 }
 

@@ -21,7 +21,8 @@ public:
 private:
   void emitLoop(const Box &box, size_t depth);
   void emitDistributed(const Box &box, size_t depth);
-  bool revisitsTotals(const Range &range, size_t depth) const;
+  bool revisitsTotals(const Box &box, size_t depth) const;
+  void emitRemainder(const Range &range, const Loop &loop, function_ref<void(Range)> emitPiece);
   View stage(const Stage &stage, Box box) const;
 
   void withExactTile(Box box, std::optional<unsigned> except,

@@ -62,7 +62,8 @@ static const char *findFault(Nest nest, const Stage &stage, ArrayRef<Loop> aroun
   Axes used = findAxesUsed(nest).lookup(value);
   for (unsigned axis : llvm::seq(nest.getRank()))
     sizes[axis] = used.contains(axis) ? sizes[axis] : 1;
-  return findFault(stage.loops, sizes);
+  constexpr int64_t MaxStage = 1 << 20;
+  return countElements(sizes) > MaxStage ? "the stage is too large" : findFault(stage.loops, sizes);
 }
 
 /// The threads of a block run the same code, and meet at a barrier after a stage.
@@ -139,6 +140,11 @@ const char *findFault(Nest nest, const Schedule &schedule) {
       return "the outer loops must be parallel ones, on different axes, and then serial ones";
     cut.add(Axes::only(loop.axis));
   }
+  if (auto tasks = llvm::count_if(schedule.outer,
+                                  [](const Loop &loop) { return loop.kind == Loop::Parallel; });
+      !nest.isStatic() && tasks > (schedule.grain > 0 ? 1 : 0))
+    return "with a size that is found at run time, only one loop can be parallel, and it needs a "
+           "grain";
   Group group = getGroup(nest, schedule.producers);
   if (group.size() <= schedule.producers)
     return "the producers must stand just before the nest";

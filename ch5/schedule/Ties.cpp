@@ -14,8 +14,8 @@ bool isTemporary(Value buffer, ArrayRef<Nest> group) {
            (!user->is(memref::ReinterpretCast) &&
             llvm::any_of(group, [&](Nest nest) { return nest->isAncestorOf(user); }));
   };
-  return group.size() > 1 && getDefiningOp(buffer, memref::Alloc) && buffer.allUses(isInGroup) &&
-         isRead;
+  return group.size() > 1 && getDefiningOp(buffer, memref::Alloc) && !isDynamic(buffer.getType()) &&
+         buffer.allUses(isInGroup) && isRead;
 }
 
 /// The part of a buffer that an access touches, if one of its indices just follows the tied axis.
@@ -71,6 +71,8 @@ Ties inferTies(ArrayRef<Nest> group, unsigned axis, function_ref<bool(Value)> is
   Ties ties;
   DenseMap<Value, size_t> users;
   for (Nest nest : llvm::reverse(group)) {
+    if (group.size() > 1 && !nest.isStatic())
+      return {.fault = "a size is found only at run time"};
     std::vector<Access> accesses = getAccesses(nest);
     std::optional<Tie> tie = ties.nests.empty() ? Tie{axis} : tieNest(accesses, nest, ties);
     if (!tie)

@@ -89,8 +89,9 @@ Value Tile::buildVector(Value value, const Point &point) {
   };
   if (op.is(memref::Load) && getAccess(op, *nest).getStride(nest.getIndex(vectorAxis)) == 1)
     return b.createValue(vector::Load, buildOperands(getLane(point, 0)), type);
-  auto isLaneType = [&](Type type) { return type == b.f64 || type == b.i1; };
-  if (op.getRegions().empty() && llvm::all_of(getTypes(op.getOperands()), isLaneType))
+  auto isLaneType = [&](Type type) { return isFloat(type) || type == b.i1; };
+  if (op.getRegions().empty() && isLaneType(value.getType()) &&
+      llvm::all_of(getTypes(op.getOperands()), isLaneType))
     return b.createValue(op.getDefinition(), buildOperands(point), type, op.getAttrs());
   return gather(point, [&](const Point &lane) { return build(value, lane); });
 }
@@ -110,7 +111,8 @@ Point Tile::getLane(Point point, int64_t lane) const {
 }
 
 Value Tile::extractLane(Value vector, int64_t lane) {
-  return b.createValue(vector::Extract, vector, b.f64, {{attr::Lane, b.getIntegerAttr(lane)}});
+  return b.createValue(vector::Extract, vector, b.getScalarType(vector.getType()),
+                       {{attr::Lane, b.getIntegerAttr(lane)}});
 }
 
 /// A tile lies within one panel, so its points are a fixed distance from its corner.
@@ -124,8 +126,8 @@ Values Tile::getPlace(const View &view, const Point &point) {
 bool Tile::isContiguous(const View &view) const {
   Shape strides = getStrides(getShapeOf(view.buffer.getType()));
   size_t i = llvm::find(view.axes, vectorAxis) - view.axes.begin();
-  return i < view.axes.size() &&
-         ArrayRef(strides).take_back(view.axes.size())[i] * view.getStep(i) == 1;
+  return i < view.axes.size() && ArrayRef(strides).take_back(view.axes.size())[i] == 1 &&
+         view.getStep(i) == 1;
 }
 
 Value Tile::load(const View &view, const Point &point) {
@@ -133,8 +135,9 @@ Value Tile::load(const View &view, const Point &point) {
     return b.load(view.buffer, getPlace(view, point));
   if (!isContiguous(view))
     return gather(point, [&](const Point &lane) { return load(view, lane); });
-  return b.createValue(vector::Load, concatenate(view.buffer, getPlace(view, point)),
-                       VectorType::get(b.getContext(), point.lanes, b.f64));
+  return b.createValue(
+      vector::Load, concatenate(view.buffer, getPlace(view, point)),
+      VectorType::get(b.getContext(), point.lanes, b.getScalarType(view.buffer.getType())));
 }
 
 void Tile::store(Value element, const View &view, const Point &point) {

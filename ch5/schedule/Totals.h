@@ -3,6 +3,7 @@
 // That is also where long sums are kept accurate. In one running total, each small term meets a
 // large one and loses its last bits, and the losses pile up. So a visit adds only a short block of
 // terms. The blocks go into a total that keeps, in a second number, what has been rounded away.
+// For f32 that second number, an f64, simply takes the whole total.
 #pragma once
 
 #include "ch5/schedule/Tile.h"
@@ -21,6 +22,7 @@ private:
   BoxBuilder &b;
   Combiner combiner;
   View totals;
+  Type type;
   View errors; // Only a long sum has a buffer here.
   Box results;
 };

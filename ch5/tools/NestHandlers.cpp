@@ -42,42 +42,46 @@ static void forEachElement(Execution &e, function_ref<void(Shape, double)> visit
   }
 }
 
-static double combine(Combiner combiner, std::optional<double> total, double element) {
+static double combine(Combiner combiner, double total, double element) {
   if (combiner == Combiner::Max || combiner == Combiner::Min)
-    return (combiner == Combiner::Max ? maximum : minimum)(total.value_or(element), element);
-  return total.value_or(0) + element;
+    return (combiner == Combiner::Max ? maximum : minimum)(total, element);
+  return total + element;
+}
+
+static double getIdentity(Combiner combiner) {
+  if (combiner == Combiner::Max || combiner == Combiner::Min)
+    return combiner == Combiner::Max ? -INFINITY : INFINITY;
+  return 0;
 }
 
 /// Writes each element to `elements` as soon as it has it, as the loops will.
 static void compute(Execution &e, Elements elements, ArrayRef<int64_t> shape) {
   Nest nest(e.getOp());
   Shape steps = nest.getSteps();
-  std::vector<bool> isStarted(nest.isReduction() ? elements.size() : 0);
+  // A reduction makes all of its result.
+  if (nest.isReduction())
+    llvm::fill(elements, getIdentity(nest.getCombiner()));
   forEachElement(e, [&](Shape point, double element) {
     for (auto [index, step] : llvm::zip(point, steps))
       index *= step;
     size_t place = locate(e, nest.getRank() + 1, shape, point);
-    if (nest.isReduction()) {
-      auto total = isStarted[place] ? std::optional(elements[place]) : std::nullopt;
-      element = combine(nest.getCombiner(), total, element);
-      isStarted[place] = true;
-    }
-    elements[place] = element;
+    elements[place] =
+        nest.isReduction() ? combine(nest.getCombiner(), elements[place], element) : element;
   });
+  if (nest.isReduction())
+    for (double &total : elements)
+      total = getInfo(getElementType(nest.getElement().getType())).round(total);
 }
 
 /// On tensors, the region sees the destination as it was, so this writes to a copy.
 static void runCompute(Execution &e) {
   Nest nest(e.getOp());
-  RuntimeValue result =
-      nest.getDestination() ? e[nest.getRank()] : makeTensor(nest.getResultSizes());
+  Shape sizes(
+      llvm::map_range(nest.getParallelAxes(), [&](unsigned axis) { return e[axis].integer; }));
+  RuntimeValue result = nest.getDestination() ? e[nest.getRank()] : makeTensor(sizes);
   Shape shape(getShape(result));
   compute(e, getMutableElements(result), shape);
   e.result() = std::move(result);
-}
-
-static ArrayRef<int64_t> getResultShape(Execution &e) {
-  return getShapeOf(e.getOp().getResult().getType());
 }
 
 void addNestHandlers(Handlers &handlers) {
@@ -106,9 +110,12 @@ void addNestHandlers(Handlers &handlers) {
   };
   handlers[&nest::Load] = [](E e) {
     e.result() = makeTensor(getResultShape(e));
-    e.getEffects().load(e.getOp().get(attr::Path), getMutableElements(e.result()),
-                        getResultShape(e));
+    RuntimeArguments arguments{e.getEffects(), e.getOp().get(attr::Path).str(),
+                               getMutableElements(e.result()), getShape(e.result())};
+    arguments.type = getElementType(e.getOp().getResult().getType());
+    getRuntimeLibrary().at(e.getOp().get(attr::Callee))(arguments);
   };
+  handlers[&nest::Dim] = [](E e) { e.result().integer = getShape(e[0])[e[1].integer]; };
   handlers[&scf::ExecuteRegion] = [](E e) { e.setResults(e.runRegion(0)); };
 }
 

@@ -64,10 +64,16 @@ private:
     llvm::ListSeparator comma;
     for (auto [axis, size] : llvm::enumerate(sizes))
       os << comma << (nest.isReducing(axis) ? getName(nest.getCombiner()).str() + " " : "")
-         << nameAxis(axis) << " < " << size;
+         << nameAxis(axis) << " < "
+         << (getIntegerConstant(nest.getExtents()[axis]) ? formatSize(size) : "?");
     os << ": " << schedule;
     remarks.add(nest->getLoc(), Topic::Schedule, "schedule for " + text);
 
+    if (schedule.grain > 0)
+      return remarks.add(nest->getLoc(), Topic::Parallel,
+                         "made parallel whenever it has work enough");
+    if (!nest.isStatic())
+      return;
     int64_t tasks = 1;
     for (const Loop &loop : schedule.outer)
       tasks *=

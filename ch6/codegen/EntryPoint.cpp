@@ -38,14 +38,20 @@ void defineStartupData(llvm::Module &module, ArrayRef<Location> sites, const Sou
     return string;
   };
 
-  auto *siteType = llvm::StructType::get(builder.getPtrTy(), builder.getPtrTy(),
-                                         builder.getInt64Ty(), builder.getInt64Ty());
-  std::vector<llvm::Constant *> rows;
-  for (Location site : sites) {
-    SourcePosition position = sources.getPosition(site);
-    rows.push_back(llvm::ConstantStruct::get(
-        siteType, getString(position.file), getString(position.lineText),
-        builder.getInt64(position.line), builder.getInt64(position.column)));
+  auto *siteType =
+      llvm::StructType::get(builder.getPtrTy(), builder.getPtrTy(), builder.getInt64Ty(),
+                            builder.getInt64Ty(), builder.getInt64Ty());
+  // The calls that were inlined get rows of their own, after those of the sites.
+  std::vector<llvm::Constant *> rows(sites.size());
+  for (auto [i, site] : llvm::enumerate(sites)) {
+    std::vector<Location> trail = getTrail(site);
+    for (int64_t caller = -1; !trail.empty(); trail.pop_back(), caller = std::ssize(rows) - 1) {
+      SourcePosition position = sources.getPosition(trail.back());
+      (trail.size() == 1 ? rows[i] : rows.emplace_back()) =
+          llvm::ConstantStruct::get(siteType, getString(position.file),
+                                    getString(position.lineText), builder.getInt64(position.line),
+                                    builder.getInt64(position.column), builder.getInt64(caller));
+    }
   }
   define("toy_sites", llvm::ConstantArray::get(llvm::ArrayType::get(siteType, rows.size()), rows));
   define("toy_thread_count", builder.getInt64(threadCount));

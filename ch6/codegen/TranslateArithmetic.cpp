@@ -49,7 +49,7 @@ static TranslationRule conversion(Instruction::CastOps opcode) {
 
 static llvm::Value *translateConstant(Translator &t, Operation &op) {
   if (std::optional<double> number = getFloatConstant(op.getResult()))
-    return t.createNumber(*number);
+    return t.createNumber(*number, op.getResult().getType());
   return t.builder.getInt64(getIntegerConstant(op.getResult()).value_or(0));
 }
 
@@ -57,7 +57,7 @@ static llvm::Value *translateComparison(Translator &t, Operation &op) {
   using llvm::CmpInst;
   constexpr CmpInst::Predicate Predicates[] = {
       CmpInst::FCMP_OEQ, CmpInst::FCMP_UNE, CmpInst::FCMP_OLT, CmpInst::FCMP_OLE, CmpInst::FCMP_OGT,
-      CmpInst::FCMP_OGE, CmpInst::ICMP_EQ,  CmpInst::ICMP_SLT, CmpInst::ICMP_UGE};
+      CmpInst::FCMP_OGE, CmpInst::ICMP_EQ,  CmpInst::ICMP_SLT, CmpInst::ICMP_UGE, CmpInst::ICMP_NE};
   return t.builder.CreateCmp(Predicates[size_t(getPredicate(op))], t.getOperand(op, BinaryOp::Lhs),
                              t.getOperand(op, BinaryOp::Rhs));
 }
@@ -91,6 +91,7 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&arith::XOrI] = binary(Instruction::Xor);
   rules[&arith::ShRUI] = binary(Instruction::LShr);
   rules[&arith::MinSI] = intrinsic(llvm::Intrinsic::smin);
+  rules[&arith::MaxSI] = intrinsic(llvm::Intrinsic::smax);
   rules[&arith::RemF] = mathFunction("fmod");
   // Unlike `fma`, this does not fall back to a slow library call on a machine without one.
   rules[&math::FMA] = intrinsic(llvm::Intrinsic::fmuladd);
@@ -98,6 +99,8 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&arith::CmpI] = translateComparison;
   rules[&arith::SIToFP] = conversion(Instruction::SIToFP);
   rules[&arith::UIToFP] = conversion(Instruction::UIToFP);
+  rules[&arith::ExtF] = conversion(Instruction::FPExt);
+  rules[&arith::TruncF] = conversion(Instruction::FPTrunc);
   rules[&arith::FPToSI] = translateFloatToInteger;
   rules[&arith::IndexCast] = [](Translator &t, Operation &op) { return t.getOperand(op); };
   rules[&arith::Select] = [](Translator &t, Operation &op) {

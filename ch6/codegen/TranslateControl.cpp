@@ -113,7 +113,7 @@ static llvm::Value *translateParallel(Translator &t, Operation &op) {
   Values captured = op.getBody().begin()->getOperands();
   llvm::erase(captured, op.getBody().getArgument(0));
   LLVMValues outside = t.get(captured);
-  llvm::Value *context = t.storeSlots(t.createSlots(outside.size()), outside);
+  llvm::Value *context = t.storeSlots(t.createSlots(getTypes(captured)), outside);
 
   llvm::Function *task =
       t.createFunction(llvm::FunctionType::get(builder.getVoidTy(),
@@ -132,8 +132,20 @@ static llvm::Value *translateParallel(Translator &t, Operation &op) {
   return nullptr;
 }
 
+/// Passes integers as a pointer and a count.
+static void appendList(Translator &t, ArrayRef<llvm::Value *> list, LLVMValues &arguments) {
+  auto *type = llvm::ArrayType::get(t.builder.getInt64Ty(), list.size());
+  if (llvm::all_of(list, llvm::IsaPred<llvm::Constant>))
+    arguments.push_back(t.getGlobal(
+        llvm::ConstantArray::get(type, llvm::map_to_vector(list, llvm::CastTo<llvm::Constant>)),
+        "shape"));
+  else
+    arguments.push_back(t.storeSlots(t.createAlloca(type), list));
+  arguments.push_back(t.builder.getInt64(list.size()));
+}
+
 /// Follows the conventions of ch6/runtime/Exports.h.
-static void translateRuntimeCall(Translator &t, Operation &op) {
+static llvm::Value *translateRuntimeCall(Translator &t, Operation &op) {
   llvm::LLVMContext &context = t.module.getContext();
   LLVMValues arguments = {t.createSite(op)};
   if (auto text = op.getAttr(attr::Text)) {
@@ -141,28 +153,33 @@ static void translateRuntimeCall(Translator &t, Operation &op) {
         t.getGlobal(llvm::ConstantDataArray::getString(context, text.getValue()), "text"));
     arguments.push_back(t.builder.getInt64(text.getValue().size()));
   }
-  for (Value operand : op.getOperands()) {
-    arguments.push_back(t.get(operand));
-    if (Operation *cast = getDefiningOp(operand, memref::Cast)) {
-      ArrayRef<int64_t> shape = getShapeOf(cast->getOperand().getType());
-      arguments.push_back(t.getGlobal(llvm::ConstantDataArray::get(context, shape), "shape"));
-      arguments.push_back(t.builder.getInt64(shape.size()));
+  StringRef name = calls::getName(op);
+  if (name == calls::FailSizes || name == calls::MeasureNpy)
+    appendList(t, t.get(op.getOperands()), arguments);
+  else
+    for (Value operand : op.getOperands()) {
+      arguments.push_back(t.get(operand));
+      if (Operation *cast = getDefiningOp(operand, memref::Cast)) {
+        appendList(t, t.getSizes(cast->getOperand()), arguments);
+        arguments.push_back(t.builder.getInt64(int64_t(getElementType(operand.getType()))));
+      }
     }
-  }
-  StringRef name = op.get(attr::Callee);
-  llvm::CallInst *call = t.callRuntime(name, t.builder.getVoidTy(), arguments);
+
+  llvm::CallInst *call = t.callRuntime(
+      name, op.getNumResults() > 0 ? t.convert(op.getResult().getType()) : t.builder.getVoidTy(),
+      arguments);
   if (name.starts_with(calls::FailPrefix)) {
     call->setDoesNotReturn();
     call->addFnAttr(llvm::Attribute::Cold);
   }
+  return call;
 }
 
 static llvm::Value *translateCall(Translator &t, Operation &op) {
   Function callee = getCallee(op);
   if (callee.isDeclaration())
-    translateRuntimeCall(t, op);
-  else
-    t.bind(op.getResults(), t.call(callee, t.get(op.getOperands())));
+    return translateRuntimeCall(t, op);
+  t.bind(op.getResults(), t.call(callee, t.get(op.getOperands()), &op));
   return nullptr;
 }
 

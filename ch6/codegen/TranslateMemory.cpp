@@ -4,34 +4,50 @@
 
 namespace toy {
 
-constexpr llvm::Align ElementAlignment = llvm::Align::Of<double>();
+static llvm::Type *getElement(Translator &t, Value buffer) {
+  return t.convert(getElementType(buffer.getType()));
+}
 
-static int64_t countElements(Value buffer) { return countElements(getShapeOf(buffer.getType())); }
+static llvm::Align getAlignment(Value buffer) {
+  return llvm::Align(getElementBytes(buffer.getType()));
+}
 
 static llvm::Value *getByteCount(Translator &t, Value buffer) {
-  return t.builder.getInt64(countElements(buffer) * sizeof(double));
+  llvm::Value *bytes = t.builder.getInt64(getElementBytes(buffer.getType()));
+  for (llvm::Value *size : t.getSizes(buffer))
+    bytes = t.builder.CreateMul(bytes, size);
+  return bytes;
 }
 
 /// The element named by the indices after operand `buffer`.
 static llvm::Value *getAddress(Translator &t, Operation &op, unsigned buffer) {
-  Shape strides = getStrides(getShapeOf(op.getOperand(buffer).getType()));
-  llvm::Value *address = t.getOperand(op, buffer);
-  for (auto [index, stride] : llvm::zip(t.get(op.getOperands(buffer + 1)), strides)) {
-    llvm::Type *element = t.builder.getDoubleTy();
+  Value whole = op.getOperand(buffer);
+  llvm::Type *element = getElement(t, whole);
+  llvm::Value *address = t.getPointer(whole);
+  for (auto [axis, index, stride] : llvm::enumerate(t.get(op.getOperands(buffer + 1)),
+                                                    getStrides(getShapeOf(whole.getType())))) {
+    llvm::Value *steps = index;
+    if (stride == Dynamic)
+      for (LLVMValues sizes = t.getSizes(whole);
+           llvm::Value *size : llvm::drop_begin(sizes, axis + 1))
+        steps = t.builder.CreateNSWMul(steps, size);
     address = t.builder.CreateInBoundsGEP(
-        stride == 1 ? element : llvm::ArrayType::get(element, stride), address, index);
+        stride == 1 || stride == Dynamic ? element : llvm::ArrayType::get(element, stride), address,
+        steps);
   }
   return address;
 }
 
 static llvm::Value *translateLoad(Translator &t, Operation &op) {
   return t.builder.CreateAlignedLoad(t.convert(op.getResult().getType()),
-                                     getAddress(t, op, LoadOp::Buffer), ElementAlignment);
+                                     getAddress(t, op, LoadOp::Buffer),
+                                     getAlignment(op.getOperand()));
 }
 
 static llvm::Value *translateStore(Translator &t, Operation &op) {
   llvm::StoreInst *store = t.builder.CreateAlignedStore(
-      t.getOperand(op, StoreOp::Element), getAddress(t, op, StoreOp::Buffer), ElementAlignment);
+      t.getOperand(op, StoreOp::Element), getAddress(t, op, StoreOp::Buffer),
+      getAlignment(op.getOperand(StoreOp::Buffer)));
   // Other threads see such a store once this one has run a locked instruction, as it does after
   // each task.
   if (op.getAttr(attr::Nontemporal))
@@ -51,30 +67,36 @@ static llvm::Value *translatePrefetch(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateAlloc(Translator &t, Operation &op) {
+  // It has its sizes before it has any memory.
+  t.bind(op.getResult(),
+         t.makeBuffer(op.getResult().getType(),
+                      llvm::ConstantPointerNull::get(t.builder.getPtrTy()), op.getOperands()));
   llvm::CallInst *call = t.callRuntime("toy_allocate", t.builder.getPtrTy(),
                                        {t.createSite(op), getByteCount(t, op.getResult())});
   call->addRetAttr(llvm::Attribute::NoAlias);
-  return call;
+  return t.makeBuffer(op.getResult().getType(), call, op.getOperands());
 }
 
 static llvm::Value *translateAlloca(Translator &t, Operation &op) {
   constexpr int64_t CacheLine = 64;   // In bytes.
   constexpr int64_t SmallBuffer = 64; // In elements. Padding would be much of such a buffer.
-  int64_t count = countElements(op.getResult());
-  llvm::AllocaInst *buffer = t.createAlloca(llvm::ArrayType::get(t.builder.getDoubleTy(), count));
+  Type type = op.getResult().getType();
+  int64_t count = isDynamic(type) ? op.get(attr::Room) : countElements(getShapeOf(type));
+  llvm::AllocaInst *buffer =
+      t.createAlloca(llvm::ArrayType::get(getElement(t, op.getResult()), count));
   if (count > SmallBuffer)
     buffer->setAlignment(llvm::Align(CacheLine));
-  return buffer;
+  return t.makeBuffer(type, buffer, op.getOperands());
 }
 
 static llvm::Value *translateDealloc(Translator &t, Operation &op) {
-  return t.callRuntime("toy_free", t.builder.getVoidTy(), t.getOperand(op));
+  return t.callRuntime("toy_free", t.builder.getVoidTy(), t.getPointer(op.getOperand()));
 }
 
 static llvm::Value *translateCopy(Translator &t, Operation &op) {
-  return t.builder.CreateMemCpy(t.getOperand(op, CopyOp::To), ElementAlignment,
-                                t.getOperand(op, CopyOp::From), ElementAlignment,
-                                getByteCount(t, op.getOperand()));
+  Value from = op.getOperand(CopyOp::From);
+  return t.builder.CreateMemCpy(t.getPointer(op.getOperand(CopyOp::To)), getAlignment(from),
+                                t.getPointer(from), getAlignment(from), getByteCount(t, from));
 }
 
 static llvm::Value *translateGetGlobal(Translator &t, Operation &op) {
@@ -83,7 +105,20 @@ static llvm::Value *translateGetGlobal(Translator &t, Operation &op) {
                      op.get(attr::GlobalName));
 }
 
-static llvm::Value *translateView(Translator &t, Operation &op) { return t.getOperand(op); }
+static llvm::Value *translateView(Translator &t, Operation &op) {
+  llvm::Value *start =
+      t.builder.CreateInBoundsGEP(getElement(t, op.getResult()), t.getPointer(op.getOperand()),
+                                  t.getOperand(op, LoadOp::Indices));
+  return t.makeBuffer(op.getResult().getType(), start, op.getOperands(LoadOp::Indices + 1));
+}
+
+static llvm::Value *translateCast(Translator &t, Operation &op) {
+  return t.makeBuffer(op.getResult().getType(), t.getPointer(op.getOperand()), op.getOperands(1));
+}
+
+static llvm::Value *translateDim(Translator &t, Operation &op) {
+  return t.getSizes(op.getOperand())[getIntegerConstant(op.getOperand(1)).value_or(0)];
+}
 
 void addMemoryTranslations(TranslationRules &rules) {
   rules[&memref::Load] = translateLoad;
@@ -96,12 +131,10 @@ void addMemoryTranslations(TranslationRules &rules) {
   rules[&memref::Dealloc] = translateDealloc;
   rules[&memref::Copy] = translateCopy;
   rules[&memref::GetGlobal] = translateGetGlobal;
-  rules[&memref::View] = [](Translator &t, Operation &op) {
-    return t.builder.CreateInBoundsGEP(t.builder.getDoubleTy(), t.getOperand(op),
-                                       t.getOperand(op, LoadOp::Indices));
-  };
-  rules[&memref::Cast] = translateView;
-  rules[&memref::ReinterpretCast] = translateView;
+  rules[&memref::View] = translateView;
+  rules[&memref::Cast] = translateCast;
+  rules[&memref::ReinterpretCast] = translateCast;
+  rules[&memref::Dim] = translateDim;
 }
 
 } // namespace toy

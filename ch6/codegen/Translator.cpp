@@ -2,6 +2,7 @@
 #include "ch6/codegen/Translator.h"
 
 #include "ch5/dialect/LoopTypes.h"
+#include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
 #include "ch6/codegen/DebugInfo.h"
 
@@ -19,35 +20,70 @@ bool Translator::usesSlots(Function function) const {
          !function.getAttrs().get(NestAttr) && !module.getTargetTriple().isGPU();
 }
 
+static size_t countSlots(llvm::Type *type) {
+  return type->isStructTy() ? type->getStructNumElements() : 1;
+}
+
 LLVMValues Translator::loadSlots(llvm::Value *slots, ArrayRef<Type> types) {
   LLVMValues loaded;
-  for (auto [i, type] : llvm::enumerate(types)) {
+  for (size_t next = 0; Type type : types) {
     keepBlocksShort();
     loaded.push_back(builder.CreateLoad(
-        convert(type), builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, i)));
+        convert(type), builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, next)));
+    next += countSlots(convert(type));
   }
   return loaded;
 }
 
 llvm::Value *Translator::storeSlots(llvm::Value *slots, ArrayRef<llvm::Value *> stored) {
-  for (auto [i, value] : llvm::enumerate(stored)) {
+  for (size_t next = 0; llvm::Value *value : stored) {
     keepBlocksShort();
-    builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, i));
+    builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt64Ty(), slots, next));
+    next += countSlots(value->getType());
   }
   return slots;
 }
 
-llvm::Value *Translator::createSlots(size_t count) {
+llvm::Value *Translator::createSlots(ArrayRef<Type> types) {
+  size_t count = 0;
+  for (Type type : types)
+    count += countSlots(convert(type));
   return createAlloca(llvm::ArrayType::get(builder.getInt64Ty(), count));
 }
 
+llvm::Value *Translator::getPointer(Value buffer) {
+  return isDynamic(buffer.getType()) ? builder.CreateExtractValue(get(buffer), 0) : get(buffer);
+}
+
+LLVMValues Translator::getSizes(Value buffer) {
+  LLVMValues sizes;
+  for (unsigned field = 0; int64_t size : getShapeOf(buffer.getType()))
+    sizes.push_back(size == Dynamic ? builder.CreateExtractValue(get(buffer), ++field)
+                                    : builder.getInt64(size));
+  return sizes;
+}
+
+llvm::Value *Translator::makeBuffer(Type type, llvm::Value *pointer, ArrayRef<Value> sizes) {
+  if (sizes.empty())
+    return pointer;
+  llvm::Value *buffer =
+      builder.CreateInsertValue(llvm::PoisonValue::get(convert(type)), pointer, 0);
+  for (auto [i, size] : llvm::enumerate(sizes))
+    buffer = builder.CreateInsertValue(buffer, get(size), i + 1);
+  return buffer;
+}
+
 llvm::Type *Translator::convert(Type type) {
-  if (type.isa<MemRefType>())
-    return builder.getPtrTy();
+  if (type.isa<MemRefType>()) {
+    SmallVector<llvm::Type *> fields(1 + llvm::count(getShapeOf(type), Dynamic),
+                                     builder.getInt64Ty());
+    fields.front() = builder.getPtrTy();
+    return fields.size() == 1 ? fields.front() : llvm::StructType::get(module.getContext(), fields);
+  }
   if (auto vector = type.dyn_cast<VectorType>())
     return llvm::FixedVectorType::get(convert(vector.getElementType()), vector.getLanes());
   if (isFloat(type))
-    return builder.getDoubleTy();
+    return convert(getElementType(type));
   return builder.getIntNTy(type.cast<ScalarType>().getKind() == ScalarKind::I1 ? 1 : 64);
 }
 
@@ -78,7 +114,8 @@ llvm::Function *Translator::declare(Function function) {
       llvm::FunctionType::get(result, convertAll(function.getType().getInputs()), false), name);
 
   for (unsigned i = 0; i < function.getNumArguments(); ++i)
-    if (function.getArgAttrs(i).get(NoAliasAttr) || function.getArgAttrs(i).get(OwnedAttr))
+    if (declared->getArg(i)->getType()->isPointerTy() &&
+        (function.getArgAttrs(i).get(NoAliasAttr) || function.getArgAttrs(i).get(OwnedAttr)))
       declared->addParamAttr(i, llvm::Attribute::NoAlias);
   // Inlining would only undo the sharing of nests.
   if (function.getAttrs().get(NestAttr)) {
@@ -107,15 +144,41 @@ llvm::Function *Translator::define(Function function) {
   return defined;
 }
 
-LLVMValues Translator::call(Function callee, ArrayRef<llvm::Value *> arguments) {
+/// As an error unwinds through a call of the program's own, the call adds itself to a list. Until
+/// then that costs nothing.
+llvm::Value *Translator::invoke(Function callee, ArrayRef<llvm::Value *> arguments, Operation *op) {
+  auto [mayThrow, isNew] = failing.try_emplace(callee);
+  if (isNew)
+    mayThrow->second = canFail(callee);
+  if (!op || !isInSource(*op, callee) || !mayThrow->second)
+    return builder.CreateCall(declare(callee), arguments);
+
+  builder.GetInsertBlock()->getParent()->setPersonalityFn(cast<llvm::Constant>(
+      module
+          .getOrInsertFunction("__gxx_personality_v0",
+                               llvm::FunctionType::get(builder.getInt32Ty(), true))
+          .getCallee()));
+  llvm::BasicBlock *returned = createBlock("returned");
+  llvm::BasicBlock *unwinding = createBlock("unwinding");
+  llvm::Value *result = builder.CreateInvoke(declare(callee), returned, unwinding, arguments);
+  builder.SetInsertPoint(unwinding);
+  llvm::LandingPadInst *error =
+      builder.CreateLandingPad(llvm::StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0);
+  error->setCleanup(true);
+  callRuntime("toy_note_call", builder.getVoidTy(), createSite(*op))->setDoesNotThrow();
+  builder.CreateResume(error);
+  builder.SetInsertPoint(returned);
+  return result;
+}
+
+LLVMValues Translator::call(Function callee, ArrayRef<llvm::Value *> arguments, Operation *op) {
   ArrayRef<Type> types = callee.getType().getResults();
   if (usesSlots(callee)) {
-    llvm::Value *results = createSlots(types.size());
-    builder.CreateCall(declare(callee),
-                       {storeSlots(createSlots(arguments.size()), arguments), results});
+    llvm::Value *results = createSlots(types);
+    invoke(callee, {storeSlots(createSlots(callee.getType().getInputs()), arguments), results}, op);
     return loadSlots(results, types);
   }
-  llvm::Value *returned = builder.CreateCall(declare(callee), arguments);
+  llvm::Value *returned = invoke(callee, arguments, op);
   LLVMValues results;
   for (unsigned i = 0; i < types.size(); ++i)
     results.push_back(types.size() == 1 ? returned : builder.CreateExtractValue(returned, i));
@@ -132,15 +195,16 @@ void Translator::keepBlocksShort() {
   builder.SetInsertPoint(onward);
 }
 
-/// LLVM searches all of a function's f64 constants for each that it adds, so past a point they come
-/// as integers. Its optimiser would turn them back, but a function of that size is left
+/// LLVM searches all of a function's float constants for each that it adds, so past a point they
+/// come as integers. Its optimiser would turn them back, but a function of that size is left
 /// unoptimised.
-llvm::Value *Translator::createNumber(double number) {
+llvm::Value *Translator::createNumber(double number, Type type) {
   constexpr size_t MaxPooled = 1000;
+  auto *constant = cast<llvm::ConstantFP>(llvm::ConstantFP::get(convert(type), number));
   if (++numberCount <= MaxPooled)
-    return llvm::ConstantFP::get(builder.getDoubleTy(), number);
-  return builder.Insert(new llvm::BitCastInst(builder.getInt64(llvm::bit_cast<uint64_t>(number)),
-                                              builder.getDoubleTy()));
+    return constant;
+  return builder.Insert(new llvm::BitCastInst(builder.getInt(constant->getValue().bitcastToAPInt()),
+                                              constant->getType()));
 }
 
 LLVMValues Translator::translateBlock(Block &block, ArrayRef<llvm::Value *> arguments) {

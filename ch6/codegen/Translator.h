@@ -1,5 +1,6 @@
 // Translates loop-level IR to LLVM IR. Every decision has been taken by now, so it is nearly one to
-// one: a buffer is a bare pointer, since its shape is in its type, and regions become basic blocks.
+// one: regions become basic blocks, and a buffer is a bare pointer, since its shape is in its type.
+// With a `?`, it is a struct of the pointer and those sizes.
 #pragma once
 
 #include "ch2/ir/Function.h"
@@ -49,22 +50,31 @@ public:
   void defineEntryPoint(Function function);
 
   llvm::Type *convert(Type type);
+  llvm::Type *convert(ElementType type) {
+    return type == ElementType::F32 ? builder.getFloatTy() : builder.getDoubleTy();
+  }
   llvm::Value *get(Value value) const { return values.at(value); }
   LLVMValues get(ArrayRef<Value> list) const;
   llvm::Value *getOperand(Operation &op, unsigned i = 0) const { return get(op.getOperand(i)); }
   void bind(ArrayRef<Value> list, ArrayRef<llvm::Value *> translations);
 
+  llvm::Value *getPointer(Value buffer);
+  LLVMValues getSizes(Value buffer);
+  /// `sizes` are those of the `?` axes.
+  llvm::Value *makeBuffer(Type type, llvm::Value *pointer, ArrayRef<Value> sizes);
+
   /// Gives the operands of the block's terminator.
   LLVMValues translateBlock(Block &block, ArrayRef<llvm::Value *> arguments);
 
-  // Slots are an array in memory, with eight bytes for each value.
-  llvm::Value *createSlots(size_t count);
+  // Slots are an array in memory, with eight bytes for each number or pointer.
+  llvm::Value *createSlots(ArrayRef<Type> types);
   LLVMValues loadSlots(llvm::Value *slots, ArrayRef<Type> types);
   llvm::Value *storeSlots(llvm::Value *slots, ArrayRef<llvm::Value *> stored);
   /// Whether it takes its arguments and gives its results in slots, as the entry point does. LLVM's
   /// time grows with the square of a long list of either.
   bool usesSlots(Function function) const;
-  LLVMValues call(Function callee, ArrayRef<llvm::Value *> arguments);
+  /// `op` is the call in the IR, if there is one.
+  LLVMValues call(Function callee, ArrayRef<llvm::Value *> arguments, Operation *op = nullptr);
 
   llvm::Function *createFunction(llvm::FunctionType *type, const Twine &name);
   /// Gives a function its first block, and goes on there.
@@ -74,7 +84,7 @@ public:
   llvm::AllocaInst *createAlloca(llvm::Type *type);
   /// Equal data is kept once.
   llvm::Constant *getGlobal(llvm::Constant *data, const Twine &name);
-  llvm::Value *createNumber(double number);
+  llvm::Value *createNumber(double number, Type type);
   llvm::Value *createSite(Operation &op);
   llvm::CallInst *callRuntime(StringRef name, llvm::Type *result,
                               ArrayRef<llvm::Value *> arguments);
@@ -85,6 +95,7 @@ public:
 
 private:
   llvm::FunctionType *getEntryPointType();
+  llvm::Value *invoke(Function callee, ArrayRef<llvm::Value *> arguments, Operation *op);
   void setLocation(Location loc);
   void keepBlocksShort();
 
@@ -92,6 +103,7 @@ private:
   Sites &sites;
   DenseMap<Value, llvm::Value *> values;
   DenseMap<llvm::Constant *, llvm::Constant *> globals;
+  DenseMap<Function, bool> failing;
   size_t operationCount = 0, numberCount = 0; // In the function being defined.
 };
 

@@ -10,30 +10,56 @@
 
 namespace toy::formula {
 
-//===--- All that is particular to f64 ---===//
+//===--- All that is particular to an element type ---===//
 
-constexpr int FractionBits = 52;
-constexpr uint64_t Bias = 1023;
+namespace {
+struct Format {
+  /// From here up, all numbers are whole.
+  double getUnit() const { return std::ldexp(1, fractionBits); }
 
-// A constant is given in parts where one number has too few digits.
-constexpr double Ln2[] = {std::numbers::ln2, 0x1.abc9e3b39803fp-56};
-constexpr double HalfPi[] = {std::numbers::pi / 2, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110};
-constexpr double TwoThirds[] = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
+  int fractionBits;
+  uint64_t bias;
+  // A constant is given in parts where one number has too few digits.
+  double ln2[2];
+  double halfPi[3];
+  double expIsZeroBelow, expIsInfiniteAbove, tanhIsOneAbove;
+  double largestReducedAngle; // halfPi has too few parts for more.
+  // With this many terms, what a series leaves out is below the last place.
+  size_t expTerms, sinTerms, logTerms;
+};
+} // namespace
 
-constexpr double ExpIsZeroBelow = -746;
-constexpr double ExpIsInfiniteAbove = 710;
-constexpr double TanhIsOneAbove = 20;
-constexpr double LargestReducedAngle = 0x1p45; // HalfPi has too few parts for more.
+constexpr Format F64 = {
+    .fractionBits = 52,
+    .bias = 1023,
+    .ln2 = {std::numbers::ln2, 0x1.abc9e3b39803fp-56},
+    .halfPi = {std::numbers::pi / 2, 0x1.1a62633145c07p-54, -0x1.f1976b7ed8fbcp-110},
+    .expIsZeroBelow = -746,
+    .expIsInfiniteAbove = 710,
+    .tanhIsOneAbove = 20,
+    .largestReducedAngle = 0x1p45,
+    .expTerms = 10,
+    .sinTerms = 6,
+    .logTerms = 7};
 
-// With this many terms, what a series leaves out is below the last place.
-constexpr size_t ExpTerms = 10;
-constexpr size_t SinTerms = 6;
-constexpr size_t LogTerms = 7;
-constexpr size_t WideLogTerms = 8;
+constexpr Format F32 = {.fractionBits = 23,
+                        .bias = 127,
+                        .ln2 = {0x1.62e43p-1, -0x1.05c61p-29},
+                        .halfPi = {0x1.921fb6p0, -0x1.777a5cp-25, -0x1.ee59dap-50},
+                        .expIsZeroBelow = -104,
+                        .expIsInfiniteAbove = 89,
+                        .tanhIsOneAbove = 10,
+                        .largestReducedAngle = 0x1p17,
+                        .expTerms = 5,
+                        .sinTerms = 3,
+                        .logTerms = 3};
+
+static const Format &format() {
+  return Formula::current->type->getScalarType()->isFloatTy() ? F32 : F64;
+}
 
 //===--- Shared steps ---===//
 
-constexpr auto Unit = double(uint64_t(1) << FractionBits); // From here up, all numbers are whole.
 constexpr double Infinity = INFINITY;
 
 static double factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
@@ -91,7 +117,7 @@ struct Wide {
 
 /// Adding a large constant rounds the fraction away.
 static Whole roundProduct(Real a, Real b, uint64_t offset) {
-  double large = 1.5 * Unit + double(offset);
+  double large = 1.5 * format().getUnit() + double(offset);
   Real shifted = fma(a, b, large);
   return {shifted - large, toBits(shifted)};
 }
@@ -116,40 +142,45 @@ static Wide operator*(Wide a, Wide b) {
 
 /// (exp(r) - 1 - r) / r^2
 static Series getExpSeries(size_t count) {
-  return shorten([](int n) { return 1 / factorial(n + 2); }, count, -Ln2[0] / 2, Ln2[0] / 2);
+  return shorten([](int n) { return 1 / factorial(n + 2); }, count, -format().ln2[0] / 2,
+                 format().ln2[0] / 2);
 }
 
-static Real getRest(Real x, Whole k) { return fma(k.number, -Ln2[1], fma(k.number, -Ln2[0], x)); }
+static Real getRest(Real x, Whole k) {
+  return fma(k.number, -format().ln2[1], fma(k.number, -format().ln2[0], x));
+}
 
 /// A NaN passes through.
 static Real clampExponent(Real x) {
-  x = where(x < ExpIsZeroBelow, ExpIsZeroBelow, x);
-  return where(x > ExpIsInfiniteAbove, ExpIsInfiniteAbove, x);
+  x = where(x < format().expIsZeroBelow, format().expIsZeroBelow, x);
+  return where(x > format().expIsInfiniteAbove, format().expIsInfiniteAbove, x);
 }
 
 /// 2^k may be out of range though the result is not, so this multiplies by two halves of it. Some
 /// processors are very slow to underflow, so a result that must be 0 is multiplied by 0.
 static Real scale(Real value, Whole k, Real x) {
   Bits half = k.bits >> 1;
-  Real first = value * fromBits(half << FractionBits);
-  return first * where(x < ExpIsZeroBelow, 0.0, fromBits((k.bits - half) << FractionBits));
+  Real first = value * fromBits(half << format().fractionBits);
+  return first * where(x < format().expIsZeroBelow, 0.0,
+                       fromBits((k.bits - half) << format().fractionBits));
 }
 
 Real exp(Real x) {
   Real clamped = clampExponent(x);
-  Whole k = roundProduct(clamped, std::numbers::log2e, 2 * Bias);
-  Series series = getExpSeries(ExpTerms);
+  Whole k = roundProduct(clamped, std::numbers::log2e, 2 * format().bias);
+  Series series = getExpSeries(format().expTerms);
   series.insert(series.begin(), {1, 1});
   return scale(sumSeries(series, getRest(clamped, k)), k, x);
 }
 
 /// (e - 1) / (e + 1), where e = exp(2x). That cannot exceed 1.
 Real tanh(Real x) {
-  Real twice = 2 * where(abs(x) > TanhIsOneAbove, TanhIsOneAbove, abs(x));
-  Whole k = roundProduct(twice, std::numbers::log2e, Bias);
-  Real power = fromBits(k.bits << FractionBits);
+  Real twice = 2 * where(abs(x) > format().tanhIsOneAbove, format().tanhIsOneAbove, abs(x));
+  Whole k = roundProduct(twice, std::numbers::log2e, format().bias);
+  Real power = fromBits(k.bits << format().fractionBits);
   Real r = getRest(twice, k);
-  Real lessOne = fma(power, fma(r * r, sumSeries(getExpSeries(ExpTerms), r), r), power - 1);
+  Real lessOne =
+      fma(power, fma(r * r, sumSeries(getExpSeries(format().expTerms), r), r), power - 1);
   return copysign(lessOne / (lessOne + 2), x);
 }
 
@@ -160,13 +191,14 @@ Real tanh(Real x) {
 constexpr double LargestSquare = 0.0295; // Of s.
 
 static std::pair<Real, Real> splitOffPowerOfTwo(Real x) {
-  Truth isSubnormal = x < std::ldexp(1, 1 - int(Bias));
-  Bits bits = toBits(x * where(isSubnormal, Unit, 1));
+  Truth isSubnormal = x < std::ldexp(1, 1 - int(format().bias));
+  Bits bits = toBits(x * where(isSubnormal, format().getUnit(), 1));
   // This carries into the exponent from the square root of 2 up.
-  Bits exponent = (bits + (toBits(1) - toBits(std::numbers::sqrt2 / 2))) >> FractionBits;
-  Real k = fromBits(exponent + toBits(Unit)) -
-           where(isSubnormal, Unit + Bias + FractionBits, Unit + Bias);
-  return {k, fromBits(bits - (exponent << FractionBits) + toBits(1))};
+  Bits exponent = (bits + (toBits(1) - toBits(std::numbers::sqrt2 / 2))) >> format().fractionBits;
+  Real k = fromBits(exponent + toBits(format().getUnit())) -
+           where(isSubnormal, format().getUnit() + double(format().bias) + format().fractionBits,
+                 format().getUnit() + double(format().bias));
+  return {k, fromBits(bits - (exponent << format().fractionBits) + toBits(1))};
 }
 
 static Real withSpecialLogs(Real x, Real usual) {
@@ -179,10 +211,10 @@ Real log(Real x) {
   Real f = m - 1;
   Real s = f / (m + 1);
   Real series = sumSeries(
-      shorten([](int n) { return 2.0 / (2 * n + 3); }, LogTerms, 0, LargestSquare), s * s);
+      shorten([](int n) { return 2.0 / (2 * n + 3); }, format().logTerms, 0, LargestSquare), s * s);
   // 2s is f - s * f. Written so, the rounding of s touches only the smaller part.
-  Real small = fma(s, fma(s * s, series, -f), k * Ln2[1]);
-  return withSpecialLogs(x, fma(k, Ln2[0], f + small));
+  Real small = fma(s, fma(s * s, series, -f), k * format().ln2[1]);
+  return withSpecialLogs(x, fma(k, format().ln2[0], f + small));
 }
 
 //===--- pow(x, y) = exp(y * log(x)) ---===//
@@ -190,6 +222,8 @@ Real log(Real x) {
 // The product may be 700, and its error becomes the result's. So it needs ten more bits.
 
 static Wide wideLog(Real x) {
+  constexpr double TwoThirds[] = {0x1.5555555555555p-1, 0x1.5555555555555p-55};
+  constexpr size_t WideLogTerms = 8;
   auto [k, m] = splitOffPowerOfTwo(x);
   Wide divisor = addExactly(1, m);
   Real inverse = 1 / divisor.high;
@@ -201,28 +235,40 @@ static Wide wideLog(Real x) {
                 square.high);
   Wide tail = Wide{TwoThirds[0], TwoThirds[1]} + Wide{square.high * series, square.low * series};
   Wide logOfM = Wide{2 * s.high, 2 * s.low} + square * s * tail;
-  Real whole = k * Ln2[0];
-  return Wide{whole, fma(k, Ln2[1], fma(k, Ln2[0], -whole))} + logOfM;
+  Real whole = k * format().ln2[0];
+  return Wide{whole, fma(k, format().ln2[1], fma(k, format().ln2[0], -whole))} + logOfM;
 }
 
 /// Only its last addition rounds by much, so pow(10, 15) and its like are exact.
 static Real wideExp(Wide x) {
   Real clamped = clampExponent(x.high);
-  Whole k = roundProduct(clamped, std::numbers::log2e, 2 * Bias);
-  Wide r = {fma(k.number, -Ln2[0], clamped),
-            fma(k.number, -Ln2[1], where(equal(clamped, x.high), x.low, 0.0))};
+  Whole k = roundProduct(clamped, std::numbers::log2e, 2 * format().bias);
+  Wide r = {fma(k.number, -format().ln2[0], clamped),
+            fma(k.number, -format().ln2[1], where(equal(clamped, x.high), x.low, 0.0))};
   Real rounded = r.high + r.low;
   Wide start = addExactly(1, r.high);
-  Real rest =
-      fma(rounded * rounded, sumSeries(getExpSeries(ExpTerms + 1), rounded), start.low + r.low);
+  Real rest = fma(rounded * rounded, sumSeries(getExpSeries(format().expTerms + 1), rounded),
+                  start.low + r.low);
   return scale(start.high + rest, k, x.high);
 }
 
-Real pow(Real x, Real y) {
-  Wide logarithm = wideLog(abs(x));
-  logarithm.high = withSpecialLogs(abs(x), logarithm.high);
+/// For f32, plain f64 has those bits.
+static Real powOfMagnitude(Real x, Real y) {
+  if (llvm::Type *narrow = x.value->getType(); &format() == &F32) {
+    llvm::Type *wide = narrow->getWithNewType(ir().getDoubleTy());
+    Formula inF64(ir(), wide);
+    Real power =
+        exp(Real(ir().CreateFPExt(y.value, wide)) * log(Real(ir().CreateFPExt(x.value, wide))));
+    return Real(ir().CreateFPTrunc(power.value, narrow));
+  }
+  Wide logarithm = wideLog(x);
+  logarithm.high = withSpecialLogs(x, logarithm.high);
   Real high = y * logarithm.high;
-  Real result = wideExp({high, fma(y, logarithm.low, fma(y, logarithm.high, -high))});
+  return wideExp({high, fma(y, logarithm.low, fma(y, logarithm.high, -high))});
+}
+
+Real pow(Real x, Real y) {
+  Real result = powOfMagnitude(abs(x), y);
 
   Truth isWhole = equal(floor(y), y);
   result = where(equal(y, 0.0) || equal(abs(x), 1), 1, result);
@@ -241,14 +287,16 @@ Real pow(Real x, Real y) {
 
 /// The sine of `angle`, which is not negative, plus so many quarters of a turn.
 static Real sinOfTurned(Real angle, int quarters) {
-  Whole k = roundProduct(angle, 1 / HalfPi[0], quarters);
+  Whole k = roundProduct(angle, 1 / format().halfPi[0], quarters);
   Real r = angle;
-  for (double part : HalfPi)
+  for (double part : format().halfPi)
     r = fma(k.number, -part, r);
   Real z = -(r * r);
   constexpr double Reach = 0.63; // Of r^2: a little more than an eighth of a turn.
-  Series sines = shorten([](int n) { return 1 / factorial(2 * n + 3); }, SinTerms, -Reach, 0);
-  Series cosines = shorten([](int n) { return 1 / factorial(2 * n + 4); }, SinTerms, -Reach, 0);
+  Series sines =
+      shorten([](int n) { return 1 / factorial(2 * n + 3); }, format().sinTerms, -Reach, 0);
+  Series cosines =
+      shorten([](int n) { return 1 / factorial(2 * n + 4); }, format().sinTerms, -Reach, 0);
   // Each is its first term less something, so neither can exceed 1.
   Real sine = fma(r * z, sumSeries(sines, z), r);
   Real cosine = fma(z, fma(z, sumSeries(cosines, z), 0.5), 1);
@@ -258,7 +306,7 @@ static Real sinOfTurned(Real angle, int quarters) {
 
 /// A huge angle needs a thousand bits of pi, which the C library has.
 static Real leaveHugeAnglesTo(llvm::Intrinsic::ID library, Real x, Real usual) {
-  Truth isHuge = abs(x) > LargestReducedAngle;
+  Truth isHuge = abs(x) > format().largestReducedAngle;
   llvm::BasicBlock *otherwise = enterIfAny(isHuge);
   ir().CreateRet(where(isHuge, intrinsic(library, x), usual).value);
   ir().SetInsertPoint(otherwise);
@@ -273,13 +321,13 @@ Real cos(Real x) { return leaveHugeAnglesTo(llvm::Intrinsic::cos, x, sinOfTurned
 
 //===--- The remainder ---===//
 
-/// Exact if x / y is at most Unit. The quotient may round up to one too many, but to no more.
+/// Exact if x / y is at most the unit. The quotient may round up to one too many, but to no more.
 static Real subtractMultiple(Real x, Real y) {
   Real rest = fma(-floor(x / y), where(equal(y, Infinity), 0.0, y), x);
   return where(rest < 0.0, rest + y, rest);
 }
 
-/// Long division: while the quotient is too large, it first takes out multiples of y * Unit^n.
+/// Long division: while the quotient is too large, it first takes out multiples of y * unit^n.
 Real remainder(Real a, Real b) {
   Real start = abs(a);
   Real y = abs(b);
@@ -294,11 +342,12 @@ Real remainder(Real a, Real b) {
 
   Real x(rest);
   Real divisor(multiple);
-  llvm::BasicBlock *done = enterIfAny(x > y * Unit && y > 0.0);
-  Truth isTooSmall = x > divisor * Unit;
+  llvm::BasicBlock *done = enterIfAny(x > y * format().getUnit() && y > 0.0);
+  Truth isTooSmall = x > divisor * format().getUnit();
   rest->addIncoming(where(isTooSmall, x, subtractMultiple(x, divisor)).value,
                     ir().GetInsertBlock());
-  multiple->addIncoming(where(isTooSmall, divisor * Unit, y).value, ir().GetInsertBlock());
+  multiple->addIncoming(where(isTooSmall, divisor * format().getUnit(), y).value,
+                        ir().GetInsertBlock());
   ir().CreateBr(head);
 
   ir().SetInsertPoint(done);

@@ -9,13 +9,13 @@ namespace toy::formula {
 
 /// While it lives, this thread's formulas go into `builder`, and their numbers have this type.
 struct Formula {
-  Formula(llvm::IRBuilder<> &builder, llvm::Type *type) : builder(builder), type(type) {
-    current = this;
-  }
-  ~Formula() { current = nullptr; }
+  Formula(llvm::IRBuilder<> &builder, llvm::Type *type)
+      : builder(builder), type(type), outer(std::exchange(current, this)) {}
+  ~Formula() { current = outer; }
 
   llvm::IRBuilder<> &builder;
   llvm::Type *type;
+  Formula *outer;
   static inline thread_local Formula *current = nullptr;
 };
 

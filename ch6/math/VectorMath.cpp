@@ -31,10 +31,14 @@ static FormulaBuilder findFormula(StringRef name) {
 constexpr StringLiteral NameAttr = "toy-math";
 constexpr StringLiteral VariantsAttr = "vector-function-abi-variant";
 
-/// `toy_exp`, or `toy_exp.v4` for four lanes.
+std::string getLibraryName(StringRef name, llvm::Type *type) {
+  return name.str() + (type->getScalarType()->isFloatTy() ? "f" : "");
+}
+
+/// `toy_exp`, `toy_expf` for f32, or `toy_exp.v4` for four lanes.
 static llvm::Function *declare(llvm::Module &module, StringRef name, llvm::Type *type,
                                size_t arguments) {
-  std::string symbol = "toy_" + name.str();
+  std::string symbol = "toy_" + getLibraryName(name, type);
   if (auto *vector = dyn_cast<llvm::FixedVectorType>(type))
     symbol += ".v" + std::to_string(vector->getNumElements());
   auto *signature =
@@ -92,8 +96,9 @@ static llvm::Value *callLibraryForEachLane(llvm::IRBuilder<> &builder, StringRef
   if (!vector) {
     auto *signature =
         llvm::FunctionType::get(type, SmallVector<llvm::Type *>(arguments.size(), type), false);
-    return builder.CreateCall(
-        builder.GetInsertBlock()->getModule()->getOrInsertFunction(name, signature), arguments);
+    return builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                                  getLibraryName(name, type), signature),
+                              arguments);
   }
   llvm::Value *result = llvm::PoisonValue::get(type);
   for (unsigned lane = 0; lane < vector->getNumElements(); ++lane) {

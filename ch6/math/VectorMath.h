@@ -11,6 +11,9 @@ namespace toy {
 llvm::Value *callMathFunction(llvm::IRBuilder<> &builder, llvm::StringRef name,
                               llvm::ArrayRef<llvm::Value *> arguments);
 
+/// "expf", for f32.
+std::string getLibraryName(llvm::StringRef name, llvm::Type *type);
+
 struct MathFunction {
   llvm::StringRef name;
   llvm::Function *function;

@@ -13,7 +13,8 @@ static Location getLoc(StringRef text) { return Location::getFromPointer(text.be
 
 void Repl::addCommands() {
   commands = {
-      {"help", "", "Show this list", [this](StringRef) { return printHelp(); }},
+      {"help", "[NAME]", "Show this list, or explain one builtin",
+       [this](StringRef name) { return name.empty() ? printHelp() : explain(name); }},
       {"vars", "", "List the variables", [this](StringRef) { return listVariables(); }},
       {"load", "FILE", "Read a file as one input", std::bind_front(&Repl::load, this)},
       {"reset", "", "Forget every variable, function and struct",
@@ -47,10 +48,20 @@ LogicalResult Repl::runCommand(StringRef text) {
     return diagnostics.error(getLoc(text), "unknown command " + quoted + "; ':help' lists them");
   if (command->argument.empty() && !argument.empty())
     return diagnostics.error(getLoc(argument), quoted + " takes no argument");
-  if (!command->argument.empty() && argument.empty())
+  if (!command->argument.empty() && !command->argument.starts_with('[') && argument.empty())
     return diagnostics.error(getLoc(argument),
                              "expected " + command->argument + " after " + quoted);
   return command->run(argument);
+}
+
+LogicalResult Repl::explain(StringRef name) const {
+  const OpDefinition *builtin = toolchain.language.builtins.lookup(name);
+  if (!builtin)
+    return diagnostics.error(getLoc(name),
+                             "there is no builtin '" + name + "'; ':help' lists them");
+  auto [call, meaning] = builtin->help.split(": ");
+  llvm::outs() << "  " << llvm::left_justify(call.empty() ? name : call, 29) << meaning << "\n";
+  return success();
 }
 
 LogicalResult Repl::printHelp() const {
@@ -60,6 +71,11 @@ LogicalResult Repl::printHelp() const {
   for (const Command &command : commands)
     os << "  :" << llvm::left_justify(command.name + " " + command.argument.str(), 13)
        << command.help << "\n";
+  os << "\nThe builtins, to which import \"std.toy\"; adds sort, softmax, eye and others:\n";
+  auto names = llvm::to_vector(toolchain.language.builtins.keys());
+  llvm::sort(names);
+  for (StringRef name : names)
+    std::ignore = explain(name);
   os << "\nEXPR may be a statement too. Tab completes a name, Up and Ctrl-R recall a line, Ctrl-C\n"
         "stops a loop or drops what is typed, and Ctrl-D leaves.\n";
   return success();

@@ -1,5 +1,6 @@
 // Picks the elements that a summary shows, and lays them out.
 #include "ch6/repl/Session.h"
+#include "common/runtime/Limits.h"
 #include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -11,7 +12,7 @@ namespace toy {
 
 std::string describeType(const StoredValue &value) {
   if (!value.isStruct())
-    return formatShape(value.shape);
+    return formatShape(value.shape, value.type);
   SmallVector<std::string> fields;
   for (const StoredValue &field : value.fields)
     fields.push_back((field.name.empty() ? "" : field.name.str() + ": ") + describeType(field));
@@ -24,7 +25,10 @@ void printInFull(const StoredValue &value) {
     llvm::for_each(value.fields, printInFull);
     return;
   }
-  runtime::printTensor(value.getElements(), value.shape);
+  runtime::ElementVector elements(countElements(value.shape));
+  for (auto [i, element] : llvm::enumerate(elements))
+    element = value.getElement(int64_t(i));
+  runtime::printTensor(elements.data(), value.shape);
   runtime::endPrint();
 }
 
@@ -41,8 +45,10 @@ std::string formatElement(double element) {
 /// The text of the elements that are shown, a row of the last axis at a time.
 class Table {
 public:
-  explicit Table(const StoredValue &tensor) : isLarge(countElements(tensor.shape) > MaxWhole) {
-    add(tensor.getElements(), tensor.shape);
+  explicit Table(const StoredValue &tensor)
+      : tensor(tensor), isLarge(countElements(tensor.shape) > MaxWhole) {
+    if (countElements(tensor.shape) > 0)
+      add(0, tensor.shape);
   }
 
   void print(raw_ostream &os, unsigned indent) const {
@@ -60,7 +66,7 @@ public:
 private:
   static constexpr int64_t MaxWhole = 100;
 
-  void add(const double *elements, ArrayRef<int64_t> shape) {
+  void add(int64_t first, ArrayRef<int64_t> shape) {
     if (shape.size() == 1)
       rows.emplace_back();
     int64_t stride = countElements(shape.drop_front());
@@ -71,9 +77,9 @@ private:
         i = shape.front() - shownAtEachEnd;
       }
       if (shape.size() == 1)
-        addElement(elements[i]);
+        addElement(tensor.getElement(first + i));
       else
-        add(elements + i * stride, shape.drop_front());
+        add(first + i * stride, shape.drop_front());
     }
     if (shape.size() == 2)
       rows.emplace_back();
@@ -90,6 +96,7 @@ private:
     width = std::max(width, rows.back().back().size());
   }
 
+  const Tensor &tensor;
   bool isLarge;
   std::vector<std::vector<std::string>> rows; // An empty one ends a matrix.
   size_t width = 0;
@@ -107,7 +114,7 @@ static void printIndented(const StoredValue &value, raw_ostream &os, unsigned in
   } else if (value.shape.empty()) {
     os << formatElement(value.scalar) << "\n";
   } else {
-    os.changeColor(raw_ostream::CYAN) << formatShape(value.shape);
+    os.changeColor(raw_ostream::CYAN) << formatShape(value.shape, value.type);
     os.resetColor() << "\n";
     Table(value).print(os, indent == 0 ? 0 : indent + 2);
   }

@@ -14,10 +14,17 @@ Evaluator::Evaluator(const Toolchain &toolchain, ValuePrinter printValue)
 
 LogicalResult Evaluator::evaluate(Parser::Input input) {
   std::vector<Variable> oldVariables = session.variables;
-  DefinitionTable oldDefinitions = session.getNamesakes(input.declarations);
+  Importer oldImporter = session.importer;
+  DefinitionTable oldDefinitions;
   LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
-    if (hasDefinitions(input) && failed(define(input.declarations)))
-      return failure();
+    if (hasDefinitions(input)) {
+      if (failed(session.importer.addImports(input.declarations, toolchain.sources,
+                                             toolchain.diagnostics)))
+        return failure();
+      oldDefinitions = session.getNamesakes(input.declarations);
+      if (failed(define(input.declarations)))
+        return failure();
+    }
     for (ast::StmtPtr &statement : input.statements)
       if (failed(execute(std::move(statement))))
         return failure();
@@ -26,6 +33,7 @@ LogicalResult Evaluator::evaluate(Parser::Input input) {
   });
   if (failed(result)) {
     session.variables = oldVariables;
+    session.importer = oldImporter;
     for (const auto &[name, old] : oldDefinitions)
       session.definitions[name] = old;
   }
@@ -41,7 +49,11 @@ LogicalResult Evaluator::define(const ast::File &definitions) {
   Context context;
   ast::File file = gatherReached(definitions, session.definitions);
   SessionFrontend frontend(file, session, toolchain, context);
-  return toolchain.times.measure("check", [&] { return frontend.checkDefinitions(); });
+  if (failed(toolchain.times.measure("check", [&] { return frontend.checkDefinitions(); })))
+    return failure();
+  for (const ast::FunctionDecl *function : ast::getAllFunctions(definitions))
+    warnOfLostWork(frontend, *function);
+  return success();
 }
 
 /// Null unless the statement is just the name of a variable.
@@ -71,8 +83,8 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
 
   if (results->value)
     printValue(*results->value);
-  if (results->declared)
-    if (Variable old = session.declare(std::make_shared<StoredValue>(*results->declared));
+  for (const StoredValue &variable : results->declared)
+    if (Variable old = session.declare(std::make_shared<StoredValue>(variable));
         old && old->isOwned)
       replaced.push_back(old);
   for (const StoredValue &variable : results->assigned)
@@ -89,7 +101,7 @@ std::optional<StatementFunction::Results> Evaluator::run(StatementFunction &stat
       "run", [&] { return entry->call(statement.arguments, toolchain.diagnostics); });
   if (!results)
     return std::nullopt;
-  return statement.takeResults(*results);
+  return statement.takeResults(*results, entry->signature.results);
 }
 
 LogicalResult Evaluator::destroy(const Variable &variable) {

@@ -7,7 +7,8 @@
 namespace toy {
 
 inline bool hasDefinitions(const Parser::Input &input) {
-  return !input.declarations.functions.empty() || !input.declarations.structs.empty();
+  return !input.declarations.functions.empty() || !input.declarations.structs.empty() ||
+         !input.declarations.imports.empty();
 }
 
 class Evaluator {

@@ -12,6 +12,19 @@ public:
   void reachFunction(StringRef name) { reach(name, &ast::File::functions, functions); }
   void reachStruct(StringRef name) { reach(name, &ast::File::structs, structs); }
 
+  void reachConstant(StringRef name) { reach(name, &ast::File::constants, constants); }
+
+  void visit(const ast::VarDecl &constant) {
+    ast::walk(*constant.initializer, [&](const ast::Expr &expr) { visit(expr); });
+  }
+
+  void visit(const ast::Expr &expr) {
+    if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
+      reachFunction(call->callee);
+    else if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
+      reachConstant(use->name);
+  }
+
   void visit(const ast::FunctionDecl &function) {
     for (const ast::VarDecl &parameter : function.parameters)
       reachStruct(parameter.structName);
@@ -23,10 +36,7 @@ public:
       if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(&stmt))
         reachStruct(declaration->variable.structName);
     });
-    ast::walkExpressions(body, [&](const ast::Expr &expr) {
-      if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
-        reachFunction(call->callee);
-    });
+    ast::walkExpressions(body, [&](const ast::Expr &expr) { visit(expr); });
   }
 
   void visit(const ast::StructDecl &decl) {
@@ -43,6 +53,8 @@ public:
       llvm::append_range(file.functions, named->functions);
     for (const Definitions *named : llvm::make_second_range(structs))
       llvm::append_range(file.structs, named->structs);
+    for (const Definitions *named : llvm::make_second_range(constants))
+      llvm::append_range(file.constants, named->constants);
     return file;
   }
 
@@ -59,6 +71,7 @@ private:
   const DefinitionTable &definitions;
   ByAge functions;
   ByAge structs;
+  ByAge constants;
 };
 
 } // namespace
@@ -69,6 +82,8 @@ ast::File gatherReached(const ast::File &roots, const DefinitionTable &definitio
     reach.reachFunction(function->name);
   for (const auto &decl : roots.structs)
     reach.reachStruct(decl->name);
+  for (const auto &constant : roots.constants)
+    reach.reachConstant(constant->name);
   return reach.getReached();
 }
 

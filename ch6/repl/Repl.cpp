@@ -111,7 +111,7 @@ std::vector<std::string> Repl::listWords() const {
   for (const Variable &variable : session.variables)
     words.emplace_back(variable->name);
   for (const auto &[name, named] : session.definitions) {
-    if (!named.functions.empty() || !named.structs.empty())
+    if (!named.functions.empty() || !named.structs.empty() || !named.constants.empty())
       words.push_back(name);
     for (const auto &decl : named.structs)
       for (const ast::VarDecl &field : decl->fields)

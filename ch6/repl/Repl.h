@@ -36,6 +36,7 @@ private:
   void addCommands();
   LogicalResult runCommand(StringRef text);
   LogicalResult printHelp() const;
+  LogicalResult explain(StringRef name) const;
   LogicalResult listVariables() const;
   LogicalResult load(StringRef path);
   LogicalResult time(StringRef text);

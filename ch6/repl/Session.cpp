@@ -31,21 +31,37 @@ static bool usesStruct(const StoredValue &value, StringRef name) {
          llvm::any_of(value.fields, [&](const auto &field) { return usesStruct(field, name); });
 }
 
+static void forgetNames(StoredValue &value) {
+  value.structName = "";
+  for (StoredValue &field : value.fields) {
+    field.name = "";
+    forgetNames(field);
+  }
+}
+
 LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
                               Diagnostics &diagnostics) {
   for (const auto &decl : file.structs) {
-    for (const Variable &variable : variables)
-      if (usesStruct(*variable, decl->name))
+    for (Variable &variable : variables) {
+      if (!usesStruct(*variable, decl->name))
+        continue;
+      if (!variable->structName.empty())
         return diagnostics
             .error(decl->loc, "struct '" + decl->name + "' cannot be redefined while variable '" +
                                   variable->name + "' uses it")
             .note(variable->decl->loc,
                   "it is declared here; replace it with 'var', or use ':reset'");
-    definitions[decl->name.str()].structs.clear();
+      // A bare `{...}` needs no names, so it only loses those of its parts.
+      auto bare = std::make_shared<StoredValue>(*variable);
+      forgetNames(*bare);
+      variable = bare;
+    }
+    llvm::erase_if(definitions[decl->name.str()].structs,
+                   [&](const auto &old) { return old->origin == decl->origin; });
   }
   for (const auto &function : file.functions)
     llvm::erase_if(definitions[function->name.str()].functions, [&](const auto &old) {
-      return !(targets && targets->canOverload(*old, *function));
+      return old->origin == function->origin && !(targets && targets->canOverload(*old, *function));
     });
   auto renew = [&](StringRef name) -> Definitions & {
     Definitions &named = definitions[name.str()];
@@ -56,6 +72,8 @@ LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
     renew(decl->name).structs.push_back(decl);
   for (const auto &function : file.functions)
     renew(function->name).functions.push_back(function);
+  for (const auto &constant : file.constants)
+    renew(constant->name).constants.push_back(constant);
   return success();
 }
 
@@ -65,6 +83,8 @@ DefinitionTable Session::getNamesakes(const ast::File &file) {
     namesakes[decl->name.str()] = definitions[decl->name.str()];
   for (const auto &function : file.functions)
     namesakes[function->name.str()] = definitions[function->name.str()];
+  for (const auto &constant : file.constants)
+    namesakes[constant->name.str()] = definitions[constant->name.str()];
   return namesakes;
 }
 

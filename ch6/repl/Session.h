@@ -4,6 +4,7 @@
 
 #include "ch1/AST.h"
 #include "ch2/frontend/Frontend.h"
+#include "ch2/frontend/Imports.h"
 #include "ch6/Entry.h"
 
 #include <map>
@@ -14,7 +15,8 @@ namespace toy {
 struct StoredValue : Tensor {
   bool isStruct() const { return !fields.empty(); }
 
-  StringRef name; // Of the variable or the field, if it has one.
+  StringRef name;    // Of the variable or the field, if it has one.
+  Shape statedShape; // A `?` stays one from input to input.
   std::vector<StoredValue> fields;
   StringRef structName; // Empty for a bare `{...}`.
   bool isOwned = false;
@@ -24,7 +26,7 @@ struct StoredValue : Tensor {
 
 using Variable = std::shared_ptr<const StoredValue>;
 
-/// The functions and the struct that have one name.
+/// The functions, the struct and the constants that have one name.
 struct Definitions : ast::File {
   size_t age = 0; // Later ones have more.
 };
@@ -38,8 +40,8 @@ public:
   Variable declare(Variable variable);
   void assign(Variable variable);
 
-  /// Adds functions and structs in place of those that they clash with. It checks only that no
-  /// variable loses its struct.
+  /// What is typed replaces what was typed before, but nothing that was imported. It checks only
+  /// that no variable loses its struct.
   LogicalResult define(const ast::File &file, TargetSeam *targets, Diagnostics &diagnostics);
 
   /// What `define` would change, as it is now.
@@ -48,6 +50,7 @@ public:
   std::vector<Variable> variables; // In the order of their declarations.
   DefinitionTable definitions;
   size_t definitionCount = 0;
+  Importer importer;
 };
 
 // An input is compiled with only the definitions that it reaches. So it takes no longer as the

@@ -16,7 +16,7 @@ LogicalResult SessionFrontend::checkStatement(const ast::Stmt &statement, ArrayR
     return failure();
   // A variable's initialiser is long gone, and its value says what kind it is.
   for (const Variable &variable : used)
-    variableKinds[variable->decl.get()] = getStoredKind(*variable);
+    kinds[variable->decl.get()] = getStoredKind(*variable);
 
   isInStatement = true;
   resolveNames(*this, &statement,
@@ -35,8 +35,9 @@ Kind SessionFrontend::getStoredKind(const StoredValue &value) {
     return language.structs->getDeclaredKind(value.structName);
   if (!value.isStruct())
     return getTensorKind();
-  auto getFieldType = [&](const StoredValue &field) { return getStoredKind(field).type; };
-  return {StructType::get(context, llvm::map_to_vector(value.fields, getFieldType))};
+  return language.structs->getBareKind(
+      *this, llvm::map_to_vector(value.fields,
+                                 [&](const StoredValue &field) { return getStoredKind(field); }));
 }
 
 void SessionFrontend::addSessionFunctions(NamesInSight &names) const {

@@ -61,7 +61,7 @@ LogicalResult StatementFunction::generateDestruction(const Variable &variable) {
 Type StatementFunction::passArgument(const StoredValue &value) {
   if (!value.isStruct()) {
     arguments.push_back(value);
-    return TensorType::get(context, value.shape);
+    return TensorType::get(context, value.statedShape, value.type);
   }
   SmallVector<Type> fields;
   for (const StoredValue &field : value.fields)
@@ -76,7 +76,7 @@ Function StatementFunction::begin(IRGen &gen, SessionFrontend &frontend, Locatio
   Block &body = function.addEntryBlock();
   gen.builder.setInsertionPointToEnd(body);
   for (const Variable &variable : used) {
-    if (!variable->isStruct() && variable->shape.empty()) {
+    if (!variable->isStruct() && variable->shape.empty() && variable->type == ElementType::F64) {
       gen.bind(variable->decl.get(), gen.createNumber(variable->decl->loc, variable->scalar));
       continue;
     }
@@ -91,7 +91,11 @@ Function StatementFunction::begin(IRGen &gen, SessionFrontend &frontend, Locatio
 LogicalResult StatementFunction::end(IRGen &gen, Function function, ArrayRef<Value> returned) {
   gen.builder.setLoc(function.getLoc());
   gen.builder.create(ops::Return, returned);
-  function.setType(getTypes(function.getBody().getArguments()), getTypes(returned));
+  // A stated shape leaves the element type open, so the specialiser works out the results.
+  SmallVector<Type> resultTypes = getTypes(returned);
+  for (Type &type : resultTypes)
+    type = isStruct(type) ? type : TensorType::getUnranked(context);
+  function.setType(getTypes(function.getBody().getArguments()), resultTypes);
   return failed(toolchain.diagnostics.getResult()) ? failure()
                                                    : verify(module, toolchain.diagnostics);
 }
@@ -104,8 +108,8 @@ static StoredValue layOut(Frontend &frontend, Kind kind, StringRef name = "") {
     for (const ast::VarDecl &field : kind.decl->fields)
       value.fields.push_back(layOut(frontend, frontend.getKind(field), field.name));
   } else if (kind.isStruct()) {
-    for (Type field : getFieldTypes(kind.type))
-      value.fields.push_back(layOut(frontend, {field}));
+    for (Kind field : getFieldKinds(frontend, kind))
+      value.fields.push_back(layOut(frontend, field));
   }
   return value;
 }
@@ -114,8 +118,8 @@ static DenseSet<const ast::VarDecl *> findAssigned(const ast::Stmt &statement,
                                                    const Bindings &bindings) {
   DenseSet<const ast::VarDecl *> assigned;
   ast::walk(statement, [&](const ast::Stmt &stmt) {
-    if (const auto *assignment = dyn_cast<ast::AssignStmt>(&stmt))
-      assigned.insert(bindings.variables.lookup(ast::getPlaceRoot(*assignment->place)));
+    for (const ast::ExprPtr &place : ast::getPlaces(stmt))
+      assigned.insert(bindings.variables.lookup(ast::getPlaceRoot(*place)));
   });
   return assigned;
 }
@@ -138,8 +142,8 @@ Values StatementFunction::emit(IRGen &gen, const std::shared_ptr<const ast::Stmt
     returned.push_back(value);
     results.value = layOut(frontend, frontend.getKind(*plain->expr));
   }
-  if (const auto *declaration = dyn_cast<ast::DeclarationStmt>(statement.get()))
-    results.declared = returnVariable({statement, &declaration->variable});
+  for (const ast::VarDecl &variable : ast::getDeclared(*statement))
+    results.declared.push_back(returnVariable({statement, &variable}));
   DenseSet<const ast::VarDecl *> assigned = findAssigned(*statement, frontend.bindings);
   for (const Variable &variable : used)
     if (assigned.contains(variable->decl.get()))
@@ -147,20 +151,23 @@ Values StatementFunction::emit(IRGen &gen, const std::shared_ptr<const ast::Stmt
   return returned;
 }
 
-static void fill(StoredValue &value, ArrayRef<Tensor> &tensors) {
+static void fill(StoredValue &value, ArrayRef<Tensor> &tensors, ArrayRef<Signature::Type> &types) {
   for (StoredValue &field : value.fields)
-    fill(field, tensors);
-  if (!value.isStruct())
-    static_cast<Tensor &>(value) = tensors.consume_front();
+    fill(field, tensors, types);
+  if (value.isStruct())
+    return;
+  static_cast<Tensor &>(value) = tensors.consume_front();
+  value.statedShape = types.consume_front().shape;
 }
 
-StatementFunction::Results StatementFunction::takeResults(ArrayRef<Tensor> tensors) {
+StatementFunction::Results StatementFunction::takeResults(ArrayRef<Tensor> tensors,
+                                                          ArrayRef<Signature::Type> types) {
   if (results.value)
-    fill(*results.value, tensors);
-  if (results.declared)
-    fill(*results.declared, tensors);
+    fill(*results.value, tensors, types);
+  for (StoredValue &variable : results.declared)
+    fill(variable, tensors, types);
   for (StoredValue &variable : results.assigned)
-    fill(variable, tensors);
+    fill(variable, tensors, types);
   return std::move(results);
 }
 

@@ -22,11 +22,11 @@ public:
 
   struct Results {
     std::optional<StoredValue> value; // Of an expression.
-    std::optional<StoredValue> declared;
+    std::vector<StoredValue> declared;
     std::vector<StoredValue> assigned;
   };
   /// Puts the values together again from the tensors that the function has returned.
-  Results takeResults(ArrayRef<Tensor> tensors);
+  Results takeResults(ArrayRef<Tensor> tensors, ArrayRef<Signature::Type> types);
 
   Context context;
   Module module{context};

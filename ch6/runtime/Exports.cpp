@@ -6,7 +6,7 @@
 #include "common/runtime/Npy.h"
 #include "common/runtime/Print.h"
 
-#include <numeric>
+#include <utility>
 
 namespace toy::runtime {
 
@@ -20,32 +20,72 @@ void toy_parallel_for(Task task, void *context, int64_t count) {
   parallelFor(task, context, count);
 }
 
+static thread_local std::vector<int64_t> unwoundCalls;
+
+void toy_note_call(int64_t site) { unwoundCalls.push_back(site); }
+
+std::vector<int64_t> takeUnwoundCalls() { return std::exchange(unwoundCalls, {}); }
+
 void toy_print_text(int64_t, const char *text, int64_t length) { printText({text, text + length}); }
 
-void toy_print_scalar(int64_t site, double value) { toy_print_tensor(site, &value, nullptr, 0); }
+void toy_print_scalar(int64_t site, double value) {
+  toy_print_tensor(site, &value, nullptr, 0, ElementType::F64);
+}
 
-void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int64_t rank) {
+void toy_print_tensor(int64_t site, double *elements, const int64_t *sizes, int64_t rank,
+                      ElementType) {
   at(site, [&] { printTensor(elements, {sizes, size_t(rank)}); });
 }
 
 void toy_end_print(int64_t site) { at(site, endPrint); }
 
 void toy_print_converted(int64_t site, const char *conversion, int64_t length, double *elements,
-                         const int64_t *sizes, int64_t rank) {
-  size_t count = std::reduce(sizes, sizes + rank, int64_t(1), std::multiplies());
+                         const int64_t *sizes, int64_t rank, ElementType) {
+  size_t count = Buffer{elements, {sizes, size_t(rank)}}.count();
   at(site, [&] { printConverted({conversion, conversion + length}, {elements, count}); });
 }
 
 void toy_end_printf(int64_t site) { at(site, endPrintf); }
 
-void toy_load(int64_t site, const char *path, int64_t length, double *elements,
-              const int64_t *sizes, int64_t rank) {
-  at(site, [&] { loadNpy({path, path + length}, elements, {sizes, size_t(rank)}); });
+void toy_load(int64_t site, const char *path, int64_t length, void *elements, const int64_t *sizes,
+              int64_t rank, ElementType type) {
+  at(site, [&] { loadNpy({path, path + length}, {elements, {sizes, size_t(rank)}, type}); });
 }
 
-void toy_save(int64_t site, const char *path, int64_t length, double *elements,
-              const int64_t *sizes, int64_t rank) {
-  at(site, [&] { saveNpy({path, path + length}, elements, {sizes, size_t(rank)}); });
+void toy_save(int64_t site, const char *path, int64_t length, void *elements, const int64_t *sizes,
+              int64_t rank, ElementType type) {
+  at(site, [&] { saveNpy({path, path + length}, {elements, {sizes, size_t(rank)}, type}); });
+}
+
+/// A pipe can be read only once, so its bytes wait here between two calls.
+static thread_local std::string countedBytes;
+
+int64_t toy_count_bytes(int64_t site, const char *path, int64_t length) {
+  return at(site, [&] { return std::ssize(countedBytes = readBytes({path, path + length})); });
+}
+
+void toy_read(int64_t, const char *, int64_t, void *elements, const int64_t *, int64_t,
+              ElementType type) {
+  for (int64_t i = 0; unsigned char byte : std::exchange(countedBytes, {}))
+    getInfo(type).store(byte, elements, i++);
+}
+
+int64_t toy_measure_npy(int64_t site, const char *path, int64_t length, const int64_t *axisAndSizes,
+                        int64_t count) {
+  return at(site, [&] {
+    std::vector<int64_t> found = readNpyShape({path, path + length});
+    checkNpyShape({path, path + length}, found, {axisAndSizes + 1, axisAndSizes + count});
+    return found[*axisAndSizes];
+  });
+}
+
+void toy_fail_integer(int64_t site, const char *role, int64_t length, double number) {
+  at(site, [&] { checkInteger({role, role + length}, number); });
+}
+
+void toy_fail_sizes(int64_t site, const char *message, int64_t length, const int64_t *sizes,
+                    int64_t count) {
+  at(site, [&] { failWithSizes({message, message + length}, {sizes, sizes + count}); });
 }
 
 void toy_fail_index(int64_t site, double index, int64_t size) {

@@ -18,6 +18,23 @@ extern const int64_t toy_thread_count; // 0 means one for each core.
 }
 // NOLINTEND(readability-identifier-naming,modernize-avoid-c-arrays)
 
+static SourcePosition getPosition(int64_t row) {
+  const Site &site = toy_sites[row];
+  return {site.file, site.lineText ? site.lineText : std::string_view(), site.line, site.column};
+}
+
+static void printCalls(int64_t failure) {
+  std::vector<int64_t> sites = takeUnwoundCalls();
+  sites.insert(sites.begin(), failure);
+  std::vector<int64_t> trail;
+  for (int64_t site : sites)
+    for (int64_t row = site; row >= 0; row = toy_sites[row].caller)
+      trail.push_back(row);
+  noteCalls(trail.size() - 1, describeRunningCall, [&](size_t i, const std::string &text) {
+    std::fputs(formatMessage(getPosition(trail[i + 1]), "note", text).c_str(), stderr);
+  });
+}
+
 static int runProgram(const char *name) {
   RunOutput output;
   auto report = [&](const SourcePosition &position, std::string_view message) {
@@ -30,9 +47,9 @@ static int runProgram(const char *name) {
     output.finish();
     return 0;
   } catch (const SiteError &error) {
-    const Site &site = toy_sites[error.site];
-    std::string_view lineText = site.lineText ? site.lineText : std::string_view();
-    return report({site.file, lineText, site.line, site.column}, error.message);
+    report(getPosition(error.site), error.message);
+    printCalls(error.site);
+    return 1;
   } catch (const ProgramError &error) {
     return report({.file = name}, error.what());
   } catch (const std::bad_alloc &) {

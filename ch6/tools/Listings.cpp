@@ -27,7 +27,8 @@ public:
     for (const llvm::Function &function : module)
       for (const llvm::Instruction &instruction : llvm::instructions(function)) {
         const llvm::DebugLoc &loc = instruction.getDebugLoc();
-        locations[&instruction] = loc ? page.getLocation(loc.getLine(), loc.getCol()) : Location();
+        locations[&instruction] =
+            loc ? page.getLocation(loc->getFilename(), loc.getLine(), loc.getCol()) : Location();
       }
   }
 
@@ -69,12 +70,13 @@ void markUnknownLocations() {
 }
 
 /// `.loc FILE LINE COLUMN ...`
-static Location readLocation(StringRef operands, explore::Page &page) {
+static Location readLocation(StringRef operands, const DenseMap<size_t, StringRef> &files,
+                             explore::Page &page) {
   size_t numbers[3] = {};
   for (size_t &number : numbers)
     if (operands = operands.ltrim(); operands.consumeInteger(10, number))
       return {};
-  return page.getLocation(numbers[1], numbers[2]);
+  return page.getLocation(files.lookup(numbers[0]), numbers[1], numbers[2]);
 }
 
 /// Whether a line is there only for the sake of the debug information.
@@ -83,7 +85,17 @@ static bool isDebugging(StringRef line) {
   return llvm::any_of(Starts, [&](StringRef start) { return line.starts_with(start); });
 }
 
+/// `.file NUMBER ... "PATH"`. In PTX these come last.
+static DenseMap<size_t, StringRef> readFiles(StringRef text) {
+  DenseMap<size_t, StringRef> files;
+  for (StringRef line : llvm::split(text, '\n'))
+    if (size_t number = 0; line.consume_front("\t.file\t") && !line.consumeInteger(10, number))
+      files[number] = line.rsplit('"').first;
+  return files;
+}
+
 explore::Listing listAssembly(StringRef text, explore::Page &page) {
+  DenseMap<size_t, StringRef> files = readFiles(text);
   explore::Listing lines;
   Location loc;
   StringRef function;
@@ -95,7 +107,7 @@ explore::Listing listAssembly(StringRef text, explore::Page &page) {
     if (rest.starts_with(".section") || rest == ".text")
       isInDebugSection = rest.contains("\t.debug_");
     if (rest.consume_front(".loc\t")) {
-      loc = readLocation(rest, page);
+      loc = readLocation(rest, files, page);
       continue;
     }
     if (rest.consume_front(".type\t") || rest.consume_front(".visible .entry ")) {

@@ -10,15 +10,19 @@
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/DiagnosticInfo.h"
 
+#include <map>
 #include <set>
 
 namespace toy {
 namespace {
 
+/// A file, a line and a column.
+using Position = std::tuple<std::string, int64_t, int64_t>;
+
 /// What LLVM said of one innermost loop.
 struct LoopReport {
   std::string function;
-  std::pair<int64_t, int64_t> position; // The line and the column.
+  Position position;
   std::string text;
   bool isMinor; // The loop is gone, and any other loop of its nest matters more.
   bool hasCall; // That is what keeps it from being vectorised.
@@ -40,11 +44,13 @@ public:
     if (!remark || !remark->isEnabled())
       return true;
     if (std::string text = word(*remark); !text.empty())
-      reports.push_back({remark->getFunction().getName().str(),
-                         {remark->getLocation().getLine(), remark->getLocation().getColumn()},
-                         text,
-                         remark->getPassName() != "loop-vectorize",
-                         std::exchange(reason, {}).name == "CantVectorizeLibcall"});
+      reports.push_back(
+          {remark->getFunction().getName().str(),
+           {remark->isLocationAvailable() ? remark->getLocation().getRelativePath().str() : "",
+            remark->getLocation().getLine(), remark->getLocation().getColumn()},
+           text,
+           remark->getPassName() != "loop-vectorize",
+           std::exchange(reason, {}).name == "CantVectorizeLibcall"});
     return true;
   }
 
@@ -122,7 +128,7 @@ public:
     for (Function function : module.getFunctions())
       symbols[getSymbolName(function)] = function;
     for (const LoopReport &report : reports)
-      if (Operation *loop = loops.lookup(report.position); loop && !isAboutDriver(report, *loop))
+      if (Operation *loop = loops[report.position]; loop && !isAboutDriver(report, *loop))
         note(symbols.lookup(report.function), loop->getLoc(), graph,
              {report.isMinor ? Minor : Major, report.text});
     addRemarks();
@@ -155,7 +161,7 @@ private:
   void noteOwnFacts(Operation &op, bool isOptimized, const CallGraph &graph) {
     if (isSerialLoop(op)) {
       SourcePosition position = remarks.sources.getPosition(op.getLoc());
-      loops[{position.line, position.column}] = &op;
+      loops[{std::string(position.file), position.line, position.column}] = &op;
     }
     if (isSerialLoop(op) && !isOptimized)
       note(op.getParentFunction(), op.getLoc(), graph,
@@ -187,7 +193,7 @@ private:
   }
 
   bool optimizesAll;
-  DenseMap<std::pair<int64_t, int64_t>, Operation *> loops; // By line and column.
+  std::map<Position, Operation *> loops;
   DenseSet<const char *> drivers;
   std::map<const char *, std::set<Fact>> facts;
 };

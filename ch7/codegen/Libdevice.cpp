@@ -53,7 +53,9 @@ void linkLibdevice(llvm::Module &module, StringRef cudaPath) {
   for (auto [name, function] : findMathFunctions(module))
     if (name != "fmod") { // `%` has to work without the toolkit, so it keeps its formula.
       function->replaceAllUsesWith(
-          module.getOrInsertFunction(("__nv_" + name).str(), function->getFunctionType())
+          module
+              .getOrInsertFunction("__nv_" + getLibraryName(name, function->getReturnType()),
+                                   function->getFunctionType())
               .getCallee());
       needed.push_back(name);
     }

@@ -67,9 +67,8 @@ static void appendRecord(Translator &t, Operation &op, const DeviceCall &call, s
 }
 
 void translateToRecord(Translator &t, Operation &op, std::vector<DeviceCall> &calls) {
-  DeviceCall call{.callee = op.get(attr::Callee).str(),
-                  .operandWords = op.getNumOperands(),
-                  .loc = op.getLoc()};
+  DeviceCall call{
+      .callee = calls::getName(op).str(), .operandWords = op.getNumOperands(), .loc = op.getLoc()};
   if (auto text = op.getAttr(attr::Text))
     call.text = text.getValue();
   if (call.callee == calls::PrintTensor || call.callee == calls::PrintConverted) {

@@ -2,11 +2,12 @@
 #include "ch7/codegen/ThreadHeap.h"
 
 #include "ch5/dialect/LoopOps.h"
+#include "ch7/offload/GpuOps.h"
 #include "ch7/offload/Offload.h"
 
 namespace toy {
 
-static int64_t getSize(Value buffer) { return countElements(getShapeOf(buffer.getType())); }
+static int64_t getSize(Value buffer) { return countWords(buffer.getType()); }
 
 ThreadHeap::ThreadHeap(Function kernel) {
   for (auto [size, buffers] : countPeakBuffers(kernel.getBody()))

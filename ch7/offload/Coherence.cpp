@@ -10,7 +10,7 @@
 namespace toy {
 
 static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
-  return op.is(func::Call) && llvm::is_contained(names, op.get(attr::Callee));
+  return op.is(func::Call) && llvm::is_contained(names, calls::getName(op));
 }
 
 /// The buffer that `op` writes, or null.

@@ -1,6 +1,7 @@
 // Counts the memory that a thread would hold, and the parameters that its kernel would take.
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/passes/Outline.h"
+#include "ch7/offload/GpuOps.h"
 #include "ch7/offload/Offload.h"
 
 namespace toy {
@@ -9,10 +10,10 @@ namespace toy {
 static void count(Block &block, BufferCounts &live, BufferCounts &peak) {
   for (Operation &op : block) {
     if (op.is(memref::Alloc)) {
-      int64_t size = countElements(getShapeOf(op.getResult().getType()));
+      int64_t size = countWords(op.getResult().getType());
       peak[size] = std::max(peak[size], ++live[size]);
     } else if (op.is(memref::Dealloc)) {
-      --live[countElements(getShapeOf(op.getOperand().getType()))];
+      --live[countWords(op.getOperand().getType())];
     } else if (!op.getRegions().empty()) {
       const BufferCounts before = live;
       for (Region &region : op.getRegions())
@@ -31,7 +32,10 @@ BufferCounts countPeakBuffers(Block &block) {
 std::string explainMisfit(Operation &op, size_t threadMemory) {
   // Of 4 KiB. One more may be added: a reduction's result, or the buffer for records.
   constexpr size_t MaxArguments = 4096 / sizeof(double) - 1;
-  if (getOutlinedArguments(op).size() > MaxArguments)
+  Values arguments = getOutlinedArguments(op);
+  if (llvm::any_of(getTypes(arguments), isDynamic) || (isNest(op) && !Nest(op).isStatic()))
+    return "a size is found only at run time";
+  if (arguments.size() > MaxArguments)
     return "it uses more than the 511 values that a kernel can take";
 
   size_t room = threadMemory - threadMemory / 16; // The rest is for spills.

@@ -3,6 +3,7 @@
 
 #include "ch2/ir/Attributes.h"
 #include "ch2/ir/OpDefinition.h"
+#include "ch5/dialect/LoopTypes.h"
 #include "ch5/schedule/Schedule.h"
 
 namespace toy::attr {
@@ -17,7 +18,7 @@ constexpr int64_t BlockSize = MaxThreads;
 extern const OpDefinition ThreadId, BlockId;
 /// Waits for all threads of the block. Afterwards each sees what the others wrote before it.
 extern const OpDefinition Barrier;
-/// {offset}: a buffer in the fast memory that the threads of a block share.
+/// {offset}, in words: a buffer in the fast memory that the threads of a block share.
 extern const OpDefinition SharedMemory;
 
 /// The attributes of a kernel function.
@@ -25,6 +26,11 @@ constexpr StringLiteral BlocksAttr = "gpu.blocks";
 constexpr StringLiteral SharedBytesAttr = "gpu.shared_bytes";
 
 } // namespace toy::gpu
+
+namespace toy {
+/// A device's small memories are handed out in words of eight bytes.
+inline int64_t countWords(Type buffer) { return llvm::divideCeilSigned(countBytes(buffer), 8); }
+} // namespace toy
 
 /// See ch7/runtime/GpuRuntime.h. Those in the first two groups take one value.
 namespace toy::calls {
@@ -37,6 +43,7 @@ constexpr StringLiteral GpuHostWrites = "toy_gpu_host_writes";
 constexpr StringLiteral GpuPassInput = "toy_gpu_pass_input";
 constexpr StringLiteral GpuPassOutput = "toy_gpu_pass_output";
 constexpr StringLiteral GpuPassNumber = "toy_gpu_pass_number";
+constexpr StringLiteral GpuPassF32 = "toy_gpu_pass_f32";
 constexpr StringLiteral GpuPassIndex = "toy_gpu_pass_index";
 
 constexpr StringLiteral GpuLaunch = "toy_gpu_launch"; // The text is the kernel's name.

@@ -39,17 +39,17 @@ void KernelBuilder::forEachWorker(Loop::Kind kind, int64_t count,
 }
 
 /// With one column to spare, the elements of a column lie in different banks.
-Value KernelBuilder::allocateStage(Shape shape) {
+Value KernelBuilder::allocateStage(Shape shape, ElementType type) {
   ++shape.back();
-  return allocateShared(shape);
+  return allocateShared(shape, type);
 }
 
-Value KernelBuilder::allocateShared(ArrayRef<int64_t> shape) {
-  Value buffer = createValue(gpu::SharedMemory, {}, MemRefType::get(getContext(), shape),
-                             {{attr::Offset, getIntegerAttr(sharedElements)}});
-  sharedElements += countElements(shape);
+Value KernelBuilder::allocateShared(ArrayRef<int64_t> shape, ElementType type) {
+  Value buffer = createValue(gpu::SharedMemory, {}, MemRefType::get(getContext(), shape, type),
+                             {{attr::Offset, getIntegerAttr(sharedWords)}});
+  sharedWords += countWords(buffer.getType());
   kernel.getAttrs().set(gpu::SharedBytesAttr,
-                        getIntegerAttr(sharedElements * int64_t(sizeof(double))));
+                        getIntegerAttr(sharedWords * int64_t(sizeof(double))));
   return buffer;
 }
 

@@ -20,12 +20,12 @@ public:
   /// What a value of a nest's region is at these indices.
   Value buildAt(Nest nest, Value value, ArrayRef<Value> indices);
 
-  Value allocateShared(ArrayRef<int64_t> shape);
+  Value allocateShared(ArrayRef<int64_t> shape, ElementType type);
   void barrier() { create(gpu::Barrier); }
 
   // What the words of a schedule mean on a GPU.
   void forEachWorker(Loop::Kind kind, int64_t count, function_ref<void(Value)> buildBody) override;
-  Value allocateStage(Shape shape) override;
+  Value allocateStage(Shape shape, ElementType type) override;
   void finishStages() override { barrier(); }
 
   /// The last block along an axis may hang over the edge.
@@ -33,7 +33,7 @@ public:
 
 private:
   Function kernel;
-  int64_t sharedElements = 0;
+  int64_t sharedWords = 0;
 };
 
 /// The recipe for a nest that is no reduction.

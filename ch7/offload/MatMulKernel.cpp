@@ -69,7 +69,8 @@ void Product::build() {
   Values quad = k.delinearize(k.getThread(), {Threads / 2, Threads / 2, 2, 2});
   thread = {k.add(k.multiply(quad[0], 2), quad[2]), k.add(k.multiply(quad[1], 2), quad[3])};
   // Both are stored with the depth first. The spare column keeps a column out of a single bank.
-  slabs = {k.allocateShared({slab, square + 1}), k.allocateShared({slab, square + 1})};
+  slabs = {k.allocateShared({slab, square + 1}, getElementType(nest.getElement().getType())),
+           k.allocateShared({slab, square + 1}, getElementType(nest.getElement().getType()))};
 
   // Each turn asks for the next slabs first, so that they arrive while it multiplies.
   Value lastDepth = k.index((sizes[1] - 1) / slab * slab);
@@ -82,7 +83,8 @@ void Product::build() {
     k.barrier(); // Nobody needs them any more.
     return concatenate(sums, next);
   };
-  Values initial = concatenate(Values(tile * tile, k.number(0)), fetch(k.index(0)));
+  Values initial =
+      concatenate(Values(tile * tile, k.number(0, nest.getElement().getType())), fetch(k.index(0)));
   Values totals = k.buildFor(k.index(0), k.index(sizes[1]), slab, initial, buildTurn);
 
   for (int64_t i = 0; i < tile * tile; ++i) {
@@ -124,7 +126,8 @@ void Product::stage(ArrayRef<Value> fetched, Value depth) {
       Value element = fetched.consume_front();
       if (sizes[1] % slab != 0) {
         Value isInside = k.compare(Predicate::SLT, k.add(depth, place[0]), k.index(sizes[1]));
-        element = k.apply(arith::Select, {isInside, element, k.number(0)});
+        element =
+            k.apply(arith::Select, {isInside, element, k.number(0, nest.getElement().getType())});
       }
       k.store(element, slabs[operand], place);
     }

@@ -14,7 +14,8 @@ bool isKernel(Function function) { return bool(function.getAttrs().get(gpu::Bloc
 
 void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer) {
   Context &context = builder.getContext();
-  Type anyShape = MemRefType::get(context, TensorType::getUnranked(context));
+  Type anyShape =
+      MemRefType::get(context, TensorType::getUnranked(context, getElementType(buffer.getType())));
   builder.callRuntime(callee, builder.createValue(memref::Cast, buffer, anyShape));
 }
 
@@ -113,8 +114,10 @@ void Offloader::offloadReduction(Nest nest, LoopBuilder &host) {
   bool isScalar = !nest.getDestination();
   Shape partial = nest.getResultSizes();
   partial.push_back(countReductionParts(nest));
-  Value result = isScalar ? host.allocate(memref::Alloc, {}) : nest.getDestination();
-  Value parts = partial.back() > 1 ? host.allocate(memref::Alloc, partial) : result;
+  ElementType type = getElementType(nest.getElement().getType());
+  Value result = isScalar ? host.allocate(memref::Alloc, {}, type) : nest.getDestination();
+  Value parts =
+      partial.back() > 1 ? host.allocate(memref::Alloc, host.getIndices(partial), type) : result;
   Combiner combiner = nest.getCombiner();
   launch(*host.redirect(nest, parts), host);
 
@@ -188,7 +191,10 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
     argument = host.apply(arith::Select, {argument, host.index(1), host.index(0)});
   else if (type == host.i64)
     argument = host.createValue(arith::IndexCast, argument, host.indexType);
-  host.callRuntime(isFloat(type) ? calls::GpuPassNumber : calls::GpuPassIndex, argument);
+  if (isFloat(type))
+    host.callRuntime(type == host.f64 ? calls::GpuPassNumber : calls::GpuPassF32, argument);
+  else
+    host.callRuntime(calls::GpuPassIndex, argument);
 }
 
 } // namespace

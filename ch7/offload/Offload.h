@@ -23,7 +23,7 @@ void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer);
 
 // What a GPU has room for. Work that needs more stays on the host, and means the same there.
 
-/// For each element count, the most buffers of that size that are live at once in `block`.
+/// For each size in words, the most buffers of that size that are live at once in `block`.
 using BufferCounts = std::map<int64_t, int64_t>;
 BufferCounts countPeakBuffers(Block &block);
 

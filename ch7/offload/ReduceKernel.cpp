@@ -46,7 +46,7 @@ static Value buildFold(KernelBuilder &k, Nest nest, Value result, Value first, i
     turns = k.min(turns, k.index(length / step + 2));
   }
   Values place = k.delinearize(result, kept);
-  Nest fold = k.buildNest(turns, k.f64, [&](ArrayRef<Value> turn) {
+  Nest fold = k.buildNest(turns, nest.getElement().getType(), [&](ArrayRef<Value> turn) {
     Values indices = k.delinearize(k.add(first, k.multiply(turn.front(), step)), reduced);
     for (unsigned axis : nest.getParallelAxes())
       indices[axis] = place[axis];
@@ -59,8 +59,9 @@ static Value buildFold(KernelBuilder &k, Nest nest, Value result, Value first, i
 void buildReduceKernel(KernelBuilder &k, Nest nest) {
   int64_t results = countReductionResults(nest);
   int64_t parts = countReductionParts(nest);
+  ElementType type = getElementType(nest.getElement().getType());
   Value out = k.createValue(memref::ReinterpretCast, nest.getDestination(),
-                            MemRefType::get(k.getContext(), results * parts));
+                            MemRefType::get(k.getContext(), results * parts, type));
   if (!usesWholeBlocks(nest))
     return k.forEachThread(parts * results, [&](Value thread) {
       Values item = k.delinearize(thread, {parts, results});
@@ -70,7 +71,7 @@ void buildReduceKernel(KernelBuilder &k, Nest nest) {
 
   Values block = k.getBlock({results, parts});
   Value thread = k.getThread();
-  Value totals = k.allocateShared(gpu::BlockSize);
+  Value totals = k.allocateShared(gpu::BlockSize, type);
   Value first = k.add(k.multiply(block[1], gpu::BlockSize), thread);
   k.store(buildFold(k, nest, block[0], first, parts * gpu::BlockSize), totals, thread);
   for (int64_t half = gpu::BlockSize / 2; half > 0; half /= 2) {

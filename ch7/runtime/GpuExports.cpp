@@ -14,14 +14,18 @@ void setRuntimeOfGpuExports(GpuRuntime *runtime) { current = runtime; }
 
 /// Calls a method of GpuRuntime with the buffer, and then any further arguments.
 template <auto Method, auto... Arguments>
-static void withBuffer(int64_t site, double *elements, const int64_t *sizes, int64_t rank) {
-  GpuRuntime::Buffer buffer(elements, countElements({sizes, size_t(rank)}));
+static void withBuffer(int64_t site, char *elements, const int64_t *sizes, int64_t rank,
+                       ElementType type) {
+  GpuRuntime::Buffer buffer(elements,
+                            runtime::Buffer{elements, {sizes, size_t(rank)}, type}.countBytes());
   runtime::at(site, [&] { (current->*Method)(buffer, Arguments...); });
 }
 
 static void passNumber(int64_t, double number) {
   current->passWord(std::bit_cast<uint64_t>(number));
 }
+static void passF32(int64_t, float number) { current->passWord(std::bit_cast<uint32_t>(number)); }
+
 static void passIndex(int64_t, int64_t index) { current->passWord(index); }
 
 static void launch(int64_t site, const char *name, int64_t length) {
@@ -41,6 +45,7 @@ std::vector<Export> getGpuExports() {
           {calls::GpuPassInput, &withBuffer<&GpuRuntime::passBuffer, false>},
           {calls::GpuPassOutput, &withBuffer<&GpuRuntime::passBuffer, true>},
           {calls::GpuPassNumber, passNumber},
+          {calls::GpuPassF32, passF32},
           {calls::GpuPassIndex, passIndex},
           {calls::GpuLaunch, launch},
           {calls::GpuFinish, finish}};

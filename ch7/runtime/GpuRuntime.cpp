@@ -3,8 +3,6 @@
 
 namespace toy {
 
-static size_t getBytes(GpuRuntime::Buffer buffer) { return buffer.size() * sizeof(double); }
-
 void GpuRuntime::load(DeviceModule &module) {
   for (const Twin &twin : twins.values())
     release(twin.memory, twin.bytes);
@@ -16,11 +14,11 @@ void GpuRuntime::load(DeviceModule &module) {
 
 /// It holds nothing yet, so neither side is behind the other.
 void GpuRuntime::noteAllocated(Buffer buffer) {
-  twins[buffer.data()] = {.bytes = getBytes(buffer), .isDeviceValid = true, .wasAllocated = true};
+  twins[buffer.data()] = {.bytes = buffer.size(), .isDeviceValid = true, .wasAllocated = true};
 }
 
 void GpuRuntime::noteFreeing(Buffer buffer) {
-  release(twins.lookup(buffer.data()).memory, getBytes(buffer));
+  release(twins.lookup(buffer.data()).memory, buffer.size());
   twins.erase(buffer.data());
 }
 
@@ -29,17 +27,17 @@ void GpuRuntime::prepareForHost(Buffer buffer, bool isWritten) {
   if (found == twins.end())
     return;
   Twin &twin = found->second;
-  if (!std::exchange(twin.isHostValid, true))
+  if (!std::exchange(twin.isHostValid, true) && twin.bytes > 0)
     copyToHost(buffer.data(), twin.memory, twin.bytes);
   twin.isDeviceValid &= !isWritten;
 }
 
 void GpuRuntime::passBuffer(Buffer buffer, bool isWritten) {
   // A literal was never allocated, and starts out on the host.
-  Twin &twin = twins.try_emplace(buffer.data(), Twin{.bytes = getBytes(buffer)}).first->second;
+  Twin &twin = twins.try_emplace(buffer.data(), Twin{.bytes = buffer.size()}).first->second;
   if (!twin.memory)
-    twin.memory = allocate(twin.bytes);
-  if (!std::exchange(twin.isDeviceValid, true))
+    twin.memory = twin.bytes > 0 ? allocate(twin.bytes) : 0;
+  if (!std::exchange(twin.isDeviceValid, true) && twin.bytes > 0)
     copyToDevice(twin.memory, buffer.data(), twin.bytes);
   twin.isHostValid &= !isWritten;
   passWord(twin.memory);
@@ -84,7 +82,7 @@ void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
 void GpuRuntime::finish() {
   device->synchronize();
   for (auto &[elements, twin] : twins)
-    prepareForHost({elements, twin.bytes / sizeof(double)}, /*isWritten=*/false);
+    prepareForHost({elements, twin.bytes}, /*isWritten=*/false);
 }
 
 size_t GpuRuntime::countLiveTwins() const {

@@ -19,7 +19,7 @@ struct GpuStatistics {
 
 class GpuRuntime {
 public:
-  using Buffer = llvm::MutableArrayRef<double>;
+  using Buffer = llvm::MutableArrayRef<char>;
 
   explicit GpuRuntime(std::unique_ptr<Device> device) : device(std::move(device)) {}
 
@@ -62,7 +62,7 @@ private:
 
   std::unique_ptr<Device> device;
   DeviceProgram program;
-  DenseMap<double *, Twin> twins;
+  DenseMap<char *, Twin> twins;
   DenseMap<size_t, std::vector<DevicePointer>> spares; // By size: the driver's allocator is slow.
   SmallVector<uint64_t> arguments;
 };

@@ -66,8 +66,10 @@ public:
   }
 
   DevicePointer allocate(size_t bytes) override {
+    constexpr uint64_t AllOnes = ~uint64_t(0); // NaN, in any element type.
     try {
-      runtime::ElementVector memory(bytes / sizeof(double), NAN);
+      runtime::ElementVector memory(llvm::divideCeil(bytes, sizeof(double)),
+                                    std::bit_cast<double>(AllOnes));
       auto address = std::bit_cast<DevicePointer>(memory.data());
       allocations[address] = std::move(memory);
       return address;

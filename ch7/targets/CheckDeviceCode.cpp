@@ -1,5 +1,6 @@
 // These checks run for every target, so that a program that works on the CPU works on a GPU.
 #include "ch2/dialect/Ops.h"
+#include "ch3/StructTypes.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
 #include "ch7/targets/Sides.h"
@@ -32,16 +33,33 @@ static bool computesLargeTensor(Operation &op) {
          !op.is(ops::Cast) && countElements(getShape(op.getResult())) > MaxElements;
 }
 
+static bool hasDynamicSize(Value value) { return getContents(value.getType()).hasDynamicSize; }
+
+/// Why a device cannot run `op`, or nothing.
+static std::string explainBadSize(Operation &op) {
+  if (op.is(ops::CheckSize) || llvm::any_of(op.getResults(), hasDynamicSize))
+    return "device code computes only static shapes, but this has a size that is known only when "
+           "the program runs";
+  if (computesLargeTensor(op))
+    return "device code computes a tensor of shape " + formatShape(getShape(op.getResult())) +
+           ", which is over the limit of 4,096 elements";
+  return "";
+}
+
 static LogicalResult checkSizes(Function function, const CallGraph &graph,
                                 Diagnostics &diagnostics) {
+  for (Operation *call : graph.getCallsTo(function))
+    if (call->is(ops::Launch) && llvm::any_of(call->getOperands(), hasDynamicSize))
+      return diagnostics.error(call->getLoc(),
+                               "device code takes only static shapes, but this launch passes a "
+                               "size that is known only when the program runs");
   Operation *first = nullptr;
-  function.walk([&](Operation &op) { first = !first && computesLargeTensor(op) ? &op : first; });
+  function.walk(
+      [&](Operation &op) { first = !first && !explainBadSize(op).empty() ? &op : first; });
   if (!first)
     return success();
-  Diagnostic &error =
-      diagnostics.error(first->getLoc(), "device code computes a tensor of shape " +
-                                             formatShape(getShape(first->getResult())) +
-                                             ", which is over the limit of 4,096 elements");
+
+  Diagnostic &error = diagnostics.error(first->getLoc(), explainBadSize(*first));
   while (getTarget(function) != Target::Host && !graph.getCallsTo(function).empty()) {
     Operation *call = graph.getCallsTo(function).front();
     error.note(call->getLoc(), "in the call to " + function.getName());

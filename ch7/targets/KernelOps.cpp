@@ -52,7 +52,7 @@ static Type inferLaunch(const TypeQuery &query) {
   if (!returned.isRanked())
     return returned;
   llvm::append_range(shape, returned.getShape());
-  return query.getTensorType(shape);
+  return query.getTensorType(shape, returned.getElementType());
 }
 
 static Type inferThread(const TypeQuery &query) {
@@ -76,6 +76,7 @@ const OpDefinition Thread{.name = "toy.thread",
                           .traits = Pure | OnTensors,
                           .verify = verifyThread,
                           .builtin = "thread",
+                          .help = "thread(axis): in a kernel, this thread's place in the grid",
                           .needsStatic = staticFrom<0>,
                           .inferType = inferThread};
 

@@ -12,6 +12,8 @@ namespace toy {
 static Value insertAt(Lowering &l, Value stack, ArrayRef<Value> point, Value value) {
   if (isFloat(value.getType()))
     return l.createValue(nest::Insert, concatenate({stack, value}, point), stack.getType());
+  if (countElements(getShapeOf(value.getType())) == 0)
+    return stack;
   Shape sizes(point.size(), 1);
   llvm::append_range(sizes, getShapeOf(value.getType()));
   Values offsets(point);
@@ -28,6 +30,8 @@ static Values lowerGrid(Lowering &l, Operation &op) {
   if (op.getNumResults() > 0)
     stack.push_back(l.createValue(nest::Empty, {}, op.getResult().getType()));
 
+  if (countElements(sizes) == 0)
+    return stack;
   auto buildThread = [&](ArrayRef<Value> arguments) {
     l.getInsertionBlock()->getParentOp()->setAttr(LaunchAttr, UnitAttr::get(l.getContext()));
     Values point = l.delinearize(arguments.front(), sizes);
@@ -59,9 +63,9 @@ static void parallelizeLaunches(Function function) {
         op.setAttr(SourceLoopAttr, UnitAttr::get(s.getContext()));
     });
     // Threads can differ greatly in their work, so there are many more tasks than cores.
-    constexpr int64_t MaxTasks = 256;
+    constexpr int64_t ManyTasks = 256;
     int64_t threads = getTripCount(loop).value_or(0);
-    int64_t chunk = llvm::divideCeilSigned(threads, MaxTasks);
+    int64_t chunk = llvm::divideCeilSigned(threads, ManyTasks);
     s.setInsertionPoint(loop);
     s.distribute({s.getRange(s.index(0), threads)}, Loop{0, chunk, Loop::Parallel},
                  [&](const Box &box, ArrayRef<Value>) {

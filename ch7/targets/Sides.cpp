@@ -2,10 +2,13 @@
 #include "ch7/targets/Sides.h"
 
 #include "ch2/dialect/Ops.h"
+#include "ch2/frontend/Imports.h"
 
 namespace toy {
 
 Target getTarget(const ast::FunctionDecl &function) {
+  if (isLibrary(function.origin))
+    return Target::HostDevice;
   return function.target == Target::Unstated ? Target::Host : function.target;
 }
 

@@ -2,6 +2,7 @@
 #include "ch7/targets/Targets.h"
 
 #include "ch2/frontend/IRGen.h"
+#include "ch2/frontend/Imports.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Sides.h"
 
@@ -40,6 +41,8 @@ static void forEachOverload(const ast::File &file, TargetSeam &seam,
                             function_ref<void(const FunctionDecl &, const FunctionDecl &)> visit) {
   llvm::StringMap<const FunctionDecl *> unpaired;
   for (const auto &function : file.functions) {
+    if (isLibrary(function->origin))
+      continue;
     const FunctionDecl *&first = unpaired.try_emplace(function->name, function.get()).first->second;
     if (first && seam.canOverload(*first, *function))
       visit(*std::exchange(first, nullptr), *function);

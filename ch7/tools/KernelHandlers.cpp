@@ -14,18 +14,25 @@ static void runThreads(Execution &e, ArrayRef<int64_t> grid,
                        function_ref<RuntimeValues(const RuntimeValues &point)> runThread) {
   std::vector<double> elements;
   Shape shape(grid);
+  ElementType type = ElementType::F64;
+
   for (int64_t thread = 0; thread < countElements(grid); ++thread) {
     RuntimeValues point;
     for (auto [size, stride] : llvm::zip(grid, getStrides(grid)))
       point.push_back({.number = double(thread / stride % size)});
     for (const RuntimeValue &returned : runThread(point)) {
       llvm::append_range(elements, getElements(returned));
+      type = returned.type;
       if (thread == 0)
         llvm::append_range(shape, getShape(returned));
     }
   }
-  if (e.getOp().getNumResults() > 0)
-    e.result() = makeTensor(shape, elements);
+  if (e.getOp().getNumResults() == 0)
+    return;
+  // With no threads, only the type can say what they would have returned.
+  if (auto stated = e.getOp().getResult().getType().cast<TensorType>(); stated.isRanked())
+    std::tie(shape, type) = std::pair(Shape(stated.getShape()), stated.getElementType());
+  e.result() = convert(makeTensor(shape, elements), type);
 }
 
 static void runLaunch(Execution &e, RuntimeValues &current) {

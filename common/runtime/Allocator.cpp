@@ -5,6 +5,7 @@
 #include "common/runtime/Limits.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <mutex>
 #include <new>
@@ -146,6 +147,9 @@ Header *getHeader(void *buffer) { return static_cast<Header *>(buffer) - 1; }
 } // namespace
 
 void *allocateBuffer(size_t bytes) {
+  // Sizes that change from turn to turn can then still share their buffers.
+  if (bytes < HugePage)
+    bytes = roundUp(bytes + (bytes == 0), std::max<size_t>(std::bit_floor(bytes) / 16, 1));
   std::scoped_lock lock(pool.mutex);
   Header *header = pool.allocate(bytes);
   header->ledger = Ledger::current;

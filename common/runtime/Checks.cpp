@@ -15,6 +15,22 @@ int64_t checkIndex(double index, int64_t size) {
   return int64_t(index) + (index < 0 ? size : 0);
 }
 
+int64_t checkInteger(std::string_view role, double number) {
+  if (!isWhole(number))
+    fail(std::string(role) + " must be a whole number, not " + formatNumber(number));
+  if (std::abs(number) > double(MaxElements))
+    fail(std::string(role) + " of " + formatNumber(number) +
+         " is larger than any memory: the limit is 2^53");
+  return int64_t(number);
+}
+
+void failWithSizes(std::string_view message, std::span<const int64_t> sizes) {
+  std::string text(message);
+  for (int64_t size : sizes)
+    text.replace(text.find('?'), 1, std::to_string(size));
+  fail(text);
+}
+
 void failIndex(double index, int64_t size) {
   if (!isWhole(index))
     fail("index " + formatNumber(index) + " is not a whole number");

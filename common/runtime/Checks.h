@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
 
 namespace toy::runtime {
 
@@ -12,6 +15,11 @@ bool isWhole(double number);
 
 /// Gives the index, counted from the start of the axis.
 int64_t checkIndex(double index, int64_t size);
+/// For a size, an axis or the like. `role` is how a message names it: "an axis".
+int64_t checkInteger(std::string_view role, double number);
+
+/// The compiler has worded the message, with a `?` for each of these sizes.
+[[noreturn]] void failWithSizes(std::string_view message, std::span<const int64_t> sizes);
 [[noreturn]] void failIndex(double index, int64_t size);
 [[noreturn]] void failWindow(double start, int64_t length, int64_t size);
 [[noreturn]] void failBound(double bound);

@@ -48,11 +48,24 @@ std::string formatMessage(const SourcePosition &position, std::string_view sever
   return hasExcerpt ? text + formatExcerpt(position.lineText, position.column - 1) : text;
 }
 
-std::string formatShape(std::span<const int64_t> shape) {
-  std::string text = "<";
+void noteCalls(size_t count, const std::function<std::string(size_t)> &describe,
+               const std::function<void(size_t, const std::string &)> &note) {
+  constexpr size_t ShownAtEachEnd = 8;
+  for (size_t i = 0; i < count; ++i) {
+    if (i < ShownAtEachEnd || count - i <= ShownAtEachEnd || count == 2 * ShownAtEachEnd + 1)
+      note(i, describe(i));
+    else if (i == ShownAtEachEnd)
+      note(i, std::to_string(count - 2 * ShownAtEachEnd) + " calls not shown");
+  }
+}
+
+std::string formatSize(int64_t size) { return size == Dynamic ? "?" : std::to_string(size); }
+
+std::string formatShape(std::span<const int64_t> shape, ElementType type) {
+  std::string sizes;
   for (int64_t size : shape)
-    text.append(text.size() > 1 ? ", " : "").append(std::to_string(size));
-  return text + ">";
+    sizes.append(sizes.empty() ? "" : ", ").append(formatSize(size));
+  return (type == ElementType::F64 ? "" : getInfo(type).name) + ("<" + sizes + ">");
 }
 
 std::string formatNumber(double number) {

@@ -2,7 +2,10 @@
 // Nothing in this folder uses LLVM, so that compiled programs can link it.
 #pragma once
 
+#include "common/runtime/Elements.h"
+
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -30,8 +33,15 @@ struct SourcePosition {
 std::string formatMessage(const SourcePosition &position, std::string_view severity,
                           std::string_view message);
 
-/// `<2, 3>`.
-std::string formatShape(std::span<const int64_t> shape);
+/// Words the notes for the calls that led to an error, the innermost first. The two ends of a long
+/// chain say the most, so `note` is not given the others.
+void noteCalls(size_t count, const std::function<std::string(size_t)> &describe,
+               const std::function<void(size_t, const std::string &)> &note);
+inline std::string describeRunningCall(size_t) { return "called from here"; }
+
+/// `<2, 3>`, or `f32<?, 3>`.
+std::string formatShape(std::span<const int64_t> shape, ElementType type = ElementType::F64);
+std::string formatSize(int64_t size);
 
 /// The shortest text that reads back as `number`.
 std::string formatNumber(double number);

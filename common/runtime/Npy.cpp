@@ -1,8 +1,9 @@
-// Converts the elements of a .npy file, in any real type and order, to row-major doubles.
+// Converts the elements of a .npy file, in any real type and order, to those of a buffer.
 #include "common/runtime/Npy.h"
 
 #include "common/runtime/Error.h"
 #include "common/runtime/Files.h"
+#include "common/runtime/Limits.h"
 #include "common/runtime/Print.h"
 
 #include <algorithm>
@@ -14,13 +15,8 @@
 #include <fstream>
 #include <functional>
 #include <limits>
-#include <numeric>
 
 namespace toy::runtime {
-
-static int64_t countElements(std::span<const int64_t> shape) {
-  return std::accumulate(shape.begin(), shape.end(), int64_t(1), std::multiplies<>());
-}
 
 /// IEEE half precision: a sign, 5 bits of exponent and 10 of fraction.
 static double decodeHalf(uint64_t bits) {
@@ -72,22 +68,24 @@ static int64_t getRowMajorPosition(int64_t position, const NpyHeader &header) {
   return rowMajor;
 }
 
-static void readElements(std::istream &file, const NpyHeader &header, double *elements) {
+static void readElements(std::istream &file, const NpyHeader &header, Buffer buffer) {
   constexpr int64_t BatchSize = 8192;
   std::vector<char> bytes(BatchSize * header.itemSize);
-  int64_t total = countElements(header.shape);
+  int64_t total = buffer.count();
   for (int64_t first = 0; first < total; first += BatchSize) {
     int64_t count = std::min(BatchSize, total - first);
     if (!file.read(bytes.data(), std::streamsize(count * header.itemSize)))
       fail("it is cut short: its data does not fill its shape " + formatShape(header.shape));
     for (int64_t i = 0; i < count; ++i)
-      elements[getRowMajorPosition(first + i, header)] =
-          decodeElement(&bytes[i * header.itemSize], header);
+      getInfo(buffer.type)
+          .store(decodeElement(&bytes[i * header.itemSize], header), buffer.elements,
+                 getRowMajorPosition(first + i, header));
   }
 }
 
 /// Opens `path` for `read`, and puts the file's name on any fault.
-template <typename Reader> static auto readFile(const std::string &path, Reader read) {
+template <typename Reader>
+static auto readFile(const std::string &path, Reader read, const std::string &verb = "load") {
   try {
     std::ifstream file(path, std::ios::binary);
     if (!file)
@@ -96,28 +94,58 @@ template <typename Reader> static auto readFile(const std::string &path, Reader 
       fail("it is a directory");
     return read(file);
   } catch (const ProgramError &error) {
-    fail("cannot load '" + path + "': " + error.what());
+    fail("cannot " + verb + " '" + path + "': " + error.what());
   }
 }
 
 std::vector<int64_t> readNpyShape(const std::string &path) {
-  return readFile(path, [](std::istream &file) { return readNpyHeader(file).shape; });
-}
-
-void loadNpy(const std::string &path, double *elements, std::span<const int64_t> shape) {
-  readFile(path, [&](std::istream &file) {
-    NpyHeader header = readNpyHeader(file);
-    if (!std::ranges::equal(header.shape, shape))
-      fail("its shape is " + formatShape(header.shape) + ", not " + formatShape(shape));
-    readElements(file, header, elements);
+  return readFile(path, [](std::istream &file) {
+    std::vector<int64_t> shape = readNpyHeader(file).shape;
+    if (Buffer{.shape = shape}.count() > MaxElements ||
+        std::ranges::any_of(shape, [](int64_t size) { return size > MaxElements; }))
+      fail("its shape has more elements than the limit of 2^53");
+    return shape;
   });
 }
 
-void saveNpy(const std::string &path, const double *elements, std::span<const int64_t> shape) {
-  std::string_view data(reinterpret_cast<const char *>(elements),
-                        countElements(shape) * sizeof(double));
+void checkNpyShape(const std::string &path, std::span<const int64_t> found,
+                   std::span<const int64_t> wanted) {
+  if (!std::ranges::equal(found, wanted, [](int64_t a, int64_t b) { return a == b || b == -1; }))
+    fail("cannot load '" + path + "': its shape is " + formatShape(found) + ", not " +
+         formatShape(wanted));
+}
+
+void loadNpy(const std::string &path, Buffer buffer) {
+  auto readIfItFits = [&](std::istream &file) {
+    NpyHeader header = readNpyHeader(file);
+    if (std::ranges::equal(header.shape, buffer.shape))
+      readElements(file, header, buffer);
+    return header.shape;
+  };
+  checkNpyShape(path, readFile(path, readIfItFits), buffer.shape);
+}
+
+void saveNpy(const std::string &path, Buffer buffer) {
   flushPrints(); // They may be on their way to the same place.
-  writeWholeFile(path, {formatNpyHeader(shape), data});
+  writeWholeFile(path, {formatNpyHeader(buffer.shape, buffer.type),
+                        {static_cast<const char *>(buffer.elements), buffer.countBytes()}});
+}
+
+/// A pipe or a device may never end, and each byte is to become a double.
+std::string readBytes(const std::string &path) {
+  auto readAll = [](std::istream &file) {
+    std::string bytes;
+    std::vector<char> chunk(size_t(1) << 16);
+    for (size_t limit = getMemoryLimit() / (2 + sizeof(double)); file;) {
+      bytes.append(chunk.data(), file.read(chunk.data(), std::ssize(chunk)).gcount());
+      if (bytes.size() > limit)
+        fail("it is too large for the memory");
+    }
+    if (file.bad())
+      fail(std::strerror(errno));
+    return bytes;
+  };
+  return readFile(path, readAll, "read");
 }
 
 } // namespace toy::runtime

@@ -168,15 +168,14 @@ NpyHeader readNpyHeader(std::istream &file) {
   });
   if (keys.size() != 3)
     failDamaged();
-  if (std::ranges::find(header.shape, 0) != header.shape.end())
-    fail("its array is empty, with shape " + formatShape(header.shape));
+
   return header;
 }
 
-std::string formatNpyHeader(std::span<const int64_t> shape) {
+std::string formatNpyHeader(std::span<const int64_t> shape, ElementType type) {
   std::string dictionary = "{'descr': '";
   dictionary += std::endian::native == std::endian::little ? '<' : '>';
-  dictionary += "f8', 'fortran_order': False, 'shape': (";
+  dictionary += "f" + std::to_string(getInfo(type).bytes) + "', 'fortran_order': False, 'shape': (";
   for (int64_t size : shape)
     dictionary += std::to_string(size) + ",";
   dictionary += "), }";

@@ -3,6 +3,7 @@
 
 #include "common/runtime/Format.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -75,7 +76,8 @@ static const double *printAxes(const double *next, std::span<const int64_t> shap
 void printText(std::string_view text) { pending += text; }
 
 void printTensor(const double *elements, std::span<const int64_t> shape) {
-  printAxes(elements, shape);
+  if (std::ranges::find(shape, 0) == shape.end())
+    printAxes(elements, shape);
 }
 
 void printConverted(std::string_view conversion, std::span<const double> elements) {

@@ -1,6 +1,8 @@
 // Keeps each distinct line once, however many stages show it.
 #include "common/tools/Page.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 namespace toy::explore {
 
 LineId Page::addLine(StringRef text, Location loc, StringRef function) {
@@ -23,13 +25,26 @@ void Page::addPass(PassRun pass) {
   passes.push_back(std::move(pass));
 }
 
-Location Page::getLocation(size_t line, size_t column) {
-  if (lineStarts.empty())
-    for (StringRef rest = source; !rest.empty(); rest = rest.split('\n').second)
-      lineStarts.push_back(rest.data() - source.data());
-  if (line == 0 || column == 0 || line > lineStarts.size())
+static StringRef findText(const SourceManager &sources, StringRef path) {
+  SourceManager::File best;
+  for (SourceManager::File file : sources.getFiles()) {
+    std::string escaped;
+    llvm::raw_string_ostream(escaped).write_escaped(file.name);
+    if ((path.ends_with(file.name) || path.ends_with(escaped)) &&
+        file.name.size() > best.name.size())
+      best = file;
+  }
+  return best.text;
+}
+
+Location Page::getLocation(StringRef path, size_t line, size_t column) {
+  auto [entry, isNew] = linesByPath.try_emplace(path);
+  std::vector<StringRef> &textLines = entry->second;
+  if (isNew)
+    llvm::append_range(textLines, llvm::split(findText(sources, path), '\n'));
+  if (line == 0 || column == 0 || line > textLines.size())
     return {};
-  return Location::getFromPointer(source.substr(lineStarts[line - 1] + column - 1).begin());
+  return Location::getFromPointer(textLines[line - 1].substr(column - 1).begin());
 }
 
 void ListingStream::write_impl(const char *data, size_t size) {

@@ -5,6 +5,7 @@
 #include "common/Diagnostics.h"
 #include "common/tools/Diff.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Allocator.h"
 #include "llvm/Support/StringSaver.h"
 
@@ -65,14 +66,15 @@ struct Page {
     Location kept;
   };
 
-  explicit Page(StringRef source) : source(source) {}
+  explicit Page(const SourceManager &sources) : sources(sources) {}
 
   LineId addLine(StringRef text, Location loc, StringRef function = "");
   void addPass(PassRun pass);
-  /// The reverse of SourceManager::getPosition. Nowhere, if there is no such place.
-  Location getLocation(size_t line, size_t column);
+  /// The reverse of SourceManager::getPosition. Nowhere, if there is no such place. `path` may have
+  /// more folders before the file's name, and an assembler's escapes in it.
+  Location getLocation(StringRef path, size_t line, size_t column);
 
-  StringRef source;
+  const SourceManager &sources;
   std::vector<Line> lines;
   std::vector<Stage> stages;
   std::vector<PassRun> passes;
@@ -88,7 +90,7 @@ private:
   llvm::BumpPtrAllocator arena;
   llvm::UniqueStringSaver strings{arena};
   DenseMap<std::tuple<const char *, const char *, const char *>, LineId> lineIds;
-  std::vector<size_t> lineStarts;
+  llvm::StringMap<std::vector<StringRef>> linesByPath;
 };
 
 /// A stream that turns what is printed into lines of the page.

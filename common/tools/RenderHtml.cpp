@@ -22,15 +22,24 @@ extern "C" [[gnu::visibility("hidden")]] const char ExplorerHtml[], ExplorerStyl
 namespace toy::explore {
 namespace {
 
-/// Writes every location as an offset into the source as JavaScript sees it, or -1 for nowhere.
+/// Writes the source files as one text, and every location as an offset into that as JavaScript
+/// sees it, or -1 for nowhere.
 class JsonWriter {
 public:
-  JsonWriter(const Page &page, raw_ostream &os) : page(page), json(os) { decodeSource(); }
+  JsonWriter(const Page &page, raw_ostream &os) : page(page), json(os) {
+    for (SourceManager::File file : page.sources.getFiles())
+      addSource(file);
+  }
 
   void write(unsigned chapter, const Diagnostics &diagnostics);
 
 private:
-  void decodeSource();
+  struct Source {
+    SourceManager::File file;
+    std::vector<uint32_t> offsets; // For each byte, and for the end.
+  };
+
+  void addSource(SourceManager::File file);
   void writeLines();
 
   void put(int64_t number) { json.value(number); }
@@ -38,6 +47,9 @@ private:
     json.value(llvm::json::isUTF8(text) ? text.str() : llvm::json::fixUTF8(text));
   }
   void put(Location loc);
+  void put(const Source &source) {
+    putObject("name", source.file.name, "begin", source.offsets.front());
+  }
   void put(const Edit &edit) {
     putObject("start", edit.start, "removed", edit.removed, "added", edit.added);
   }
@@ -89,13 +101,20 @@ private:
   const Page &page;
   llvm::json::OStream json;
   std::string text;
-  std::vector<uint32_t> offsets; // For each byte of the source, and for its end.
+  uint32_t units = 0; // In the text.
+  std::vector<Source> sources;
 };
 
 /// A location counts bytes, and JavaScript counts UTF-16 units. A stray byte becomes U+FFFD.
-void JsonWriter::decodeSource() {
-  uint32_t units = 0;
-  for (StringRef rest = page.source; !rest.empty();) {
+void JsonWriter::addSource(SourceManager::File file) {
+  // An imported file has a line above it, for its name.
+  if (!sources.empty()) {
+    StringRef gap = text.ends_with('\n') ? "\n" : "\n\n";
+    text += gap;
+    units += gap.size();
+  }
+  std::vector<uint32_t> &offsets = sources.emplace_back(Source{file}).offsets;
+  for (StringRef rest = file.text; !rest.empty();) {
     size_t size = llvm::getUTF8SequenceSize(rest.bytes_begin(), rest.bytes_end());
     text += size == 0 ? "\uFFFD" : rest.take_front(size);
     size = std::max<size_t>(size, 1);
@@ -108,8 +127,10 @@ void JsonWriter::decodeSource() {
 
 void JsonWriter::put(Location loc) {
   const char *pointer = loc.getPointer();
-  bool isInSource = pointer >= page.source.begin() && pointer <= page.source.end();
-  put(isInSource ? int64_t(offsets[pointer - page.source.begin()]) : -1);
+  for (const auto &[file, offsets] : sources)
+    if (pointer >= file.text.begin() && pointer <= file.text.end())
+      return put(offsets[pointer - file.text.begin()]);
+  put(-1);
 }
 
 /// These are most of the file, so they go column by column, and each string is written once.
@@ -142,7 +163,7 @@ void JsonWriter::write(unsigned chapter, const Diagnostics &diagnostics) {
   errors.resize(std::min(errors.size(), Diagnostics::MaxShown));
   json.object([&] {
     putMembers("file", StringRef(diagnostics.getSources().getPosition({}).file), "chapter", chapter,
-               "source", text);
+               "source", text, "files", sources);
     putMembers("errors", errors, "notes", page.notes, "spans", page.spans);
     putMembers("clones", page.clones, "merges", page.merges, "twins", page.twins);
     putMembers("stages", page.stages, "passes", page.passes, "unfinishedPass", page.unfinishedPass);

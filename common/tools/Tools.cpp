@@ -37,8 +37,11 @@ std::optional<int> Tools::start() {
 
 /// A program with an error gets its page too.
 LogicalResult Tools::writePage() {
-  explore::Page page(driver.source);
+  explore::Page page(driver.sources);
   LogicalResult result = catchErrors(driver.diagnostics, [&] { return addStages(page); });
+  for (SourceManager::File file : driver.sources.getFiles())
+    if (file.text.data() != driver.source.data())
+      addSpans(page, file.text);
   std::string html = driver.times.measure(
       "page", [&] { return explore::renderHtml(page, driver.chapter, driver.diagnostics); });
   if (pagePath == "-")

@@ -21,6 +21,9 @@ protected:
   /// Adds this chapter's stages to the page, until one fails.
   virtual LogicalResult addStages(explore::Page &page) = 0;
 
+  /// For the text of an imported file.
+  virtual void addSpans(explore::Page &page, StringRef text) = 0;
+
   int refuse(const Twine &message) const { return driver.commandLine.refuse(message); }
 
   std::string pagePath;

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from chart import draw_chart
+from floats import time_element_types
 from growth import measure_memory, time_growth, time_start_up
 from passes import time_without_each_pass
 from peers import compare_with_peers
@@ -27,6 +28,7 @@ def run_other_benchmark(*command: str | Path) -> None:
 # Each takes the compiler, and the number of runs.
 OTHER_PARTS: dict[str, Callable[[str, int], None]] = {
     "sizes": time_awkward_sizes,
+    "floats": time_element_types,
     "passes": time_without_each_pass,
     "start-up": time_start_up,
     "growth": time_growth,

@@ -7,6 +7,7 @@ the same BLAS as NumPy, and those that reduce along an axis in a way that it doe
 import importlib
 import sys
 import time
+import warnings
 from collections.abc import Callable
 
 import numpy as np
@@ -16,6 +17,10 @@ from workloads import Array, random
 numba = importlib.import_module("numba")
 workloads.sum_box = numba.njit(workloads.sum_box)
 find_corners = numba.njit(workloads.find_corners)
+factor_lu = numba.njit(workloads.factor_lu)
+factor_cholesky = numba.njit(workloads.factor_cholesky)
+substitute = numba.njit(workloads.substitute)
+warnings.simplefilter("ignore", numba.NumbaPerformanceWarning)  # That a column is not contiguous.
 
 
 def chain(steps: int, a: Array, b: Array, c: Array) -> Array:
@@ -72,6 +77,27 @@ def brackets(steps: int, sizes: Array) -> Array:
     return total
 
 
+def lu(steps: int, a: Array) -> Array:
+    total = 0.0
+    for i in range(steps):
+        total += factor_lu(a + i)[-1, -1]
+    return total
+
+
+def cholesky(steps: int, a: Array) -> Array:
+    total = 0.0
+    for i in range(steps):
+        total += factor_cholesky(a + i)[-1, -1]
+    return total
+
+
+def solve(steps: int, a: Array) -> Array:
+    x = np.ones(len(a))
+    for _ in range(steps):
+        x = substitute(a, x + 1)
+    return x.sum()
+
+
 # For each workload, its arguments after the number of steps.
 INPUTS: dict[str, Callable[[int], list[Array]]] = {
     "chain": lambda _: [random(np, seed, 4096, 4096) for seed in (1, 2, 3)],
@@ -79,6 +105,9 @@ INPUTS: dict[str, Callable[[int], list[Array]]] = {
     "transpose": lambda _: [random(np, seed, 2048, 2048) for seed in (1, 2)],
     "edges": lambda _: [random(np, 1, 1536, 1536)],
     "sieve": lambda _: [500_000],
+    "lu": lambda _: [workloads.make_dominant(np, 500)],
+    "cholesky": lambda _: [workloads.make_dominant(np, 600)],
+    "solve": lambda _: [workloads.make_dominant(np, 1000)],
     "brackets": lambda steps: [np.floor([random(np, i, 401) * 90 for i in range(steps)]) + 10],
 }
 

@@ -27,6 +27,10 @@ TARGETS = {
     "thin": 1.2,
     "planes": 1.5,
     "brackets": 1,
+    "lu": 1,
+    "cholesky": 1,
+    "solve": 1,
+    "decode": 1,
 }
 # For a workload that memory bounds, the elements that a step must read and write.
 TRAFFIC = {

@@ -163,8 +163,97 @@ def brackets(xp: ModuleType, steps: int, timed: Timed) -> float:
     return total
 
 
+def make_dominant(xp: ModuleType, n: int) -> Array:
+    return random(xp, 1, n, n) + n * xp.eye(n)
+
+
+def factor_lu(a: Array) -> Array:
+    n = len(a)
+    for i in range(n):
+        for j in range(i):
+            a[i, j] = (a[i, j] - a[i, :j] @ a[:j, j]) / a[j, j]
+        for j in range(i, n):
+            a[i, j] -= a[i, :i] @ a[:i, j]
+    return a
+
+
+def lu(xp: ModuleType, steps: int, timed: Timed) -> float:
+    a = make_dominant(xp, 500)
+    with timed:
+        return float(sum(factor_lu(a + i)[-1, -1] for i in range(steps)))
+
+
+def factor_cholesky(a: Array) -> Array:
+    for i in range(len(a)):
+        for j in range(i):
+            a[i, j] = (a[i, j] - a[i, :j] @ a[j, :j]) / a[j, j]
+        a[i, i] = math.sqrt(a[i, i] - a[i, :i] @ a[i, :i])
+    return a
+
+
+def cholesky(xp: ModuleType, steps: int, timed: Timed) -> float:
+    a = make_dominant(xp, 600)
+    with timed:
+        return float(sum(factor_cholesky(a + i)[-1, -1] for i in range(steps)))
+
+
+def substitute(a: Array, x: Array) -> Array:
+    for i in range(len(x)):
+        x[i] = (x[i] - a[i, :i] @ x[:i]) / a[i, i]
+    return x
+
+
+def solve(xp: ModuleType, steps: int, timed: Timed) -> float:
+    a, x = make_dominant(xp, 1000), xp.ones(1000)
+    with timed:
+        for _ in range(steps):
+            x = substitute(a, x + 1)
+    return float(x.sum())
+
+
+def decode(xp: ModuleType, steps: int, timed: Timed) -> float:
+    width, layers, heads, hidden, vocabulary = 288, 6, 6, 768, 4096
+    half = width // heads // 2
+
+    def weights(seed: int, *shape: int) -> Array:
+        return ((random(xp, seed, *shape) - 0.5) * math.sqrt(12 / shape[-1])).astype("float32")
+
+    def norm(x: Array, gain: Array) -> Array:
+        return x / math.sqrt(x @ x / width + 1e-5) * gain
+
+    def rotate(x: Array, c: Array, s: Array) -> Array:
+        left, right = x[:, :half], x[:, half:]
+        return xp.concatenate([left * c - right * s, left * s + right * c], axis=1)
+
+    embed = ((random(xp, 1, vocabulary, width) - 0.5) * 4).astype("float32")
+    gains = (random(xp, 2, layers, 2, width) + 0.5).astype("float32")
+    to_qkv, out = weights(3, layers, 3 * width, width), weights(4, layers, width, width)
+    up, down = weights(5, layers, 2 * hidden, width), weights(6, layers, width, hidden)
+    gain, head = (random(xp, 7, width) + 0.5).astype("float32"), weights(8, vocabulary, width)
+    keys, values = xp.zeros((2, layers, heads, steps, 2 * half), "float32")
+    logits, total = xp.zeros(vocabulary), 0.0
+    with timed:
+        for pos in range(steps):
+            angle = pos * 10000 ** (-xp.arange(half) / half)
+            c, s = xp.cos(angle).astype("float32"), xp.sin(angle).astype("float32")
+            x = embed[logits.argmax()]
+            for k in range(layers):
+                qkv = (to_qkv[k] @ norm(x, gains[k, 0])).reshape(3, heads, -1)
+                keys[k, :, pos], values[k, :, pos] = rotate(qkv[1], c, s), qkv[2]
+                query = rotate(qkv[0], c, s) / math.sqrt(2 * half)
+                scores = (keys[k, :, : pos + 1] @ query[:, :, None])[:, :, 0]
+                e = xp.exp(scores - scores.max(axis=1, keepdims=True))
+                share = e / e.sum(axis=1, keepdims=True)
+                x = x + out[k] @ (share[:, None] @ values[k, :, : pos + 1]).reshape(-1)
+                gate, rest = (up[k] @ norm(x, gains[k, 1])).reshape(2, -1)
+                x = x + down[k] @ (gate / (1 + xp.exp(-gate)) * rest)
+            logits = head @ norm(x, gain)
+            total += float(logits.max())
+    return total
+
+
 WORKLOADS: dict[str, Workload] = {
     workload.__name__: workload
     for workload in [chain, softmax, heat, transpose, matmul, mlp, sieve]
-    + [edges, thin, planes, brackets]
+    + [edges, thin, planes, brackets, lu, cholesky, solve, decode]
 }

@@ -100,7 +100,10 @@ void Dice::drawGroup(Nest root, Gatherer &gatherer, DenseSet<Operation *> &taken
     gatherer.giveNewBuffer(root);
   auto drawOuter = [&] {
     LoopList list(root.getSizes());
-    cutSome(list, 40, Loop::Parallel);
+    if (root.isStatic())
+      cutSome(list, 40, Loop::Parallel);
+    else if (chance(60))
+      list.cut(shuffleAxes(root.getRank()).front(), draw(1, 5), Loop::Parallel);
     cutSome(list, 40);
     return list.loops;
   };
@@ -120,6 +123,7 @@ void Dice::drawGroup(Nest root, Gatherer &gatherer, DenseSet<Operation *> &taken
     }
   Schedule schedule = getSchedule(root);
   schedule.outer = drawOuter();
+  schedule.grain = root.isStatic() ? 0 : draw(1, 8);
   setSchedule(root, schedule, builder);
 }
 
@@ -165,7 +169,7 @@ void Dice::scheduleForGpu() {
     bool isInLaunch = false;
     for (Operation *op = nest->getParentOp(); op; op = op->getParentOp())
       isInLaunch |= bool(op->getAttrs().get(LaunchAttr));
-    if (nest.isReduction() || isInLaunch)
+    if (nest.isReduction() || isInLaunch || !nest.isStatic())
       continue;
     setLegal(nest, [&] {
       LoopList list(nest.getSizes());

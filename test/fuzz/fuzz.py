@@ -11,6 +11,7 @@ from pathlib import Path
 
 from generate import generate
 from pipelines import generate_pipeline
+from sizes import generate_sizes
 
 # The first of each list is the judge: it changes the program least. From chapter 5 on, a run
 # fails if it ends with a buffer that the program has not freed.
@@ -42,6 +43,7 @@ DICE_ENGINES = [
 # The simulator reverses the order of the threads at each block, so one block more reverses all.
 ONE_BLOCK = "def main() { if max(random(1, 2)) > 1 { print(0); }"
 HANG_SECONDS = 300
+GENERATORS = {"generate": generate, "pipelines": generate_pipeline, "sizes": generate_sizes}
 
 
 def run(binaries: Path, engine: str, source: str) -> list[str]:
@@ -68,13 +70,15 @@ def run(binaries: Path, engine: str, source: str) -> list[str]:
 
 
 def is_planned_error(lines: list[str]) -> bool:
-    """The one error that the generator plans is a bad index into this literal."""
-    is_reported = re.search(r"error: index .*\n.*\[1, 2\]\[", "\n".join(lines))
+    """The generators plan a bad index into this literal, and errors on lines that say so."""
+    is_reported = re.search(r"error: (index .*\n.*\[1, 2\]\[|.*\n.*# planned)", "\n".join(lines))
     return bool(is_reported) and lines[-1] == "status 1"
 
 
 def find_fault(binaries: Path, source: str, dice: int | None) -> str | None:
     judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
+    if "# planned" in source:
+        judge = "toyc-ch4"  # An earlier chapter cannot tell a `?`, and words its errors without.
     runs = [(engine, source) for engine in others]
     if dice is not None:
         runs = [(f"{engine} --seed={dice}", source) for engine in DICE_ENGINES]
@@ -96,16 +100,17 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many programs to try")
     parser.add_argument("--schedules", action="store_true", help="try random legal schedules")
+    parser.add_argument("--generator", choices=GENERATORS, help="take all programs from this one")
     options = parser.parse_args()
+    scripts = ["generate", "sizes"] + ["pipelines"] * 2 * options.schedules
 
     faults = 0
     for seed in range(options.first, options.first + options.count):
-        is_pipeline = options.schedules and seed % 4 != 0
-        source = generate_pipeline(seed) if is_pipeline else generate(seed)
+        script = options.generator or scripts[seed % len(scripts)]
+        source = GENERATORS[script](seed)
         if fault := find_fault(options.binaries, source, seed if options.schedules else None):
             faults += 1
-            script = "pipelines.py" if is_pipeline else "generate.py"
-            print(f"seed {seed} (`{script} {seed}` prints it):\n{fault}", flush=True)
+            print(f"seed {seed} (`{script}.py {seed}` prints it):\n{fault}", flush=True)
     print(f"{options.count} programs, {faults} with a fault")
     return 1 if faults else 0
 

@@ -10,7 +10,10 @@ static Tensor makeVector(const std::vector<double> &elements) {
 }
 
 static std::vector<double> getAll(const Tensor &tensor) {
-  return ArrayRef(tensor.getElements(), countElements(tensor.shape)).vec();
+  std::vector<double> elements;
+  for (int64_t i : llvm::seq(countElements(tensor.shape)))
+    elements.push_back(tensor.getElement(i));
+  return elements;
 }
 
 TEST_CASE_METHOD(Compiler, "An entry can be called again and again, and only borrows its arguments",
@@ -21,7 +24,9 @@ TEST_CASE_METHOD(Compiler, "An entry can be called again and again, and only bor
   if (!compiled)
     fail(takeError());
   const Entry &entry = *compiled;
-  CHECK(entry.signature.results == std::vector<Shape>{{3}, {}});
+  REQUIRE(entry.signature.results.size() == 2);
+  CHECK(entry.signature.results[0].shape == Shape{3});
+  CHECK(entry.signature.results[1].shape.empty());
   auto call = [&](const Tensor &a, double i) {
     return entry.call({a, {.scalar = i}}, diagnostics).value_or(std::vector<Tensor>());
   };
@@ -40,6 +45,19 @@ TEST_CASE_METHOD(Compiler, "An entry can be called again and again, and only bor
   CHECK(takeError() == "the function takes 2 tensors, but this call passes 1");
   CHECK(call(makeVector({1, 2}), 0).empty());
   CHECK(takeError() == "this passes shape <2> for a parameter of shape <3>");
+}
+
+TEST_CASE_METHOD(Compiler, "One entry takes any size where its type has a '?'", "[entry]") {
+  generate("def rest(a) { return f32(a[1:]); }");
+  std::optional<Entry> entry = compile(module, "rest", {TensorType::get(context, {Dynamic})});
+  if (!entry)
+    fail(takeError());
+  auto call = [&](const Tensor &a) {
+    return entry->call(a, diagnostics).value_or(std::vector<Tensor>()).at(0);
+  };
+  CHECK(getAll(call(makeVector({1, 2, 0.1}))) == std::vector<double>{2, 0.1F});
+  CHECK(call(makeVector({1})).shape == Shape{0});
+  CHECK(call(makeVector({1})).type == ElementType::F32);
 }
 
 } // namespace toy

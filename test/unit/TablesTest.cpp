@@ -72,12 +72,21 @@ TEST_CASE("The loop level runs on the interpreter and translates to LLVM alike",
   });
 }
 
+TEST_CASE("Every builtin explains itself", "[tables]") {
+  Chapter7 compiler;
+  for (const auto &[name, builtin] : compiler.language.builtins) {
+    CAPTURE(name.str());
+    CHECK(builtin->help.starts_with((name + "(").str()));
+    CHECK(builtin->help.contains("): "));
+  }
+}
+
 TEST_CASE("The tools can run every nest", "[tables]") {
   Chapter5 compiler;
   Tools5 tools(compiler);
   checkRows(compiler.handlers,
             {&nest::Compute, &nest::ComputeInto, &nest::Extract, &nest::ExtractFlat, &nest::Insert,
-             &nest::Empty, &nest::Constant, &nest::Load, &scf::ExecuteRegion});
+             &nest::Empty, &nest::Constant, &nest::Load, &nest::Dim, &scf::ExecuteRegion});
 }
 
 // The device's table is private to its translator, which stops at an operation that has no row.
@@ -90,7 +99,7 @@ TEST_CASE("Every GPU operation has a translation to LLVM", "[tables]") {
   KernelBuilder k(kernel);
   k.setInsertionPointToEnd(kernel.getBody());
   k.getBlock(2);
-  Value shared = k.allocateShared(gpu::BlockSize);
+  Value shared = k.allocateShared(gpu::BlockSize, ElementType::F64);
   Value x = k.load(shared, k.getThread());
   k.barrier();
   k.store(k.apply(math::FMA, {x, x, x}), shared, k.getThread());

@@ -54,7 +54,7 @@ function goToSource(offset) {
 
 function listErrors() {
   const describe = (severity, { at, message }) => {
-    const place = at === NONE ? "" : `line ${findSourceLine(at) + 1}: `;
+    const place = at === NONE ? "" : `${describeLine(at)}: `;
     return button(
       `message ${severity}`,
       () => goToSource(at),

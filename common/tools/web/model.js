@@ -31,6 +31,16 @@ function findSourceLine(offset) {
   return low;
 }
 
+// The source is the program's file, and then those that it imports, each under a line for its name.
+const sourceFiles = data.files.map(({ name, begin }) => ({ name, row: findSourceLine(begin) }));
+const findSourceFile = (row) => sourceFiles.findLast((file) => file.row <= row);
+
+function describeLine(offset) {
+  const row = findSourceLine(offset);
+  const file = findSourceFile(row);
+  return `line ${row - file.row + 1}${file.row > 0 ? ` of ${file.name}` : ""}`;
+}
+
 // A span is a node of the syntax tree. Without a tree (IR, or a syntax error), it is a line.
 // Outer spans come first, so the spans inside one follow it directly.
 const spans = (

@@ -61,7 +61,7 @@ function showStatus(light) {
   const text = data.source.slice(begin, Math.min(end, begin + 60)).replace(/\s+/g, " ");
   const parts = [
     element("code", {}, end > begin + 60 ? `${text}…` : text),
-    label("", `line ${findSourceLine(begin) + 1}`),
+    label("", describeLine(begin)),
   ];
   const others = new Set(light.roots.filter((other) => other !== root));
   if (others.size > 0)
@@ -167,7 +167,7 @@ function showStepper(pass, rewrite) {
   const rewrites = pass.rewrites ?? [];
   byId("stepper").hidden = rewrites.length === 0;
   Object.assign(byId("step"), { max: rewrites.length, value: state.step });
-  const place = rewrite && rewrite.at !== NONE ? ` at line ${findSourceLine(rewrite.at) + 1}` : "";
+  const place = rewrite && rewrite.at !== NONE ? ` at ${describeLine(rewrite.at)}` : "";
   byId("step-text").replaceChildren(
     ...(rewrite
       ? [

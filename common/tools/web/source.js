@@ -26,10 +26,12 @@ class SourceView extends View {
     const MAX_LENGTH = 5000;
     const { begin, end } = sourceLines[i];
     const text = data.source.slice(begin, Math.min(end, begin + MAX_LENGTH));
+    const below = sourceFiles.find((file) => file.row === i + 1);
+    if (below) return element("div", { className: "row" }, element("b", {}, below.name));
     const row = element(
       "div",
       { className: "row" },
-      element("span", { className: "gutter" }, i + 1),
+      element("span", { className: "gutter" }, i - findSourceFile(i).row + 1),
     );
     const [indentation] = text.match(/^[ \t]*/);
     const code = element("span", { className: "code" }, indentation);

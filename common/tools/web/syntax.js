@@ -10,7 +10,7 @@ const SYNTAXES = Object.fromEntries(
     toy: [
       "(?<comment>#.*)",
       STRING,
-      String.raw`(?<keyword>\b(?:def|var|return|struct|if|else|for|in|while|break|continue)\b|\b(?:host|device|kernel)\b(?=\s+de))`,
+      String.raw`(?<keyword>\b(?:def|var|return|struct|if|else|for|in|while|break|continue)\b|\b(?:host|device|kernel)\b(?=\s+de)|\bimport\b(?=\s*"))`,
       String.raw`(?<symbol>\b[A-Za-z_]\w*(?=\())`,
       NUMBER,
     ],

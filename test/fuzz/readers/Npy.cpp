@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (count > 100'000)
       return 0;
     std::vector<double> elements(static_cast<size_t>(count));
-    runtime::loadNpy(path, elements.data(), shape);
+    runtime::loadNpy(path, {elements.data(), shape});
     if (count > double(size))
       reportFinding("more elements were read than the file has bytes");
   } catch (const ProgramError &error) {

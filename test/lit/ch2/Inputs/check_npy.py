@@ -55,10 +55,10 @@ def check_headers() -> None:
 
 def check_large_integers() -> None:
     np.save("large.npy", np.array([2**53, -(2**63), 2**62 + 2**10]))
-    assert not run('load("large.npy");')
+    assert not run('var x = load("large.npy");')
     for inexact in [2**53 + 1, -(2**53) - 1, 2**63 - 1, 2**64 - 1]:
         np.save("large.npy", np.array([inexact]))
-        assert f"{inexact}, which an f64 cannot hold exactly" in run('load("large.npy");')
+        assert f"{inexact}, which an f64 cannot hold exactly" in run('var x = load("large.npy");')
 
 
 def check_refusals() -> None:
@@ -77,13 +77,12 @@ def check_refusals() -> None:
         "it holds complex numbers": good.replace(b"<f8", b"<c8"),
         "its element type is '<U8'": good.replace(b"<f8", b"<U8"),
         "it holds records": good.replace(b"'<f8'", b"[   ]"),
-        "its array is empty": good.replace(b"(2,)", b"(0,)"),
     }
     for message, content in files.items():
         Path("bad.npy").write_bytes(content)
-        assert message in run('load("bad.npy");'), message
-    assert "it is a directory" in run('load(".", 2);')
-    assert "reads the shape at compile time" in run('load("missing.npy");')
+        assert message in run('print(load("bad.npy"));'), message
+    assert "it is a directory" in run('print(load(".", 2));')
+    assert "reads the shape at compile time" in run('print(load("missing.npy"));')
 
 
 with np.errstate(invalid="ignore"):
