@@ -72,10 +72,10 @@ std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
     outputs.resize(outputs.size() + 1 + llvm::count(type.shape, Dynamic));
 
   auto report = [&](Location loc, StringRef message) {
-    std::ignore =
-        diagnostics.errorAtRunTime(loc, message,
-                                   llvm::map_to_vector(runtime::takeUnwoundCalls(),
-                                                       [&](int64_t site) { return sites[site]; }));
+    SmallVector<Location> calls;
+    for (int64_t site : runtime::takeUnwoundCalls())
+      calls.push_back(sites[site]);
+    std::ignore = diagnostics.errorAtRunTime(loc, message, calls);
     return std::nullopt;
   };
   runtime::takeUnwoundCalls(); // Any that an exception of another kind has left.

@@ -203,24 +203,29 @@ static RuntimeValue broadcastToBatch(const Evaluation &e, unsigned operand) {
   return broadcastTo(e.operands[operand], shape);
 }
 
+/// Adds the product of two matrices to `c`. A row of `a` has `depth` elements.
+static void addProduct(ArrayRef<double> a, ArrayRef<double> b, llvm::MutableArrayRef<double> c,
+                       size_t depth) {
+  size_t rows = a.size() / depth;
+  size_t columns = b.size() / depth;
+  for (size_t i = 0; i < rows; ++i)
+    for (size_t k = 0; k < depth; ++k)
+      for (size_t j = 0; j < columns; ++j)
+        c[i * columns + j] += a[i * depth + k] * b[k * columns + j];
+}
+
 /// A vector on the left is one row, and on the right one column.
 static RuntimeValue evaluateMatMul(const Evaluation &e) {
   RuntimeValue left = broadcastToBatch(e, BinaryOp::Lhs);
   RuntimeValue right = broadcastToBatch(e, BinaryOp::Rhs);
-  ArrayRef<double> a = getElements(left);
-  ArrayRef<double> b = getElements(right);
-  if (a.empty() || b.empty())
-    return makeTensor(e.shape);
-  size_t depth = e.query.getShape(BinaryOp::Lhs).back();
-  size_t rows = a.size() / depth / countElements(getBatch(e.query));
-  size_t columns = b.size() / depth / countElements(getBatch(e.query));
-
   RuntimeValue result = makeTensor(e.shape);
-  llvm::MutableArrayRef<double> c = getMutableElements(result);
-  for (size_t i = 0; i < a.size() / depth; ++i)
-    for (size_t k = 0; k < depth; ++k)
-      for (size_t j = 0, row = i / rows * depth + k; j < columns; ++j)
-        c[i * columns + j] += a[i * depth + k] * b[row * columns + j];
+  size_t depth = e.query.getShape(BinaryOp::Lhs).back();
+  size_t count = depth == 0 || getElements(result).empty() ? 0 : countElements(getBatch(e.query));
+  for (size_t i = 0; i < count; ++i) {
+    auto matrix = [&](auto all) { return all.slice(all.size() / count * i, all.size() / count); };
+    addProduct(matrix(getElements(left)), matrix(getElements(right)),
+               matrix(getMutableElements(result)), depth);
+  }
   return result;
 }
 

@@ -45,6 +45,9 @@ private:
   void emitJump(const ast::JumpStmt &jump);
   void emitIf(const ast::IfStmt &branch);
   void emitFor(const ast::ForStmt &loop);
+  Values emitRange(const ast::ForStmt &loop);
+  Values countTurns(Location loc, ArrayRef<Value> range);
+  Value takeSteps(Location loc, ArrayRef<Value> range, Block &body);
   void emitWhile(const ast::WhileStmt &loop);
   void emitLoopBody(Block &block, const ast::Stmt &loop, const ast::BlockStmt &body);
   void emitRegion(Block &block, const ast::BlockStmt *body, Variables yielded);

@@ -164,17 +164,32 @@ void IRGen::emitIf(const ast::IfStmt &branch) {
     emitBlock(*branch.elseBlock);
 }
 
-void IRGen::emitFor(const ast::ForStmt &loop) {
-  Values operands;
+/// The two bounds, and the step if there is one.
+Values IRGen::emitRange(const ast::ForStmt &loop) {
+  Values range;
   for (const ast::Expr *bound : {loop.lower.get(), loop.upper.get()})
-    operands.push_back(create(bound ? bound->loc : loop.loc, ops::CheckBound,
-                              bound ? emit(*bound) : createNumber(loop.loc, 0)));
-  Values steps =
-      loop.step ? concatenate(operands, create(loop.step->loc, ops::CheckStep, emit(*loop.step)))
-                : Values();
+    range.push_back(create(bound ? bound->loc : loop.loc, ops::CheckBound,
+                           bound ? emit(*bound) : createNumber(loop.loc, 0)));
   if (loop.step)
-    operands = {create(loop.loc, ops::CheckBound, createNumber(loop.loc, 0)),
-                create(loop.loc, ops::CheckBound, create(loop.loc, ops::CountSteps, steps))};
+    range.push_back(create(loop.step->loc, ops::CheckStep, emit(*loop.step)));
+  return range;
+}
+
+/// A toy.for has no step. For a range that has one, it counts the turns from 0.
+Values IRGen::countTurns(Location loc, ArrayRef<Value> range) {
+  return {create(loc, ops::CheckBound, createNumber(loc, 0)),
+          create(loc, ops::CheckBound, create(loc, ops::CountSteps, range))};
+}
+
+Value IRGen::takeSteps(Location loc, ArrayRef<Value> range, Block &body) {
+  Builder::InsertionGuard guard(builder);
+  builder.setInsertionPointToEnd(body);
+  return create(loc, ops::TakeSteps, concatenate(range, body.getArgument(0)));
+}
+
+void IRGen::emitFor(const ast::ForStmt &loop) {
+  Values range = emitRange(loop);
+  Values operands = loop.step ? countTurns(loop.loc, range) : range;
   Variables assigned = getAssigned(loop);
   operands.append(read(assigned));
   SmallVector<Type> types = getTypesOf(assigned);
@@ -183,13 +198,8 @@ void IRGen::emitFor(const ast::ForStmt &loop) {
   Operation &op = builder.create(ops::For, operands, types);
   types.insert(types.begin(), frontend.getTensorKind().type);
   Block &body = op.getRegion().emplaceBlock(types);
-  values[&loop.variable] = body.getArgument(0);
-  if (loop.step) {
-    Builder::InsertionGuard guard(builder);
-    builder.setInsertionPointToEnd(body);
-    values[&loop.variable] =
-        create(loop.variable.loc, ops::TakeSteps, concatenate(steps, body.getArgument(0)));
-  }
+  values[&loop.variable] =
+      loop.step ? takeSteps(loop.variable.loc, range, body) : body.getArgument(0);
   bind(assigned, body.getArguments(1));
   emitLoopBody(body, loop, *loop.body);
   bind(assigned, op.getResults());

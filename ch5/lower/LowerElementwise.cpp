@@ -39,6 +39,20 @@ static Value buildTruth(Lowering &l, ArrayRef<Value> x) {
   return l.createValue(arith::UIToFP, l.toCondition(x[0]), l.f64);
 }
 
+/// Checks what only the run can know. If the result has a `?`, gives its extents.
+static Values checkSizes(Lowering &l, Operation &op) {
+  Type type = op.getResult().getType();
+  Values extents;
+  if (op.is(ops::Not) || op.is(ops::Truth))
+    l.checkCondition(l.get(op.getOperand()));
+  else if (isDynamic(type))
+    extents = l.broadcastExtents(op, llvm::to_vector(llvm::seq(op.getNumOperands())));
+  if (llvm::none_of(op.getOperands(),
+                    [&](Value operand) { return getShape(operand) == getShapeOf(type); }))
+    l.checkCount(op, extents);
+  return extents;
+}
+
 static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &combine) {
   Type type = op.getResult().getType();
   auto convert = [&](unsigned i, Value element) {
@@ -50,15 +64,7 @@ static Values lowerElementwise(Lowering &l, Operation &op, const ScalarRule &com
   for (auto [i, operand] : llvm::enumerate(operands))
     operand = isFloat(operand.getType()) ? convert(i, operand) : operand;
 
-  Values extents;
-  if (op.is(ops::Not) || op.is(ops::Truth))
-    l.checkCondition(operands.front());
-  else if (isDynamic(type))
-    extents = l.broadcastExtents(op, llvm::to_vector(llvm::seq(op.getNumOperands())));
-  if (llvm::none_of(op.getOperands(),
-                    [&](Value operand) { return getShape(operand) == getShapeOf(type); }))
-    l.checkCount(op, extents);
-
+  Values extents = checkSizes(l, op);
   Value result = l.generate(type, extents, [&](ArrayRef<Value> indices) {
     Values elements;
     for (auto [i, operand] : llvm::enumerate(operands))

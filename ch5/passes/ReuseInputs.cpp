@@ -8,19 +8,6 @@
 
 namespace toy {
 
-static const char *findObstacle(Operation &nest, Value input, const Liveness &liveness) {
-  if (getDefiningOp(input, nest::Constant))
-    return "its input is a literal";
-  if (!llvm::is_contained(liveness.getDyingAt(nest), input))
-    return "its input is needed again";
-  // Unless the function takes it over anyway, a caller that still needs it would have to copy it.
-  bool isArgument = !input.getDefiningOp() && !input.getParentBlock()->getParentOp();
-  if (isArgument && input.allUses(std::not_fn(isConsumed)))
-    return "its input belongs to the caller";
-  return canOverwrite(nest, input) ? nullptr
-                                   : "it would overwrite elements that it has yet to read";
-}
-
 /// Two types may be equal while their `?` sizes are not.
 static bool hasSameSizes(Nest nest, Value input) {
   if (input.getType() != nest->getResult().getType())
@@ -36,6 +23,19 @@ static bool hasSameSizes(Nest nest, Value input) {
         return size != Dynamic || (dim && dim->getOperand() == input &&
                                    getIntegerConstant(dim->getOperand(1)) == int64_t(axis));
       });
+}
+
+static const char *findObstacle(Operation &nest, Value input, const Liveness &liveness) {
+  if (getDefiningOp(input, nest::Constant))
+    return "its input is a literal";
+  if (!llvm::is_contained(liveness.getDyingAt(nest), input))
+    return "its input is needed again";
+  // Unless the function takes it over anyway, a caller that still needs it would have to copy it.
+  bool isArgument = !input.getDefiningOp() && !input.getParentBlock()->getParentOp();
+  if (isArgument && input.allUses(std::not_fn(isConsumed)))
+    return "its input belongs to the caller";
+  return canOverwrite(nest, input) ? nullptr
+                                   : "it would overwrite elements that it has yet to read";
 }
 
 static Value chooseInput(Operation &nest, const Liveness &liveness, Rewriter &rewriter) {

@@ -50,9 +50,8 @@ struct Schedule {
 
   /// The parallel loops, and then any that cut a task into smaller boxes.
   Loops outer;
-  /// If the extents are not all known, there is one parallel loop at most. Each of its tasks takes
-  /// as
-  /// many steps as give it about so many points, and a nest with too few runs on the spot.
+  /// If the extents are not all known, there is one parallel loop at most. Each of its tasks gets
+  /// about so many points, and a nest with too few runs on the spot.
   int64_t grain = 0;
   /// So many of the nests just before this one are computed inside the outer loops too. Together
   /// they are a *group*, and each does only as much as the box in hand calls for.

@@ -19,6 +19,13 @@ static llvm::Value *getByteCount(Translator &t, Value buffer) {
   return bytes;
 }
 
+/// `index` times a stride that only the run knows: the product of the sizes after `axis`.
+static llvm::Value *scaleBySizes(Translator &t, llvm::Value *index, Value buffer, size_t axis) {
+  for (LLVMValues sizes = t.getSizes(buffer); llvm::Value *size : llvm::drop_begin(sizes, axis + 1))
+    index = t.builder.CreateNSWMul(index, size);
+  return index;
+}
+
 /// The element named by the indices after operand `buffer`.
 static llvm::Value *getAddress(Translator &t, Operation &op, unsigned buffer) {
   Value whole = op.getOperand(buffer);
@@ -26,14 +33,11 @@ static llvm::Value *getAddress(Translator &t, Operation &op, unsigned buffer) {
   llvm::Value *address = t.getPointer(whole);
   for (auto [axis, index, stride] : llvm::enumerate(t.get(op.getOperands(buffer + 1)),
                                                     getStrides(getShapeOf(whole.getType())))) {
-    llvm::Value *steps = index;
     if (stride == Dynamic)
-      for (LLVMValues sizes = t.getSizes(whole);
-           llvm::Value *size : llvm::drop_begin(sizes, axis + 1))
-        steps = t.builder.CreateNSWMul(steps, size);
-    address = t.builder.CreateInBoundsGEP(
-        stride == 1 || stride == Dynamic ? element : llvm::ArrayType::get(element, stride), address,
-        steps);
+      address = t.builder.CreateInBoundsGEP(element, address, scaleBySizes(t, index, whole, axis));
+    else
+      address = t.builder.CreateInBoundsGEP(
+          stride == 1 ? element : llvm::ArrayType::get(element, stride), address, index);
   }
   return address;
 }

@@ -21,7 +21,7 @@ struct OneHotOp {
 };
 } // namespace
 
-static bool needsStatic(Operation &, unsigned) { return false; }
+static bool isStaticOperand(Operation &, unsigned) { return false; }
 
 static Type inferOneHot(const TypeQuery &query) {
   Shape shape(query.getShape(OneHotOp::Labels));
@@ -30,7 +30,7 @@ static Type inferOneHot(const TypeQuery &query) {
 
 static RuntimeValue evaluateOneHot(const Evaluation &e) {
   ArrayRef<double> labels = getElements(e.operands[OneHotOp::Labels]);
-  int64_t n = countElements(e.shape) / int64_t(labels.size());
+  int64_t n = e.shape.back();
   return e.generate([&](int64_t i) { return labels[i / n] == double(i % n) ? 1 : 0; });
 }
 
@@ -38,7 +38,7 @@ constexpr OpDefinition OneHot{.name = "toy.one_hot",
                               .operands = 2,
                               .traits = Pure | OnTensors,
                               .builtin = "one_hot",
-                              .needsStatic = needsStatic,
+                              .needsStatic = isStaticOperand,
                               .inferType = inferOneHot,
                               .evaluate = evaluateOneHot};
 

@@ -23,10 +23,14 @@ constexpr OpDefinition RequireFinite{.name = "toy.require_finite",
 
 static Values lowerRequireFinite(Lowering &l, Operation &op) {
   Value x = l.get(op.getOperand(0));
-  // A scalar has no buffer, so it goes as a tensor of one element.
-  if (isFloat(x.getType()))
-    x = l.generate({1}, [&](ArrayRef<Value>) { return x; });
-  l.callRuntime("toy_require_finite", x);
+  // The function takes a buffer of doubles. A scalar goes as a tensor of one element.
+  Shape shape = isFloat(x.getType()) ? Shape{1} : Shape(getShapeOf(x.getType()));
+  Values extents = isFloat(x.getType()) ? Values{l.index(1)} : l.getExtents(x);
+  Value doubles =
+      l.generate(TensorType::get(l.getContext(), shape), extents, [&](ArrayRef<Value> at) {
+        return l.convert(l.readBroadcast(x, at), ElementType::F64);
+      });
+  l.callRuntime("toy_require_finite", doubles);
   return {};
 }
 

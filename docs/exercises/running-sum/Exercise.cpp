@@ -17,7 +17,7 @@ using namespace toy;
 static void buildRunningSum(KernelBuilder &k, Value input, Value output, int64_t rows) {
   Value row = k.getBlock(rows).front();
   Value thread = k.getThread();
-  Value sums = k.allocateShared(gpu::BlockSize);
+  Value sums = k.allocateShared(gpu::BlockSize, ElementType::F64);
   k.store(k.load(input, {row, thread}), sums, thread);
 
   for (int64_t distance = 1; distance < gpu::BlockSize; distance *= 2) {
@@ -37,7 +37,7 @@ static void buildRunningSum(KernelBuilder &k, Value input, Value output, int64_t
 static DeviceModule compileKernel(int64_t rows) {
   Context context;
   Module module(context);
-  Type matrix = MemRefType::get(context, {rows, gpu::BlockSize});
+  Type matrix = MemRefType::get(context, {rows, gpu::BlockSize}, ElementType::F64);
   Function kernel = Function::create(context, {}, "running_sum",
                                      FunctionType::get(context, {matrix, matrix}, {}));
   kernel.addEntryBlock();
@@ -50,15 +50,19 @@ static DeviceModule compileKernel(int64_t rows) {
   return extractKernels(module);
 }
 
+static GpuRuntime::Buffer getBytes(std::vector<double> &numbers) {
+  return {reinterpret_cast<char *>(numbers.data()), numbers.size() * sizeof(double)};
+}
+
 static void runKernel(std::vector<double> &input, std::vector<double> &output) {
   DeviceModule kernels = compileKernel(int64_t(input.size()) / gpu::BlockSize);
   GpuRuntime gpu(createSimulator());
   gpu.load(kernels);
-  gpu.noteAllocated(output);
-  gpu.passBuffer(input, /*isWritten=*/false);
-  gpu.passBuffer(output, /*isWritten=*/true);
+  gpu.noteAllocated(getBytes(output));
+  gpu.passBuffer(getBytes(input), /*isWritten=*/false);
+  gpu.passBuffer(getBytes(output), /*isWritten=*/true);
   gpu.launch("running_sum");
-  gpu.prepareForHost(output, /*isWritten=*/false);
+  gpu.prepareForHost(getBytes(output), /*isWritten=*/false);
 }
 
 int main() {

@@ -23,11 +23,12 @@ def run(call: str, x: Array, y: Array) -> Array:
     """On vectors, on one number at a time, and unoptimised: all must give the same bits."""
     np.save("x.npy", x)
     np.save("y.npy", y)
+    convert = "f32" if x.dtype == np.float32 else "f64"
     program = f"""
       def f(x, y) {{ return {call}; }}
       def main() {{
-        var x = load("x.npy");
-        var y = load("y.npy");
+        var x = {convert}(load("x.npy"));
+        var y = {convert}(load("y.npy"));
         save("whole.npy", f(x, y));
         var i = 0;
         while i != dim(x, 0) {{ x[i] = f(x[i], y[i]); i += 1; }}
@@ -50,11 +51,12 @@ def are_same(a: Array, b: Array) -> Array:
 def check(call: str, function: Callable[..., Array], x: Array, y: Array, ulps: float) -> Array:
     actual = run(call, x, y)
     exact = function(x.astype(np.longdouble), y.astype(np.longdouble))
-    rounded = exact.astype(np.float64)
+    rounded = exact.astype(x.dtype)
     errors = np.where(are_same(actual, rounded), 0, abs(actual - exact) / np.spacing(abs(rounded)))
     errors[(actual == 0) & (rounded == 0) & ~are_same(actual, rounded)] = np.inf
     worst = np.argmax(errors)
     print(f"{call}: {errors[worst]:.2f} ulp")
+    assert actual.dtype == x.dtype
     assert errors[worst] <= ulps, (call, x[worst], y[worst], actual[worst], rounded[worst])
     return actual
 
@@ -91,6 +93,30 @@ def check_two_arguments() -> None:
     assert np.all(are_same(run("x % y", x, y), np.mod(x, y)))
 
 
+def check_f32() -> None:
+    edges = np.array([1e-45, 1e-39, 87.3, 88.7, 88.8, 103.9, 104, 3.4e38])
+    special = np.concatenate([SPECIAL, edges, -edges]).astype(np.float32)
+    quarter_turns = np.rint(spread(0, 8)) * (np.pi / 2)
+    parts = [special, spread(-45, 38.5), spread(-5, 3), 1 + spread(-7, -1), quarter_turns]
+    x = np.concatenate([*parts, random.uniform(-105, 90, COUNT)]).astype(np.float32)
+    for name in ["exp", "log", "sin", "cos", "tanh"]:
+        actual = check(f"{name}(x)", lambda x, _: np.array(getattr(np, name)(x)), x, x, 4)
+        assert name in ["exp", "log"] or not np.any(abs(actual) > 1), name
+
+    first, second = np.array(list(itertools.product(special, special))).T
+    bases = abs(np.concatenate([spread(-38, 38), spread(-1, 1), 1 + spread(-6, -1)]))
+    exponents = random.uniform(-105, 90, len(bases)) / np.log(bases)
+    x = np.concatenate([first, bases, spread(-3, 3)]).astype(np.float32)
+    y = np.concatenate([second, exponents, np.rint(spread(0, 2))]).astype(np.float32)
+    check("pow(x, y)", np.power, x, y, 4)
+    for n in [2, 3, 4]:
+        known = check(f"pow(x, f32({n}))", np.power, x, np.full_like(x, n), 4)
+        assert np.all(are_same(known, run("pow(x, y)", x, np.full_like(x, n))))
+    assert np.all(are_same(run("x % y", x, y), np.mod(x, y)))
+    assert np.all(are_same(run("sqrt(x) / y + x * y", x, y), np.sqrt(x) / y + x * y))
+
+
 with np.errstate(all="ignore"):
+    check_f32()
     check_one_argument()
     check_two_arguments()
