@@ -114,14 +114,17 @@ struct KeywordExpr : Node<Expr, Expr::Tag::Keyword> {
   StringRef name;
 };
 
-/// `callee(arguments)`, or the launch of a kernel: `callee[grid](arguments)`.
+/// `callee(arguments)`; its gradient, `grad(callee)(arguments)`; or the launch of a kernel,
+/// `callee[grid](arguments)`.
 struct CallExpr : Node<Expr, Expr::Tag::Call> {
   using Node::Node;
   bool isLaunch() const { return gridRank > 0; }
+  bool isGradient() const { return !transform.empty(); }
   ArrayRef<ExprPtr> getGrid() const { return ArrayRef(children).take_front(gridRank); }
   ArrayRef<ExprPtr> getArguments() const { return ArrayRef(children).drop_front(gridRank); }
   StringRef callee;
   size_t gridRank = 0;
+  StringRef transform; // `grad`, `value_and_grad`, or nothing.
 };
 
 /// `[a, b]`

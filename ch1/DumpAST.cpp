@@ -221,6 +221,8 @@ void Dumper::dumpCall(const CallExpr &call) {
   std::string title = ("Call '" + call.callee + "' [").str();
   if (call.isLaunch())
     title = ("Launch '" + call.callee + "' on " + Twine(call.gridRank) + "-D grid [").str();
+  else if (call.isGradient())
+    title = ("Call " + call.transform + " of '" + call.callee + "' [").str();
   else if (call.callee == "print")
     title = "Print [";
   dumpNode(title, call.loc, call.children);

@@ -171,7 +171,7 @@ ast::ExprPtr Parser::parsePrimary() {
   return literal;
 }
 
-// call = NAME "(" args ")"
+// call = NAME "(" args ")" | gradient
 ast::ExprPtr Parser::parseNameOrCall() {
   Token name = advance();
   if (!at(LeftParen)) {
@@ -181,6 +181,22 @@ ast::ExprPtr Parser::parseNameOrCall() {
   }
   auto call = std::make_unique<ast::CallExpr>(name.getLoc());
   call->callee = name.text;
+  parseArguments(*call);
+  if (at(LeftParen) && (name.text == "grad" || name.text == "value_and_grad"))
+    return parseGradient(*call);
+  return call;
+}
+
+// gradient = ( "grad" | "value_and_grad" ) "(" NAME ")" "(" args ")"
+// That is a plain call until the second "(" comes.
+ast::ExprPtr Parser::parseGradient(const ast::CallExpr &head) {
+  if (head.children.size() != 1 || !isa<ast::VariableExpr>(*head.children.front()))
+    failAt(head.loc, "'" + head.callee +
+                         "' takes just the name of a function; for a second derivative, define a "
+                         "function that returns the first");
+  auto call = std::make_unique<ast::CallExpr>(head.loc);
+  call->transform = head.callee;
+  call->callee = cast<ast::VariableExpr>(*head.children.front()).name;
   parseArguments(*call);
   return call;
 }

@@ -66,6 +66,7 @@ private:
   ast::ExprPtr parseSubscript();
   ast::ExprPtr parsePrimary();
   ast::ExprPtr parseNameOrCall();
+  ast::ExprPtr parseGradient(const ast::CallExpr &head);
   void parseArguments(ast::Expr &call);
   ast::ExprPtr parseArgument();
   void parseElements(ast::Expr &parent, TokenKind closer);

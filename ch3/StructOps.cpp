@@ -30,6 +30,11 @@ Value materializeConstant(Builder &builder, Attribute value) {
                              {{attr::FieldValues, value}});
 }
 
+size_t getFieldOffset(Operation &op) {
+  ArrayRef<Type> fields = getFieldTypes(op.getOperand(FieldOp::Struct).getType());
+  return getContents(fields.take_front(op.get(attr::Field))).tensors;
+}
+
 Value createStructAccess(Builder &builder, Value base, size_t index) {
   Type type = getFieldTypes(base.getType())[index];
   Attribute position = builder.getIntegerAttr(int64_t(index));

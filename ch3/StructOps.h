@@ -27,6 +27,8 @@ constexpr AttrName<ArrayAttr> FieldValues = "value";
 /// Whether a struct's fields are past the limit of 10,000, counting the fields of fields.
 bool holdTooManyTensors(ArrayRef<Type> fieldTypes);
 
+/// How many tensors come before the field that an access or an insertion names.
+size_t getFieldOffset(Operation &op);
 Value createStructAccess(Builder &builder, Value base, size_t index);
 
 /// A toy.cast of each tensor in `value` that does not have its part of `type` yet.

@@ -85,10 +85,18 @@ void NamedStructTypeStorage::print(raw_ostream &os) const {
   os << ">";
 }
 
+static Type readFieldType(Reader &reader) {
+  Location loc = reader.getLoc();
+  Type type = reader.readType();
+  if (!type.isa<TensorType>() && !isStruct(type))
+    throw ReadError{loc, "a field must be a tensor or a struct"};
+  return type;
+}
+
 static Type readStructType(Reader &reader) {
   SmallVector<Type> fieldTypes;
   reader.expect("<");
-  reader.readList(">", [&] { fieldTypes.push_back(reader.readType()); });
+  reader.readList(">", [&] { fieldTypes.push_back(readFieldType(reader)); });
   return StructType::get(reader.getContext(), fieldTypes);
 }
 
@@ -101,7 +109,7 @@ static Type readNamedStructType(Reader &reader) {
   reader.readList("}", [&] {
     body.fieldNames.emplace_back(reader.readWord());
     reader.expect(":");
-    body.fieldTypes.push_back(reader.readType());
+    body.fieldTypes.push_back(readFieldType(reader));
   });
   if (reader.consumeWord("destructor"))
     body.destructor = reader.readSymbol();

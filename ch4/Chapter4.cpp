@@ -2,6 +2,8 @@
 #include "ch4/Chapter4.h"
 
 #include "ch2/text/Printer.h"
+#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Tape.h"
 #include "ch4/passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -11,6 +13,14 @@ namespace toy {
 
 Chapter4::Chapter4() {
   chapter = 4;
+  language.gradients = &gradients;
+  addTapeType(dialect);
+  addOps({&ops::Grad, &ops::StopGradient, &ops::Chain, &ops::ChainBoth, &ops::EmptyTape, &ops::Push,
+          &ops::Pop});
+  addElementwiseDerivatives(derivatives);
+  addTensorDerivatives(derivatives);
+  addControlDerivatives(derivatives);
+
   PassOptions &options = passManager.options;
   commandLine.addFlag("--opt", options.optimizes, "Optimise at every level");
   commandLine.addList("--disable-pass", "PASS", options.disabled, "Leave out an optimisation");
@@ -26,6 +36,7 @@ Pipeline Chapter4::getPipeline() {
   return {
       createSpecializePass(diagnostics, specializedCount),
       createRemoveEarlyReturnsPass(),
+      createGradPass(derivatives, diagnostics),
       createInlinePass(inlinedCount),
       createCanonicalizePass(),
       createCSEPass(),

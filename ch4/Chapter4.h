@@ -1,7 +1,9 @@
-// Chapter 4: cloning, and what it gives: shapes checked before anything runs, and -opt.
+// Chapter 4: cloning, and what it gives: shapes checked before anything runs, gradients, and -opt.
 #pragma once
 
 #include "ch3/Chapter3.h"
+#include "ch4/grad/Grad.h"
+#include "ch4/grad/Gradients.h"
 #include "ch4/passes/PassManager.h"
 
 namespace toy {
@@ -16,6 +18,7 @@ public:
   LogicalResult runToyPasses(Module &module) override;
 
   PassManager passManager{diagnostics, times};
+  Derivatives derivatives;
 
 protected:
   LogicalResult emitToyIR(Module &module, raw_ostream &os) override;
@@ -24,6 +27,9 @@ protected:
 
   size_t specializedCount = 0;
   size_t inlinedCount = 0;
+
+private:
+  Gradients gradients;
 };
 
 } // namespace toy

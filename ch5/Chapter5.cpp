@@ -24,6 +24,7 @@ Chapter5::Chapter5() {
   addSubscriptLowerings(loweringRules);
   addReductionLowerings(loweringRules);
   addEffectLowerings(loweringRules);
+  addTapeLowerings(loweringRules);
   addArithmeticHandlers(handlers);
   addMemoryHandlers(handlers);
   addLoopControlHandlers(handlers);
@@ -42,6 +43,7 @@ Pipeline Chapter5::getPipeline() {
   return {
       createSpecializePass(diagnostics, specializedCount),
       createRemoveEarlyReturnsPass(),
+      createGradPass(derivatives, diagnostics),
       createInlinePass(inlinedCount),
       createCanonicalizePass(),
       createCSEPass(),

@@ -53,6 +53,7 @@ std::vector<Export> getRuntimeExports() {
           EXPORT(toy_print_converted),
           EXPORT(toy_end_printf),
           EXPORT(toy_read),
+          EXPORT(toy_reserve_tape),
           EXPORT(toy_count_bytes),
           EXPORT(toy_measure_npy),
           EXPORT(toy_fail_integer),

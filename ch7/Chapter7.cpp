@@ -22,6 +22,8 @@ Chapter7::Chapter7() {
   language.targets = &targets;
   addOps({&ops::Launch, &ops::Thread});
   addGridLowering(loweringRules);
+  derivatives[&ops::Launch] = {.refusal = "launches a kernel, and no gradient passes through that"};
+  derivatives[&ops::Thread] = {};
   llvm::append_range(exports, getGpuExports());
 
   commandLine.addChoice("--target", target, {"cpu", "gpu", "gpu-sim"},
@@ -43,6 +45,7 @@ Pipeline Chapter7::getCpuPipeline() {
       createSpecializePass(diagnostics, specializedCount),
       createCheckDeviceCodePass(diagnostics),
       createRemoveEarlyReturnsPass(),
+      createGradPass(derivatives, diagnostics),
       createInlinePass(inlinedCount),
       createCanonicalizePass(),
       createCSEPass(),
@@ -79,6 +82,7 @@ Pipeline Chapter7::getGpuPipeline() {
       createSpecializePass(diagnostics, specializedCount),
       createCheckDeviceCodePass(diagnostics),
       createRemoveEarlyReturnsPass(),
+      createGradPass(derivatives, diagnostics),
       createInlinePass(inlinedCount),
       createCanonicalizePass(),
       createCSEPass(),

@@ -68,8 +68,11 @@ SpanFinder::Range SpanFinder::visit(const ast::Expr &expr) {
     Range inner = visit(*child);
     range = {std::min(range.first, inner.first), std::max(range.last, inner.last)};
   }
-  if (isa<ast::CallExpr>(expr))
-    range.last = std::max(range.last, findNext(own, TokenKind::RightParen));
+  if (const auto *call = dyn_cast<ast::CallExpr>(&expr)) {
+    size_t close = findNext(own, TokenKind::RightParen);
+    range.last = std::max(range.last,
+                          call->isGradient() ? findNext(close + 1, TokenKind::RightParen) : close);
+  }
   while (depths[range.first] > depths[own])
     --range.first;
   while (depths[range.last + 1] > depths[own])

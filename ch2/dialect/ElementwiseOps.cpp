@@ -21,7 +21,7 @@ static std::string explainNoBroadcast(const TypeQuery &query, unsigned i, unsign
   return "shapes " + query.formatBoth(i, j) + " do not broadcast" + hint;
 }
 
-static Type inferElementwise(const TypeQuery &query) {
+Type inferElementwise(const TypeQuery &query) {
   Shape result;
   for (unsigned j = 0; j < query.size(); ++j) {
     for (unsigned i = 0; i < j; ++i)

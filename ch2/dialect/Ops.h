@@ -22,7 +22,7 @@ ArrayRef<const OpDefinition *> getAll();
 
 // ElementwiseOps.cpp. These broadcast, but for the last two, which take one element.
 extern const ToyOp Add, Sub, Mul, Div, Mod, Neg, Lt, Le, Gt, Ge, Eq, Ne;
-extern const ToyOp Abs, Floor, Pow, Maximum, Minimum, Where;
+extern const ToyOp Abs, Sqrt, Floor, Maximum, Minimum, Where, Exp, Log, Sin, Cos, Tanh, Pow;
 extern const ToyOp Not, Truth;
 
 // TensorOps.cpp
@@ -114,6 +114,8 @@ DenseElementsAttr getConstant(Value value);
 std::optional<double> getScalarConstant(Value value);
 /// The shape of a value of ranked tensor type.
 ArrayRef<int64_t> getShape(Value value);
+/// The type rule of the operations that broadcast.
+Type inferElementwise(const TypeQuery &query);
 /// The order in which a toy.transpose or a toy.permute takes the axes.
 SmallVector<unsigned> getPermutation(const TypeQuery &query);
 /// The leading axes of a toy.matmul, which both operands broadcast to.

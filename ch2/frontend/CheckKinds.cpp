@@ -222,6 +222,8 @@ void Checker::checkCall(const CallExpr &call) {
   for (auto [i, argument] : llvm::enumerate(call.getArguments()))
     if (callee || !isa<StringExpr>(*argument))
       checkIs(*argument, fits ? frontend.getKind(callee->parameters[i]) : Kind());
+  if (fits && call.isGradient())
+    frontend.language.gradients->check(frontend, call);
 }
 
 /// Gives how many there are.

@@ -44,6 +44,8 @@ struct FeatureUses {
       keepFirst(structs, expr.loc);
     if (const auto *call = dyn_cast<ast::CallExpr>(&expr); call && call->isLaunch())
       keepFirst(targets, expr.loc);
+    else if (call && call->isGradient())
+      keepFirst(gradients, expr.loc);
   }
 
   void visit(const ast::FunctionDecl &function) {
@@ -65,6 +67,7 @@ struct FeatureUses {
   }
 
   Location structs;
+  Location gradients;
   Location targets;
 };
 
@@ -82,6 +85,8 @@ LogicalResult refuseLaterFeatures(Frontend &frontend, const ast::Stmt *statement
   Diagnostics &diagnostics = frontend.diagnostics;
   if (uses.targets.isValid() && !frontend.language.targets)
     return diagnostics.error(uses.targets, describeLaterFeature("targets and kernels", 7));
+  if (uses.gradients.isValid() && !frontend.language.gradients)
+    return diagnostics.error(uses.gradients, describeLaterFeature("gradients", 4));
   if (uses.structs.isValid() && !frontend.language.structs)
     return diagnostics.error(uses.structs, describeLaterFeature("structs", 3));
   return success();

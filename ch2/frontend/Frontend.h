@@ -14,6 +14,7 @@
 
 namespace toy {
 
+class GradientSeam;
 class StructSeam;
 class TargetSeam;
 
@@ -21,6 +22,7 @@ class TargetSeam;
 struct Language {
   llvm::StringMap<const OpDefinition *> builtins;
   StructSeam *structs = nullptr;
+  GradientSeam *gradients = nullptr;
   TargetSeam *targets = nullptr;
 };
 

@@ -119,6 +119,8 @@ Value IRGen::emitCall(const ast::CallExpr &call) {
     return frontend.language.targets->emitLaunch(*this, call);
   Values arguments = emitAll(call.getArguments());
   builder.setLoc(call.loc);
+  if (call.isGradient())
+    return frontend.language.gradients->emit(*this, call, arguments);
   return emitCall(*frontend.bindings.callees.lookup(&call), arguments);
 }
 

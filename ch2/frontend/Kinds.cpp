@@ -73,6 +73,8 @@ Kind Frontend::getCallKind(const ast::CallExpr &call) {
   if (const OpDefinition *builtin = bindings.builtins.lookup(&call))
     return builtin->results.isExactly(0) ? getNothingKind() : getTensorKind();
   const ast::FunctionDecl *callee = bindings.callees.lookup(&call);
+  if (callee && call.isGradient())
+    return remember(&call, [&] { return language.gradients->getKind(*this, call); });
   return callee ? getResultKind(*callee) : Kind();
 }
 

@@ -81,8 +81,9 @@ void Resolver::declareConstant(const VarDecl &constant) {
 void Resolver::resolveConstant(const VarDecl &constant) {
   origin = constant.origin;
   walk(*constant.initializer, [&](const Expr &expr) {
-    if (const auto *call = dyn_cast<CallExpr>(&expr);
-        call && getVisible(functions, call->callee).empty())
+    if (const auto *call = dyn_cast<CallExpr>(&expr); call && !call->isLaunch() &&
+                                                      !call->isGradient() &&
+                                                      getVisible(functions, call->callee).empty())
       bindings.builtins[call] = frontend.language.builtins.lookup(call->callee);
     const auto *use = dyn_cast<VariableExpr>(&expr);
     const VarDecl *other = use ? lookup(use->name) : nullptr;
@@ -225,7 +226,12 @@ void Resolver::resolveCall(const CallExpr &call) {
                          : named.front();
   } else if (auto builtin = language.builtins.find(call.callee);
              builtin != language.builtins.end() && !call.isLaunch()) {
-    bindings.builtins[&call] = builtin->second;
+    if (call.isGradient())
+      diagnostics.error(call.loc, "'" + call.transform +
+                                      "' takes a function of the program, and '" + call.callee +
+                                      "' is built in; define a function that calls it");
+    else
+      bindings.builtins[&call] = builtin->second;
   } else if (reportedNames.insert((call.callee + "()").str()).second) {
     frontend.reportUnknownFunction(call, getNamesInSight());
   }

@@ -46,6 +46,17 @@ public:
   virtual void emitDestruction(IRGen &gen, Value value, Kind kind) = 0;
 };
 
+/// Filled by chapter 4. Each of these takes a `grad(f)(...)` whose `f` has been found.
+class GradientSeam {
+public:
+  virtual ~GradientSeam() = default;
+
+  virtual Kind getKind(Frontend &frontend, const ast::CallExpr &call) = 0;
+  /// Runs once it has been checked as a plain call.
+  virtual void check(Frontend &frontend, const ast::CallExpr &call) = 0;
+  virtual Value emit(IRGen &gen, const ast::CallExpr &call, ArrayRef<Value> arguments) = 0;
+};
+
 /// Filled by chapter 7.
 class TargetSeam {
 public:

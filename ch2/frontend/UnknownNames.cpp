@@ -17,6 +17,7 @@ static const char *findNumPyAdvice(StringRef name) {
   return llvm::StringSwitch<const char *>(name)
       .Case("len", "; the length of an axis is dim(x, axis)")
       .Case("dot", "; a product is a @ b")
+      .Cases({"grad", "value_and_grad"}, "; give it the arguments too, as in grad(f)(x)")
       .Case("arange", "; write range(a, b, step)")
       .Case("power", "; write pow(a, b)")
       .Case("concatenate", "; write concat(a, b)")
@@ -58,6 +59,8 @@ void Frontend::reportUnknownFunction(const ast::CallExpr &call, NamesInSight nam
   std::string hint = call.isLaunch() ? "" : suggestName(call.callee, names.functions);
   if (call.callee == "thread" && !language.targets)
     hint = "; " + describeLaterFeature("it", 7);
+  else if (call.callee == "stop_gradient" && !language.gradients)
+    hint = "; " + describeLaterFeature("it", 4);
   else if (llvm::is_contained(names.variables, call.callee))
     hint = "; there is a variable of that name, and an index needs '[...]': a variable cannot hold "
            "a function";

@@ -37,4 +37,12 @@ Value Builder::createValue(const OpDefinition &definition, ArrayRef<Value> opera
   return create(definition, operands, resultType, std::move(attributes)).getResult();
 }
 
+void Builder::buildRegion(Region &region, ArrayRef<Type> argumentTypes,
+                          const OpDefinition &terminator, RegionBuilder build) {
+  InsertionGuard guard(*this);
+  Block &body = region.emplaceBlock(argumentTypes);
+  setInsertionPointToEnd(body);
+  create(terminator, build(body.getArguments()));
+}
+
 } // namespace toy

@@ -32,6 +32,12 @@ public:
   /// Puts an operation at the insertion point, from another place or from none.
   Operation &insert(Operation *op);
 
+  /// Fills a region of an operation: `build` gets the arguments and gives the terminator's
+  /// operands.
+  using RegionBuilder = function_ref<Values(ArrayRef<Value>)>;
+  void buildRegion(Region &region, ArrayRef<Type> argumentTypes, const OpDefinition &terminator,
+                   RegionBuilder build);
+
   Attribute getIntegerAttr(int64_t value) const { return IntegerAttr::get(*context, value); }
   Attribute getStringAttr(StringRef value) const { return StringAttr::get(*context, value); }
 

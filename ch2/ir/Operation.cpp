@@ -111,6 +111,14 @@ Value Block::addArgument(Type type) {
   return Value(&argument);
 }
 
+void Block::eraseUnusedArguments(ArrayRef<Value> unused) {
+  for (Value argument : unused)
+    arguments[argument.getIndex()] = nullptr;
+  llvm::erase(arguments, nullptr);
+  for (auto [i, argument] : llvm::enumerate(arguments))
+    argument->index = i;
+}
+
 Values Block::getArguments(unsigned first) const {
   Values values;
   for (unsigned i = first; i < arguments.size(); ++i)

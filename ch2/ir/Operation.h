@@ -119,6 +119,7 @@ public:
   ~Block();
 
   Value addArgument(Type type);
+  void eraseUnusedArguments(ArrayRef<Value> unused);
   unsigned getNumArguments() const { return arguments.size(); }
   Value getArgument(unsigned i) const { return Value(arguments[i].get()); }
   Values getArguments(unsigned first = 0) const;

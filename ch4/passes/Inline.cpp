@@ -9,16 +9,15 @@
 
 namespace toy {
 
-/// Why calls to `callee` should stay calls, or null. Inlining lets later passes see across the
-/// call, but each copy has to be compiled, so the budget keeps compile time in step with the
-/// source.
-static const char *findReasonToKeep(Function callee, const CallGraph &graph) {
+/// Inlining lets later passes see across the call, but each copy has to be compiled, so the budget
+/// keeps compile time in step with the source.
+const char *findReasonToKeep(Function callee, size_t size, const CallGraph &graph) {
   constexpr size_t AlwaysInlined = 30; // All three count operations.
   constexpr size_t NeverInlined = 500;
   constexpr size_t GrowthBudget = 2000;
   if (graph.isRecursive(callee))
     return "the function is recursive";
-  size_t size = countOperations(callee.getBody());
+
   if (size > NeverInlined)
     return "the function is too large";
   if (size > AlwaysInlined && size * graph.getCallsTo(callee).size() > GrowthBudget)
@@ -27,7 +26,7 @@ static const char *findReasonToKeep(Function callee, const CallGraph &graph) {
 }
 
 /// The copies remember the call, so that a run-time error in one can show it.
-static Values inlineCall(Operation &call, Function callee, Rewriter &rewriter) {
+Values inlineCall(Operation &call, Function callee, Rewriter &rewriter) {
   Block &block = *call.getBlock();
   Operation *before = &call == &*block.begin() ? nullptr : &*std::prev(call.getIterator());
   rewriter.setInsertionPoint(call);
@@ -93,8 +92,11 @@ void eraseUnreachableFunctions(Module &module) {
 }
 
 Pass createInlinePass(size_t &cloneCount) {
+  auto policy = [](Function callee, const CallGraph &graph) {
+    return findReasonToKeep(callee, countOperations(callee.getBody()), graph);
+  };
   return {"inline", Pass::Optimization, "Replaces calls by copies of the callee, within a budget",
-          [&](Module &module) { cloneCount += inlineCalls(module, findReasonToKeep); },
+          [&cloneCount, policy](Module &module) { cloneCount += inlineCalls(module, policy); },
           Pass::OnGenericIR};
 }
 

@@ -4,6 +4,7 @@
 
 #include "ch2/ir/CallGraph.h"
 #include "ch4/passes/PassManager.h"
+#include "ch4/rewrite/Rewriter.h"
 
 namespace toy {
 
@@ -14,7 +15,12 @@ Pass createInlinePass(size_t &cloneCount);
 Pass createCanonicalizePass();
 Pass createCSEPass();
 
-// What later chapters' passes use of these.
+// What other passes use of these.
+
+/// Why calls to `callee`, which has `size` operations, should stay calls, or null.
+const char *findReasonToKeep(Function callee, size_t size, const CallGraph &graph);
+/// Copies the callee's body to just before the call, and gives what stands for its results.
+Values inlineCall(Operation &call, Function callee, Rewriter &rewriter);
 
 /// Says why the calls to a function should stay calls, or gives null. It need not say anything:
 /// an empty reason keeps them too.

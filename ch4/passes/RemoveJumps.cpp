@@ -3,6 +3,7 @@
 // also sets a flag that stops the loop. So does a real `return`, which then happens after the loop.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
+#include "ch4/grad/Tape.h"
 #include "ch4/passes/Jumps.h"
 
 namespace toy {
@@ -28,8 +29,11 @@ static Attribute getZeros(Context &context, Type type) {
 Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
   Values placeholders;
   for (Type type : types)
-    placeholders.push_back(createCast(
-        builder, materializeConstant(builder, getZeros(builder.getContext(), type)), type));
+    placeholders.push_back(
+        type.isa<TapeType>()
+            ? createEmptyTape(builder)
+            : createCast(builder,
+                         materializeConstant(builder, getZeros(builder.getContext(), type)), type));
   return placeholders;
 }
 

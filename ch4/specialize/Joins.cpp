@@ -2,17 +2,20 @@
 // All else has to agree.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructTypes.h"
+#include "ch4/grad/Tape.h"
 #include "ch4/specialize/Specializer.h"
 
 #include "llvm/ADT/StringExtras.h"
 
 namespace toy {
 
-bool isKnown(Type type) { return getContents(type).hasEveryShape; }
+bool isKnown(Type type) { return type.isa<TapeType>() || getContents(type).hasEveryShape; }
 
 std::string formatShapes(Type type) {
   if (auto tensor = type.dyn_cast<TensorType>())
     return tensor.isRanked() ? formatShape(tensor.getShape(), tensor.getElementType()) : "<*>";
+  if (type.isa<TapeType>())
+    return "tape";
   SmallVector<std::string> fields;
   for (Type field : getFieldTypes(type))
     fields.push_back(formatShapes(field));

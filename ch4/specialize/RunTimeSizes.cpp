@@ -110,17 +110,23 @@ static Operation &findWindows(Operation &op, Rewriter &rewriter) {
   return rebuilt;
 }
 
-Operation &prepareRunTimeSizes(Operation &original, Rewriter &rewriter) {
-  rewriter.setInsertionPoint(original);
-  Operation &op = original.is(ops::Slice) || original.is(ops::Update)
-                      ? findWindows(original, rewriter)
-                      : original;
+void checkRunTimeSizes(Operation &op, Rewriter &rewriter) {
+  Builder::InsertionGuard guard(rewriter);
+  rewriter.setInsertionPoint(op);
   for (OpOperand &use : op.getOpOperands()) {
     const char *role = getSizeRole(op, use.getOperandNumber());
     if (role && !getScalarConstant(use.get()) && !getDefiningOp(use.get(), ops::CheckSize))
       rewriter.setOperand(use, createInferred(rewriter, ops::CheckSize, use.get(),
                                               {{attr::Role, rewriter.getStringAttr(role)}}));
   }
+}
+
+Operation &prepareRunTimeSizes(Operation &original, Rewriter &rewriter) {
+  rewriter.setInsertionPoint(original);
+  Operation &op = original.is(ops::Slice) || original.is(ops::Update)
+                      ? findWindows(original, rewriter)
+                      : original;
+  checkRunTimeSizes(op, rewriter);
   return op;
 }
 

@@ -9,6 +9,7 @@
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/CallGraph.h"
 #include "ch4/cloning/Cloning.h"
+#include "ch4/grad/GradOps.h"
 #include "ch4/passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -153,7 +154,9 @@ std::pair<Function, Values> Specializer::specializeCallee(Operation &call, Speci
   SmallVector<std::string> descriptions;
   for (unsigned i : llvm::seq(generic.getNumArguments())) {
     Value argument = call.getOperand(i);
-    std::optional<Specialization::Constant> constant = chooseConstant(argument, generic, i);
+    // There would be no gradient by a parameter that had been dropped.
+    std::optional<Specialization::Constant> constant =
+        i == 0 && call.is(ops::Grad) ? std::nullopt : chooseConstant(argument, generic, i);
     constants.push_back(constant);
     descriptions.push_back(constant ? formatNumber(constant->value)
                                     : formatShapes(argument.getType()));

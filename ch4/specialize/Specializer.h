@@ -87,8 +87,10 @@ private:
 /// unknown after an error, or a call whose result is not known yet.
 void inferShapes(Specialization &specialization, Specializer &specializer);
 
-/// Makes a window of each slice whose length turns out to be static, and puts a check on each size
-/// that does not. Gives the operation, which may be a new one.
+/// Puts a check on each operand that decides a size, and is not static.
+void checkRunTimeSizes(Operation &op, Rewriter &rewriter);
+/// The same, once it has made a window of each slice whose length turns out to be static. Gives
+/// the operation, which may be a new one.
 Operation &prepareRunTimeSizes(Operation &op, Rewriter &rewriter);
 
 // Joins.cpp: the type of a value that may have come along either of two paths.

@@ -22,7 +22,8 @@ public:
 
   /// Until this is called, modules are only verified. It keeps a copy, and runs nothing yet.
   void setOriginal(Module &module);
-  bool hasOriginal() const { return original != nullptr; }
+  /// An original with a `toy.grad`, for one, cannot be run.
+  bool hasRunOriginal() const { return expected != nullptr; }
 
   std::optional<Verdict> judge(Module &module);
 

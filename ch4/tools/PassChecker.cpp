@@ -92,7 +92,7 @@ LogicalResult PassChecker::watchPipeline(Module &, Run run) {
 }
 
 LogicalResult PassChecker::watchPass(const Pass &pass, Module &module, Run run) {
-  if (pass.place != Pass::SettlesMeaning && !judge.hasOriginal())
+  if (pass.place != Pass::SettlesMeaning && !judge.hasRunOriginal())
     judge.setOriginal(module);
   std::unique_ptr<Module> input = copyModule(module);
   RewriteBudget budget(module);

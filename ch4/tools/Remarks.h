@@ -11,6 +11,7 @@ namespace toy {
 /// Remarks on one place come in this order.
 enum class Topic : uint8_t {
   Specialize,
+  Grad,
   Inline,
   Fuse,
   Memory,

@@ -119,12 +119,14 @@ LogicalResult Tools4::runChecked(Module &module, Run run) {
 
 namespace {
 
-/// Which clone each call was given, and whether it was inlined.
+/// Which clone each call was given, whether it was inlined, and what a gradient saves.
 class CallRemarker : public Remarker {
 public:
   using Remarker::Remarker;
 
   void notifyChosen(StringRef rule, Operation &op, const Twine &reason, Operation *) override {
+    if (rule == "grad")
+      remarks.add(op.getLoc(), Topic::Grad, reason);
     if (rule == "inline")
       remarks.add(op.getLoc(), Topic::Inline, "inlined " + quoteCallee(op));
     // A clone's name lists the shapes that it takes and the constants that it has dropped.

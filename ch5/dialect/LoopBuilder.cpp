@@ -217,14 +217,6 @@ Operation &LoopBuilder::store(Value element, Value buffer, ArrayRef<Value> indic
                 concatenate({element, buffer}, indices));
 }
 
-void LoopBuilder::buildRegion(Region &region, ArrayRef<Type> argumentTypes,
-                              const OpDefinition &terminator, RegionBuilder build) {
-  InsertionGuard guard(*this);
-  Block &block = region.emplaceBlock(argumentTypes);
-  setInsertionPointToEnd(block);
-  create(terminator, build(block.getArguments()));
-}
-
 void LoopBuilder::buildIf(Value condition, function_ref<void()> buildThen,
                           function_ref<void()> buildElse) {
   Operation &op = create(scf::If, condition);

@@ -66,12 +66,6 @@ public:
   Value load(Value buffer, ArrayRef<Value> indices);
   Operation &store(Value element, Value buffer, ArrayRef<Value> indices);
 
-  /// Fills a region of an operation: `build` gets the arguments and gives the terminator's
-  /// operands.
-  using RegionBuilder = function_ref<Values(ArrayRef<Value>)>;
-  void buildRegion(Region &region, ArrayRef<Type> argumentTypes, const OpDefinition &terminator,
-                   RegionBuilder build);
-
   void buildIf(Value condition, function_ref<void()> buildThen,
                function_ref<void()> buildElse = {});
   /// The body gets the loop variable and then the carried values.

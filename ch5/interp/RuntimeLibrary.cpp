@@ -1,6 +1,7 @@
 // One row for each name in RuntimeCalls.h.
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/interp/LoopHandlers.h"
+#include "common/runtime/Allocator.h"
 #include "common/runtime/Checks.h"
 
 namespace toy {
@@ -19,6 +20,12 @@ static void read(RuntimeArguments &a) {
   countedBytes = std::string();
 }
 
+/// The interpreter takes its memory from elsewhere, so it gives the reserve back.
+static void reserveTape(RuntimeArguments &a) {
+  runtime::reserveTape(a.integers[0], a.integers[1]);
+  runtime::releaseSpareBuffers();
+}
+
 const llvm::StringMap<RuntimeFunction> &getRuntimeLibrary() {
   using A = RuntimeArguments &;
   static const llvm::StringMap<RuntimeFunction> Functions = {
@@ -30,6 +37,7 @@ const llvm::StringMap<RuntimeFunction> &getRuntimeLibrary() {
       {calls::EndPrintf, [](A a) { a.effects.endPrintf(); }},
       {calls::Load, load},
       {calls::Read, read},
+      {calls::ReserveTape, reserveTape},
       {calls::CountBytes,
        [](A a) { a.result = std::ssize(countedBytes = a.effects.read(a.text)); }},
       {calls::MeasureNpy,

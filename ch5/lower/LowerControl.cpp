@@ -129,12 +129,6 @@ static Values lowerConstant(Lowering &l, Operation &op) {
   return lowerConstantValue(l, op.getAttrs().get(attr::Value));
 }
 
-/// How many tensors come before the field that `op` names.
-static size_t getFieldOffset(Operation &op) {
-  ArrayRef<Type> before = getFieldTypes(op.getOperand().getType()).take_front(op.get(attr::Field));
-  return llvm::sum_of(llvm::map_range(before, countTensors));
-}
-
 static Values lowerStructAccess(Lowering &l, Operation &op) {
   Values all = l.getAll(op.getOperand());
   return Values(ArrayRef(all).slice(getFieldOffset(op), countTensors(op.getResult().getType())));

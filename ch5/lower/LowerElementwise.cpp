@@ -1,5 +1,6 @@
 // Lowers each element-wise operation to a generate that reads its operands and combines them.
 #include "ch2/dialect/Ops.h"
+#include "ch4/grad/GradOps.h"
 #include "ch5/lower/Lowering.h"
 
 namespace toy {
@@ -33,6 +34,17 @@ static Value buildMod(Lowering &l, ArrayRef<Value> x) {
 static Value buildWhere(Lowering &l, ArrayRef<Value> x) {
   return l.apply(arith::Select,
                  {l.toCondition(x[WhereOp::Condition]), x[WhereOp::IfTrue], x[WhereOp::IfFalse]});
+}
+
+/// A product that is 0 wherever one of its first `guards` operands is.
+static ScalarRule guardedProduct(size_t guards) {
+  return [guards](Lowering &l, ArrayRef<Value> x) {
+    Value zero = l.number(0, x[0].getType());
+    Value isZero;
+    for (Value guard : x.take_front(guards))
+      isZero = l.either(isZero, l.compare(Predicate::OEQ, guard, zero));
+    return l.apply(arith::Select, {isZero, zero, l.apply(ops::Mul, x)});
+  };
 }
 
 static Value buildTruth(Lowering &l, ArrayRef<Value> x) {
@@ -92,27 +104,27 @@ void addElementwiseLowerings(LoweringRules &rules) {
   for (const OpDefinition *conversion : {&ops::Cast, &ops::F32, &ops::F64, &ops::CastLike})
     rules[conversion] = lowerConversion;
 
-  OpTable<ScalarRule> builtFromOthers = {
+  OpTable<ScalarRule> scalarRules = {
       {&ops::Not, comparison(Predicate::OEQ)},
       {&ops::Truth, buildTruth},
       {&ops::Mod, buildMod},
       {&ops::Where, buildWhere},
+      {&ops::Chain, guardedProduct(1)},
+      {&ops::ChainBoth, guardedProduct(2)},
   };
   for (auto [i, definition] : llvm::enumerate(FloatComparisons))
-    builtFromOthers[definition] = comparison(Predicate(i));
+    scalarRules[definition] = comparison(Predicate(i));
 
-  for (const OpDefinition *definition : ops::getAll()) {
-    // Most stay as they are, and only come to work on one element.
-    ScalarRule combine = [definition](Lowering &l, ArrayRef<Value> x) {
-      return l.apply(*definition, x);
-    };
-    if (definition->element.loopName.empty())
-      combine = builtFromOthers.lookup(definition);
-    if (combine)
-      rules[definition] = [combine](Lowering &l, Operation &op) {
-        return lowerElementwise(l, op, combine);
+  // Most stay as they are, and only come to work on one element.
+  for (const OpDefinition *definition : ops::getAll())
+    if (!definition->element.loopName.empty())
+      scalarRules[definition] = [definition](Lowering &l, ArrayRef<Value> x) {
+        return l.apply(*definition, x);
       };
-  }
+  for (const auto &[definition, combine] : scalarRules)
+    rules[definition] = [combine](Lowering &l, Operation &op) {
+      return lowerElementwise(l, op, combine);
+    };
 }
 
 } // namespace toy

@@ -2,6 +2,7 @@
 #include "ch5/lower/Lowering.h"
 
 #include "ch3/StructTypes.h"
+#include "ch4/grad/Tape.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/dialect/RuntimeCalls.h"
@@ -14,6 +15,9 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   for (Type type : types) {
     if (isStruct(type))
       lowered.append(lowerTypes(context, getFieldTypes(type)));
+    else if (type.isa<TapeType>())
+      lowered.append(
+          {TensorType::get(context, Dynamic), ScalarType::get(context, ScalarKind::Index)});
     else if (type.cast<TensorType>().isScalar())
       lowered.push_back(ScalarType::get(context, getElementType(type)));
     else
@@ -22,7 +26,7 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   return lowered;
 }
 
-size_t countTensors(Type type) { return getContents(type).tensors; }
+size_t countTensors(Type type) { return type.isa<TapeType>() ? 2 : getContents(type).tensors; }
 
 /// A recursive function takes one more argument: how deep the recursion is.
 static Function declareLowered(Function source, bool takesDepth, Module &module) {

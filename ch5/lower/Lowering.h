@@ -24,6 +24,7 @@ void addTensorLowerings(LoweringRules &rules);
 void addSubscriptLowerings(LoweringRules &rules);
 void addReductionLowerings(LoweringRules &rules);
 void addEffectLowerings(LoweringRules &rules);
+void addTapeLowerings(LoweringRules &rules);
 
 /// Replaces every function in the module.
 Pass createLowerPass(const LoweringRules &rules);
@@ -54,6 +55,7 @@ public:
   /// Returns what stands for the operands of the block's terminator.
   Values lowerBlock(Block &block, ArrayRef<Value> arguments);
   Values emitCall(Function callee, Values arguments);
+  Module &getModule() const { return *program.lowered.at(source).getParent(); }
 
   /// An element of a lowered value. A scalar is its own element.
   Value read(Value value, ArrayRef<Value> indices);
@@ -119,7 +121,7 @@ Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step);
 /// The type in which to make the result of `op`: f32 if nothing but `f32(...)` uses it.
 Type getTypeToMake(Operation &op);
 
-/// How many tensors a value of this type is taken apart into.
+/// How many values one of this type is taken apart into.
 size_t countTensors(Type type);
 
 } // namespace toy

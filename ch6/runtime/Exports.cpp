@@ -79,6 +79,10 @@ int64_t toy_measure_npy(int64_t site, const char *path, int64_t length, const in
   });
 }
 
+void toy_reserve_tape(int64_t site, int64_t used, int64_t bytes) {
+  at(site, [&] { reserveTape(used, bytes); });
+}
+
 void toy_fail_integer(int64_t site, const char *role, int64_t length, double number) {
   at(site, [&] { checkInteger({role, role + length}, number); });
 }

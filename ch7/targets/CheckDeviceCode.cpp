@@ -1,6 +1,7 @@
 // These checks run for every target, so that a program that works on the CPU works on a GPU.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructTypes.h"
+#include "ch4/grad/Tape.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Passes.h"
 #include "ch7/targets/Sides.h"
@@ -33,7 +34,9 @@ static bool computesLargeTensor(Operation &op) {
          !op.is(ops::Cast) && countElements(getShape(op.getResult())) > MaxElements;
 }
 
-static bool hasDynamicSize(Value value) { return getContents(value.getType()).hasDynamicSize; }
+static bool hasDynamicSize(Value value) {
+  return value.getType().isa<TapeType>() || getContents(value.getType()).hasDynamicSize;
+}
 
 /// Why a device cannot run `op`, or nothing.
 static std::string explainBadSize(Operation &op) {

@@ -3,6 +3,7 @@
 
 #include "ch2/dialect/Ops.h"
 #include "ch2/frontend/Imports.h"
+#include "ch4/grad/GradOps.h"
 
 namespace toy {
 
@@ -51,6 +52,8 @@ std::string checkLaunch(std::optional<Side> side, StringRef name, Target callee)
 }
 
 std::string checkBuiltin(std::optional<Side> side, const OpDefinition &op) {
+  if (side == Side::Device && &op == &ops::Grad)
+    return "device code cannot take a gradient";
   if (side != Side::Device || !(op.traits & TakesPath))
     return "";
   return ("device code cannot call '" + op.builtin + "'").str();

@@ -62,9 +62,10 @@ Function SideSplitter::resolve(Operation &call, std::optional<Side> side) const 
 
 bool SideSplitter::check(Operation &op, std::optional<Side> side) {
   Function callee = op.hasTrait(CallLike) ? resolve(op, side) : Function();
-  std::string problem = callee ? (op.is(ops::Launch) ? checkLaunch : checkCall)(
-                                     side, getSourceName(callee), getTarget(callee))
-                               : checkBuiltin(side, op.getDefinition());
+  std::string problem = checkBuiltin(side, op.getDefinition());
+  if (callee && problem.empty())
+    problem = (op.is(ops::Launch) ? checkLaunch : checkCall)(side, getSourceName(callee),
+                                                             getTarget(callee));
   if (problem.empty() || !reportedPlaces.insert(op.getLoc().getPointer()).second)
     return problem.empty();
 
@@ -81,7 +82,7 @@ void SideSplitter::follow(Function function, Side side) {
   if (!reached[size_t(side)].insert(function).second)
     return;
   function.walk([&](Operation &op) {
-    if (!check(op, side) || !op.is(ops::GenericCall))
+    if (!check(op, side) || !op.hasTrait(CallLike) || op.is(ops::Launch))
       return;
     chain.push_back(&op);
     follow(resolve(op, side), side);

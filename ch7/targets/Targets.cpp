@@ -3,6 +3,7 @@
 
 #include "ch2/frontend/IRGen.h"
 #include "ch2/frontend/Imports.h"
+#include "ch4/grad/GradOps.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Sides.h"
 
@@ -83,7 +84,9 @@ static void checkSignature(Frontend &frontend, const FunctionDecl &function) {
 }
 
 static void checkBuiltinCall(Frontend &frontend, const ast::Expr &expr, Target target) {
-  const OpDefinition *builtin = frontend.bindings.builtins.lookup(dyn_cast<ast::CallExpr>(&expr));
+  const auto *call = dyn_cast<ast::CallExpr>(&expr);
+  const OpDefinition *builtin =
+      call && call->isGradient() ? &ops::Grad : frontend.bindings.builtins.lookup(call);
   if (!builtin)
     return;
   if (builtin == &ops::Thread && target != Target::Kernel)

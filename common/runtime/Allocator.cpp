@@ -1,6 +1,7 @@
 // Free lists by size, over malloc for small buffers and huge pages for large ones.
 #include "common/runtime/Allocator.h"
 
+#include "common/runtime/Checks.h"
 #include "common/runtime/Error.h"
 #include "common/runtime/Limits.h"
 
@@ -165,6 +166,14 @@ void freeBuffer(void *buffer) {
   if (Ledger *ledger = getHeader(buffer)->ledger)
     ledger->strikeOut(buffer);
   pool.free(getHeader(buffer));
+}
+
+void reserveTape(int64_t used, size_t bytes) {
+  try {
+    freeBuffer(allocateBuffer(bytes));
+  } catch (const ProgramError &) {
+    failTape(used);
+  }
 }
 
 void releaseSpareBuffers() {

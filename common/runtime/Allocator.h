@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -13,6 +14,10 @@ namespace toy::runtime {
 /// Aligned for any vector. Throws ProgramError when memory runs out.
 void *allocateBuffer(size_t bytes);
 void freeBuffer(void *buffer);
+
+/// For a gradient's tape that holds `used` bytes: fails with words of its own if the next request,
+/// for `bytes`, would.
+void reserveTape(int64_t used, size_t bytes);
 
 /// Gives the memory of all freed buffers back to the system.
 void releaseSpareBuffers();

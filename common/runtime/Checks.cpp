@@ -58,6 +58,11 @@ void failSeed(double seed) {
   fail("seed " + formatNumber(seed) + " is not a whole number from 0 to 2^32 - 1");
 }
 
+void failTape(int64_t bytes) {
+  fail("out of memory: this gradient has saved " + std::to_string(bytes) +
+       " bytes for its backward pass, and there is no room for more");
+}
+
 void failRecursion() { fail("recursion is deeper than the limit of 10,000 calls"); }
 
 } // namespace toy::runtime

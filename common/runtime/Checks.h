@@ -25,6 +25,8 @@ int64_t checkInteger(std::string_view role, double number);
 [[noreturn]] void failBound(double bound);
 [[noreturn]] void failStep(double step);
 [[noreturn]] void failSeed(double seed);
+/// `bytes` is how much the tape holds already.
+[[noreturn]] void failTape(int64_t bytes);
 [[noreturn]] void failRecursion();
 
 } // namespace toy::runtime

@@ -2,7 +2,13 @@
 
 from peers import ENGINES, Row
 
-COLOURS = {"toyc": "#d9480f", "NumPy": "#868e96", "JAX": "#1971c2", "Numba": "#9c36b5", "C": "#2f9e44"}
+COLOURS = {
+    "toyc": "#d9480f",
+    "NumPy": "#868e96",
+    "JAX": "#1971c2",
+    "Numba": "#9c36b5",
+    "C": "#2f9e44",
+}
 WIDTH, LEFT, LONGEST_BAR, BAR, GAP = 720, 150, 480, 17, 14
 
 

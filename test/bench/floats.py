@@ -55,4 +55,6 @@ def time_element_types(toyc: str, runs: int) -> None:
         figures = [wide[0], narrow[0], wide[1] / wide[0], narrow[1] / narrow[0]]
         gain = wide[0] / narrow[0]
         verdict = f"  {gain:.2f}x ({GAIN}x: {judge(gain >= GAIN)})"
-        print(f"{name:<14}" + "".join(f"{figure:>8.2f}" for figure in figures) + verdict, flush=True)
+        print(
+            f"{name:<14}" + "".join(f"{figure:>8.2f}" for figure in figures) + verdict, flush=True
+        )

@@ -41,7 +41,9 @@ def check_result(who: str, actual: float, expected: float, tolerance: float = TO
         sys.exit(f"{who} gives {actual:.6f}, not {expected:.6f}")
 
 
-def time_toy(command: Sequence[str], source: Path, expected: float, tolerance: float = TOLERANCE) -> ToyTimes:
+def time_toy(
+    command: Sequence[str], source: Path, expected: float, tolerance: float = TOLERANCE
+) -> ToyTimes:
     """Runs a program that prints one number."""
     start = time.perf_counter()
     result = subprocess.run([*command, "--time", source], capture_output=True, text=True)
@@ -54,7 +56,9 @@ def time_toy(command: Sequence[str], source: Path, expected: float, tolerance: f
     return ToyTimes(phases["total"] - phases["run"], phases["run"], process, peak)
 
 
-def time_source(command: Sequence[str], text: str, expected: float, tolerance: float = TOLERANCE) -> ToyTimes:
+def time_source(
+    command: Sequence[str], text: str, expected: float, tolerance: float = TOLERANCE
+) -> ToyTimes:
     with tempfile.TemporaryDirectory() as directory:
         source = Path(directory, "generated.toy")
         source.write_text(text, encoding="utf-8")

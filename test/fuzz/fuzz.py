@@ -12,6 +12,7 @@ from pathlib import Path
 from generate import generate
 from pipelines import generate_pipeline
 from sizes import generate_sizes
+from smooth import generate_smooth
 
 # The first of each list is the judge: it changes the program least. From chapter 5 on, a run
 # fails if it ends with a buffer that the program has not freed.
@@ -43,7 +44,12 @@ DICE_ENGINES = [
 # The simulator reverses the order of the threads at each block, so one block more reverses all.
 ONE_BLOCK = "def main() { if max(random(1, 2)) > 1 { print(0); }"
 HANG_SECONDS = 300
-GENERATORS = {"generate": generate, "pipelines": generate_pipeline, "sizes": generate_sizes}
+GENERATORS = {
+    "generate": generate,
+    "pipelines": generate_pipeline,
+    "sizes": generate_sizes,
+    "smooth": generate_smooth,
+}
 
 
 def run(binaries: Path, engine: str, source: str) -> list[str]:
@@ -77,8 +83,8 @@ def is_planned_error(lines: list[str]) -> bool:
 
 def find_fault(binaries: Path, source: str, dice: int | None) -> str | None:
     judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
-    if "# planned" in source:
-        judge = "toyc-ch4"  # An earlier chapter cannot tell a `?`, and words its errors without.
+    if "# planned" in source or "grad(" in source:
+        judge = "toyc-ch4"  # An earlier chapter has no gradients, and cannot tell a `?`.
     runs = [(engine, source) for engine in others]
     if dice is not None:
         runs = [(f"{engine} --seed={dice}", source) for engine in DICE_ENGINES]
@@ -86,6 +92,8 @@ def find_fault(binaries: Path, source: str, dice: int | None) -> str | None:
     expected = run(binaries, judge, source)
     if expected[-1] != "status 0" and not is_planned_error(expected):
         return "\n".join([f"{judge} refused it:", *expected[-6:]])
+    if wrong := [line for line in expected if "WRONG" in line]:
+        return "\n".join([f"on {judge}:", *wrong])
     for engine, text in runs:
         actual = run(binaries, engine, text)
         if actual != expected:
@@ -102,7 +110,7 @@ def main() -> int:
     parser.add_argument("--schedules", action="store_true", help="try random legal schedules")
     parser.add_argument("--generator", choices=GENERATORS, help="take all programs from this one")
     options = parser.parse_args()
-    scripts = ["generate", "sizes"] + ["pipelines"] * 2 * options.schedules
+    scripts = ["generate", "sizes", "smooth"] + ["pipelines"] * 2 * options.schedules
 
     faults = 0
     for seed in range(options.first, options.first + options.count):

@@ -15,7 +15,7 @@ PRELUDE = """\
 import "std.toy";
 var one = 3 - 2;
 struct Pair { var left; var right; }
-def opaque(n) { if n > 999 { return opaque(n - 1); } return n; }
+def opaque(n) { if n > 1e9 { return opaque(n - 1); } return n; }
 def look(x, n) { if n > 0 { return look(x, n - 1); } return sum(x); }
 def halves(v, lo, hi) {
   if hi - lo <= 1 { return v[lo:hi]; }

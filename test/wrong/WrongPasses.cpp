@@ -2,6 +2,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch4/cloning/Cloning.h"
+#include "ch4/grad/Reverser.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/NestOps.h"
@@ -138,17 +139,12 @@ LogicalResult sumOfTranspose(Operation &op, R r) {
                                                : failure();
 }
 
-const OpDefinition *getTanh() {
-  return *llvm::find_if(ops::getAll(),
-                        [](const OpDefinition *op) { return op->builtin == "tanh"; });
-}
-
 LogicalResult tanhOfNegation(Operation &op, R r) {
   Operation *negation = getDefiningOp(op.getOperand(0), ops::Neg);
   if (!negation)
     return failure();
   return rebuild(op, ops::Neg,
-                 r.createValue(*getTanh(), negation->getOperand(0), op.getResult().getType()), r);
+                 r.createValue(ops::Tanh, negation->getOperand(0), op.getResult().getType()), r);
 }
 
 struct Rule {
@@ -177,14 +173,24 @@ std::vector<Rule> getRules() {
       {"outline", {"step-from-lower", &scf::For, stepFromLower}},
       {"outline", {"every-loop-parallel", &scf::For, everyLoopParallel}},
       {"cse", {"sum-of-transpose", &ops::Sum, sumOfTranspose}},
-      {"cse", {"tanh-of-negation", getTanh(), tanhOfNegation}},
+      {"cse", {"tanh-of-negation", &ops::Tanh, tanhOfNegation}},
   };
 }
 
 constexpr StringLiteral SilentSwap = "silent-swap";
+constexpr StringLiteral LosingRead = "read-overwrites-adjoint";
+
+/// A derivative rule that forgets what other reads of the same elements have added.
+Value overwriteAdjoint(Step &s) {
+  Value tensor = s.op.getOperand();
+  SubscriptList subscripts = s.reverser.primals.recallSubscripts(s.op);
+  Value sum = s.reverser.take(tensor);
+  s.reverser.accumulate(tensor, s.builder.update(sum, s.builder.check(sum, subscripts), s.adjoint));
+  return {};
+}
 
 bool isRule(StringRef name) {
-  return name == SilentSwap ||
+  return name == SilentSwap || name == LosingRead ||
          llvm::any_of(getRules(), [&](const Rule &rule) { return rule.pattern.name == name; });
 }
 
@@ -223,6 +229,8 @@ protected:
     for (const std::string &name : added)
       if (!isRule(name))
         return commandLine.refuse("unknown rule '" + name + "'");
+    if (llvm::is_contained(added, LosingRead))
+      derivatives[&ops::Slice] = {overwriteAdjoint};
     return Chapter7::run();
   }
 

@@ -1,0 +1,110 @@
+// Builds the graph of what is made from what, and searches it from both ends.
+#include "ch4/grad/Activity.h"
+
+#include "ch2/dialect/Ops.h"
+#include "ch4/grad/Tape.h"
+
+namespace toy {
+
+static llvm::SetVector<Value> findReachable(const Dependences::Sources &edges,
+                                            ArrayRef<Value> starts) {
+  llvm::SetVector<Value> reached(starts.begin(), starts.end());
+  for (size_t i = 0; i < reached.size(); ++i)
+    if (auto found = edges.find(reached[i]); found != edges.end())
+      reached.insert_range(found->second);
+  return reached;
+}
+
+/// Within a recursion, any result is taken to depend on any parameter.
+std::vector<Values> Dependences::summarize(Function function) {
+  Values parameters = function.getBody().getArguments();
+  Values results = function.getBody().getTerminator().getOperands();
+  if (auto [entry, isNew] = summaries.try_emplace(function, results.size(), parameters); !isNew)
+    return entry->second;
+  Sources sources = findSources(function);
+  std::vector<Values> summary;
+  for (Value result : results) {
+    llvm::SetVector<Value> reached = findReachable(sources, result);
+    llvm::copy_if(concatenate(parameters, Value()), std::back_inserter(summary.emplace_back()),
+                  [&](Value parameter) { return reached.contains(parameter); });
+  }
+  return summaries[function] = summary;
+}
+
+void Dependences::addSources(Operation &op, Sources &sources) {
+  auto row = derivatives.find(&op.getDefinition());
+  if (op.is(ops::If)) {
+    for (Region &region : op.getRegions())
+      for (auto [result, yielded] :
+           llvm::zip(op.getResults(), region.getBlock().getTerminator().getOperands()))
+        sources[result].push_back(yielded);
+  } else if (op.is(ops::For) || op.is(ops::While)) {
+    Block &body = op.getRegions().back().getBlock();
+    for (auto [result, carried, first, next] :
+         llvm::zip(op.getResults(), body.getArguments(op.is(ops::For) ? 1 : 0), getInitial(op),
+                   body.getTerminator().getOperands())) {
+      sources[result] = {carried};
+      sources[carried] = {first, next};
+    }
+  } else if (op.is(ops::GenericCall)) {
+    for (auto [result, parameters] : llvm::zip(op.getResults(), summarize(getCallee(op))))
+      for (Value parameter : parameters)
+        sources[result].push_back(parameter ? op.getOperand(parameter.getIndex()) : Value());
+  } else if (row == derivatives.end() || row->second.refusal) {
+    for (Value result : op.getResults())
+      sources[result] = {Value()};
+  } else if (row->second.share || row->second.reverse) {
+    for (Value result : op.getResults())
+      for (auto [i, operand] : llvm::enumerate(op.getOperands()))
+        if (i != row->second.ignored)
+          sources[result].push_back(operand);
+  }
+}
+
+Dependences::Sources Dependences::findSources(Function function) {
+  Sources sources;
+  function.walk([&](Operation &op) { addSources(op, sources); });
+  // The adjoint of a tape is a tape. Its pushes and pops must pair up, so all are active or none.
+  auto isTape = [](Value value) { return value && value.getType().isa<TapeType>(); };
+  for (const auto &[value, list] : Sources(sources))
+    for (Value source : list)
+      if (isTape(value) && isTape(source))
+        sources[source].push_back(value);
+  return sources;
+}
+
+Activity::Activity(Dependences::Sources graph, ArrayRef<Value> inputs, ArrayRef<Value> outputs)
+    : sources(std::move(graph)) {
+  Dependences::Sources users;
+  llvm::SetVector<Value> useful = findReachable(sources, outputs);
+  for (Value value : useful)
+    for (Value source : sources.lookup(value))
+      users[source].push_back(value);
+  for (Value value : findReachable(users, concatenate(inputs, Value())))
+    if (value && useful.contains(value))
+      active.insert(value);
+}
+
+bool Activity::flows(Value value, Value source) const {
+  return isActive(value) && isActive(source) && llvm::is_contained(sources.at(value), source);
+}
+
+Values Activity::findCaptured(Operation &op) const {
+  llvm::SmallSetVector<Value, 4> captured;
+  op.walk([&](Operation &inner) {
+    if (&inner == &op)
+      return;
+    // A yield passes adjoints to its operands, and a loop to the values that it starts with.
+    Operation &owner = inner.hasTrait(Terminator) ? *inner.getParentOp() : inner;
+    Values made = owner.getResults();
+    if (owner.is(ops::For) || owner.is(ops::While))
+      made = owner.getRegions().back().getBlock().getArguments(owner.is(ops::For) ? 1 : 0);
+    for (Value operand : inner.getOperands())
+      if (isActive(operand) && !isDefinedInside(operand, op) &&
+          llvm::any_of(made, [&](Value value) { return flows(value, operand); }))
+        captured.insert(operand);
+  });
+  return Values(captured.getArrayRef());
+}
+
+} // namespace toy

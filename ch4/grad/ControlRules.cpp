@@ -1,0 +1,163 @@
+// The derivatives of branches, loops and calls. Each is the same construct again, around the
+// reverse of what was inside. So the backward pass retraces the path that the forward one took.
+#include "ch3/StructOps.h"
+#include "ch4/grad/Flatten.h"
+#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Reverser.h"
+
+namespace toy {
+
+/// Null for each that is 0.
+static Values lookUpAdjoints(Reverser &r, ArrayRef<Value> values) {
+  return Values(llvm::map_range(values, [&](Value value) { return r.adjoints.lookup(value); }));
+}
+
+static void setAdjoints(Reverser &r, ArrayRef<Value> values, ArrayRef<Value> adjoints) {
+  for (auto [value, adjoint] : llvm::zip_equal(values, adjoints))
+    if (adjoint)
+      r.adjoints[value] = adjoint;
+}
+
+/// Each side adds to the adjoints of the values that it read from outside, and yields those.
+static void reverseIf(Reverser &r, Operation &op) {
+  Values given = lookUpAdjoints(r, op.getResults());
+  Values outer = r.activity.findCaptured(op);
+  Values before = lookUpAdjoints(r, outer);
+  Operation &branch = r.builder.create(ops::If, r.primals.recall(op.getOperand()), getTypes(outer));
+  for (unsigned side : {0, 1})
+    r.primals.enter(op, branch, [&] {
+      setAdjoints(r, outer, before);
+      r.builder.buildRegion(branch.getRegion(side), {}, ops::Yield, [&](ArrayRef<Value>) {
+        return r.reverseBlock(op.getBody(side), given, outer);
+      });
+    });
+  setAdjoints(r, outer, branch.getResults());
+}
+
+static Value recallBound(Reverser &r, Value bound) {
+  return r.primals.recall(getScalarConstant(getUnchecked(bound)) ? getUnchecked(bound) : bound);
+}
+
+/// A `for` that takes the same turns, last first. It carries the adjoints of what the loop carried,
+/// and those of the values that it read from outside.
+static void reverseLoop(Reverser &r, Operation &op) {
+  AdjointBuilder &b = r.builder;
+  Block &body = op.getRegions().back().getBlock();
+  Values carried = body.getArguments(op.is(ops::For) ? 1 : 0);
+  auto pickActive = [&](ArrayRef<Value> list) {
+    Values picked;
+    for (auto [value, argument] : llvm::zip_equal(list, carried))
+      if (r.activity.isActive(argument))
+        picked.push_back(value);
+    return picked;
+  };
+  Values outer = r.activity.findCaptured(op);
+  Values initial = r.take(concatenate(pickActive(op.getResults()), outer));
+
+  Value lower = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Lower)) : b.number(0);
+  Value upper = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Upper))
+                                : r.primals.recall(op.getResult());
+  Value turns = getScalarConstant(lower) == 0 ? upper : b.make(ops::Sub, {upper, lower});
+  Value lastTurn = b.make(ops::Sub, {turns, 1.0});
+  Operation &loop = b.createFor(turns, initial);
+  r.primals.enter(op, loop, [&] {
+    b.buildBody(loop, [&](ArrayRef<Value> arguments) {
+      Value turn = b.make(ops::Sub, {lastTurn, arguments.consume_front()});
+      r.primals.setAtHand(body.getArgument(0), b.add(lower, turn));
+      Values given;
+      for (Value argument : carried)
+        given.push_back(r.activity.isActive(argument) ? arguments.consume_front() : Value());
+      setAdjoints(r, outer, arguments);
+      return r.reverseBlock(body, given, concatenate(pickActive(carried), outer));
+    });
+  });
+
+  Values results = dropUnchanged(loop, b);
+  setAdjoints(r, outer, ArrayRef(results).take_back(outer.size()));
+  for (auto [first, adjoint] : llvm::zip(pickActive(getInitial(op)), results))
+    if (r.activity.isActive(first))
+      r.accumulate(first, adjoint);
+}
+
+static CallPattern getPattern(Reverser &r, Operation &call) {
+  CallPattern pattern;
+  Values given;
+  for (Value result : call.getResults()) {
+    pattern.resultsWithAdjoints.push_back(r.adjoints.contains(result));
+    given.append(r.adjoints.count(result), result);
+  }
+  DenseMap<Value, unsigned> firstPlaces;
+  for (auto [i, argument] : llvm::enumerate(call.getOperands())) {
+    bool isActive =
+        llvm::any_of(given, [&](Value result) { return r.activity.flows(result, argument); });
+    unsigned first = isActive ? firstPlaces.try_emplace(argument, i).first->second : i;
+    pattern.arguments.push_back(
+        first != i ? CallPattern::Argument{first}
+                   : CallPattern::Argument{first, r.primals.isAtHand(argument), isActive,
+                                           isActive && r.adjoints.contains(argument)});
+  }
+  return pattern;
+}
+
+/// The call goes to the forward half of its callee, and the backward pass calls the other.
+static void reverseCall(Reverser &r, Operation &call) {
+  CallPattern pattern = getPattern(r, call);
+  auto pick = [&](bool CallPattern::Argument::*property) {
+    Values picked;
+    for (auto [argument, role] : llvm::zip(call.getOperands(), pattern.arguments))
+      if (role.*property)
+        picked.push_back(argument);
+    return picked;
+  };
+  Values operands;
+  for (Value argument : pick(&CallPattern::Argument::isAtHand))
+    operands.push_back(r.primals.recall(argument));
+  for (Value result : call.getResults())
+    if (r.adjoints.contains(result))
+      operands.push_back(r.take(result));
+  operands.append(r.take(pick(&CallPattern::Argument::hasAdjoint)));
+
+  auto [forward, backward] = r.whole.split(getCallee(call), pattern);
+  Values active = pick(&CallPattern::Argument::isActive);
+  call.setAttr(attr::Callee, r.builder.getStringAttr(forward.getName()));
+  Operation &reversed =
+      r.builder.create(ops::GenericCall, operands, getTypes(active),
+                       {{attr::Callee, r.builder.getStringAttr(backward.getName())}});
+  r.primals.tapeUsers.insert_range(std::array{&call, &reversed});
+  setAdjoints(r, active, reversed.getResults());
+}
+
+// A gradient of a gradient meets the inner one's tape. There a push and a pop are each other's
+// derivatives, on a tape of adjoints.
+
+static void reversePush(Reverser &r, Operation &push) {
+  Operation &pop =
+      r.builder.create(ops::Pop, r.take(push.getResult()), getTypes(push.getOperands()));
+  for (auto [operand, adjoint] : llvm::zip(push.getOperands(), pop.getResults()))
+    if (r.activity.isActive(operand))
+      r.accumulate(operand, adjoint);
+}
+
+static void reversePop(Reverser &r, Operation &pop) {
+  Value tape = pop.getOperand();
+  r.accumulate(tape, r.builder.createValue(ops::Push, r.take(pop.getResults()), tape.getType()));
+}
+
+void addControlDerivatives(Derivatives &rules) {
+  rules[&ops::If] = {.reverse = reverseIf};
+  rules[&ops::For] = {.reverse = reverseLoop};
+  rules[&ops::While] = {.reverse = reverseLoop};
+  rules[&ops::GenericCall] = {.reverse = reverseCall};
+  rules[&ops::EmptyTape] = {.reverse = [](Reverser &r, Operation &op) { r.take(op.getResult()); }};
+  rules[&ops::Push] = {.reverse = reversePush};
+  rules[&ops::Pop] = {.reverse = reversePop};
+
+  // These give nothing, or are gone from a flat function.
+  for (const OpDefinition *other : std::initializer_list<const OpDefinition *>{
+           &ops::Yield, &ops::Condition, &ops::Return, &ops::Break, &ops::Continue, &ops::TakeSteps,
+           &ops::Grad, &ops::StructConstant, &ops::StructMake, &ops::StructAccess,
+           &ops::StructInsert})
+    rules[other] = {};
+}
+
+} // namespace toy

@@ -1,0 +1,43 @@
+// Differentiation starts from a plainer copy of the function. In it there are no structs and no
+// calls of small functions, and each loop has a counter as its first block argument.
+#pragma once
+
+#include "ch2/ir/CallGraph.h"
+#include "ch4/rewrite/Rewriter.h"
+
+namespace toy {
+
+class Flattener {
+public:
+  explicit Flattener(Module &module)
+      : module(module), graph(module), rewriter(module.getContext()) {}
+
+  /// The copy joins the module. The functions that it still calls are flat too.
+  Function flatten(Function function);
+
+private:
+  Values copyBlock(Block &block, ArrayRef<Value> arguments);
+  Values copy(Operation &op);
+  Values copyBranchOrFor(Operation &op);
+  Values copyAsCountedWhile(Operation &loop);
+  Values copyCall(Operation &call);
+  Values getAll(ArrayRef<Value> originals) const;
+  void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
+
+  Module &module;
+  CallGraph graph;
+  Rewriter rewriter;
+  DenseMap<Function, Function> copies;
+  DenseMap<Value, Values> tensors; // Those that stand for each value of an original.
+};
+
+/// The tensors in some values, in order.
+Values unpack(Builder &builder, ArrayRef<Value> values);
+/// The other way round. It takes what it needs from the front of the list.
+Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
+
+/// Rebuilds a new loop or `if` without the values that it only hands through. Returns what stands
+/// for each of its results.
+Values dropUnchanged(Operation &op, Rewriter &rewriter);
+
+} // namespace toy

@@ -1,0 +1,34 @@
+// Reverse-mode differentiation. The *adjoint* of a value is the derivative of the function's result
+// by that value. The pass clones the function and walks the clone backwards, and at each operation
+// a rule turns the adjoints of the results into shares for the operands.
+#pragma once
+
+#include "ch2/ir/Function.h"
+#include "ch4/passes/PassManager.h"
+
+namespace toy {
+
+class Reverser;
+struct Step;
+
+/// An operation's row. An empty one says that its derivative is 0.
+struct Derivative {
+  /// Gives what the adjoint of one operand gains, or null if it has added that itself.
+  Value (*share)(Step &) = nullptr;
+  /// An operand whose elements pass nothing on, such as the condition of a `where`.
+  std::optional<unsigned> ignored;
+  /// In place of `share`, for an operation that has to be reversed as a whole.
+  void (*reverse)(Reverser &, Operation &) = nullptr;
+  /// Why no gradient can pass through it.
+  const char *refusal = nullptr;
+};
+using Derivatives = OpTable<Derivative>;
+
+void addElementwiseDerivatives(Derivatives &rules);
+void addTensorDerivatives(Derivatives &rules);
+void addControlDerivatives(Derivatives &rules);
+
+/// Replaces each toy.grad by a call of a function that it builds.
+Pass createGradPass(const Derivatives &derivatives, Diagnostics &diagnostics);
+
+} // namespace toy
