@@ -215,6 +215,10 @@ Values getInitial(const Operation &loop) {
   return loop.getOperands(loop.is(ops::For) ? ForOp::Inits : 0);
 }
 
+Values getCarried(Operation &loop) {
+  return loop.is(ops::For) ? loop.getBody().getArguments(1) : loop.getBody(1).getArguments();
+}
+
 void guardFinalJump(Builder &builder, Block &body) {
   Operation &last = body.getTerminator();
   if (!isJump(last))
@@ -227,7 +231,7 @@ void guardFinalJump(Builder &builder, Block &body) {
   builder.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
   builder.create(ops::Yield);
   builder.setInsertionPointToEnd(body);
-  builder.create(ops::Yield, body.getArguments(body.getParentOp()->is(ops::For) ? 1 : 0));
+  builder.create(ops::Yield, getCarried(*body.getParentOp()));
 }
 
 static void verifyJump(Operation &op) {

@@ -142,6 +142,8 @@ void guardFinalJump(Builder &builder, Block &body);
 /// The values that a loop starts by carrying.
 Values getInitial(const Operation &loop);
 
+/// The arguments of its body that stand for those.
+Values getCarried(Operation &loop);
 /// The text that a toy.print writes before operand `i`, or, for the last `i`, at its end.
 StringRef getPrintText(Operation &print, unsigned i);
 

@@ -40,9 +40,8 @@ void Dependences::addSources(Operation &op, Sources &sources) {
         sources[result].push_back(yielded);
   } else if (op.is(ops::For) || op.is(ops::While)) {
     Block &body = op.getRegions().back().getBlock();
-    for (auto [result, carried, first, next] :
-         llvm::zip(op.getResults(), body.getArguments(op.is(ops::For) ? 1 : 0), getInitial(op),
-                   body.getTerminator().getOperands())) {
+    for (auto [result, carried, first, next] : llvm::zip(
+             op.getResults(), getCarried(op), getInitial(op), body.getTerminator().getOperands())) {
       sources[result] = {carried};
       sources[carried] = {first, next};
     }
@@ -96,9 +95,8 @@ Values Activity::findCaptured(Operation &op) const {
       return;
     // A yield passes adjoints to its operands, and a loop to the values that it starts with.
     Operation &owner = inner.hasTrait(Terminator) ? *inner.getParentOp() : inner;
-    Values made = owner.getResults();
-    if (owner.is(ops::For) || owner.is(ops::While))
-      made = owner.getRegions().back().getBlock().getArguments(owner.is(ops::For) ? 1 : 0);
+    Values made =
+        owner.is(ops::For) || owner.is(ops::While) ? getCarried(owner) : owner.getResults();
     for (Value operand : inner.getOperands())
       if (isActive(operand) && !isDefinedInside(operand, op) &&
           llvm::any_of(made, [&](Value value) { return flows(value, operand); }))

@@ -35,10 +35,12 @@ Value AdjointBuilder::make(const OpDefinition &definition, std::initializer_list
   return build(definition, operands);
 }
 
+static bool isOnes(Value value) { return getDefiningOp(lookThroughF32(value), ops::Ones); }
+
 /// `value` before it was spread, if meeting `other` will spread it just the same.
 static Value unspread(Value value, Value other) {
   Operation *product = getDefiningOp(value, ops::Mul);
-  bool isSpread = product && getDefiningOp(lookThroughF32(product->getOperand()), ops::Ones);
+  bool isSpread = product && isOnes(product->getOperand(BinaryOp::Lhs));
   return isSpread && value.getType() == other.getType() ? product->getOperand(BinaryOp::Rhs)
                                                         : value;
 }
@@ -60,6 +62,8 @@ Value AdjointBuilder::negate(Value a) {
 Value AdjointBuilder::chain(Value adjoint, Value slope) {
   if (Operation *negation = getDefiningOp(adjoint, ops::Neg))
     return negate(chain(negation->getOperand(), slope));
+  if (isOnes(adjoint) && adjoint.getType() == slope.getType())
+    return slope;
   adjoint = unspread(adjoint, slope);
   std::optional<double> weight = getScalarConstant(lookThroughF32(adjoint));
   std::optional<double> factor = getScalarConstant(slope);
@@ -81,8 +85,9 @@ Value AdjointBuilder::spread(Value value, ArrayRef<Value> sizes) {
   if (Operation *negation = getDefiningOp(value, ops::Neg))
     return negate(spread(negation->getOperand(), sizes));
   Value ones = build(ops::Ones, sizes);
-  bool isWide = getTensorType(value).getElementType() == ElementType::F64;
-  return make(ops::Mul, {isWide ? ones : build(ops::F32, ones), value});
+  if (getTensorType(value).getElementType() == ElementType::F32)
+    ones = build(ops::F32, ones);
+  return getScalarConstant(lookThroughF32(value)) == 1 ? ones : make(ops::Mul, {ones, value});
 }
 
 Value AdjointBuilder::fit(Value share, TensorType type) {

@@ -4,6 +4,9 @@
 #include "ch4/grad/Flatten.h"
 #include "ch4/grad/GradOps.h"
 #include "ch4/grad/Reverser.h"
+#include "ch4/grad/Rewind.h"
+
+#include <cmath>
 
 namespace toy {
 
@@ -18,20 +21,73 @@ static void setAdjoints(Reverser &r, ArrayRef<Value> values, ArrayRef<Value> adj
       r.adjoints[value] = adjoint;
 }
 
+namespace {
+
+/// Those results of a loop or an `if` that are rewound through it. In the lists of the backward
+/// operation they come before the adjoints.
+struct Rewinding {
+  /// It starts at an outermost loop, whose result is kept.
+  Rewinding(Reverser &r, Operation &op)
+      : table(r.primals.rewound), isOutermost(op.getBlock() == r.primals.sharedBlock) {
+    for (Value result : op.getResults()) {
+      if (isOutermost && !op.is(ops::If) &&
+          r.activity.isActive(getCarried(op)[result.getIndex()]) && isWorthRewinding(result))
+        table[result] = r.primals.recall(result);
+      if (table.contains(result))
+        results.push_back(result);
+    }
+  }
+
+  /// At the end of a forward block, they are what it yields.
+  void enter(Block &block, ArrayRef<Value> &tensors) {
+    for (Value result : results)
+      table[block.getTerminator().getOperand(result.getIndex())] = tensors.consume_front();
+  }
+  /// At its start, they are what `getFirst` makes of each result.
+  Values leave(function_ref<Value(Value)> getFirst) {
+    Values tensors;
+    for (Value result : results) {
+      tensors.push_back(table.at(getFirst(result)));
+      table.erase(getFirst(result));
+    }
+    return tensors;
+  }
+  void finish(ArrayRef<Value> &tensors) {
+    for (Value result : results)
+      if (Value tensor = tensors.consume_front(); !isOutermost)
+        table[findUpdated(result)] = tensor;
+  }
+
+  DenseMap<Value, Value> &table;
+  bool isOutermost;
+  Values results;
+};
+
+} // namespace
+
 /// Each side adds to the adjoints of the values that it read from outside, and yields those.
 static void reverseIf(Reverser &r, Operation &op) {
   Values given = lookUpAdjoints(r, op.getResults());
   Values outer = r.activity.findCaptured(op);
   Values before = lookUpAdjoints(r, outer);
-  Operation &branch = r.builder.create(ops::If, r.primals.recall(op.getOperand()), getTypes(outer));
+  Value condition = r.primals.recall(op.getOperand());
+  Rewinding rewinding(r, op);
+  Values later = rewinding.leave(std::identity());
+  Operation &branch = r.builder.create(ops::If, condition, getTypes(concatenate(later, outer)));
   for (unsigned side : {0, 1})
     r.primals.enter(op, branch, [&] {
-      setAdjoints(r, outer, before);
       r.builder.buildRegion(branch.getRegion(side), {}, ops::Yield, [&](ArrayRef<Value>) {
-        return r.reverseBlock(op.getBody(side), given, outer);
+        ArrayRef<Value> tensors = later;
+        rewinding.enter(op.getBody(side), tensors);
+        setAdjoints(r, outer, before);
+        Values adjoints = r.reverseBlock(op.getBody(side), given, outer);
+        return concatenate(rewinding.leave(findUpdated), adjoints);
       });
     });
-  setAdjoints(r, outer, branch.getResults());
+  Values results = branch.getResults();
+  ArrayRef<Value> rest = results;
+  rewinding.finish(rest);
+  setAdjoints(r, outer, rest);
 }
 
 static Value recallBound(Reverser &r, Value bound) {
@@ -43,7 +99,7 @@ static Value recallBound(Reverser &r, Value bound) {
 static void reverseLoop(Reverser &r, Operation &op) {
   AdjointBuilder &b = r.builder;
   Block &body = op.getRegions().back().getBlock();
-  Values carried = body.getArguments(op.is(ops::For) ? 1 : 0);
+  Values carried = getCarried(op);
   auto pickActive = [&](ArrayRef<Value> list) {
     Values picked;
     for (auto [value, argument] : llvm::zip_equal(list, carried))
@@ -52,29 +108,38 @@ static void reverseLoop(Reverser &r, Operation &op) {
     return picked;
   };
   Values outer = r.activity.findCaptured(op);
-  Values initial = r.take(concatenate(pickActive(op.getResults()), outer));
+  Values adjoints = r.take(concatenate(pickActive(op.getResults()), outer));
+  Rewinding rewinding(r, op);
+  Values initial = concatenate(rewinding.leave(std::identity()), adjoints);
 
   Value lower = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Lower)) : b.number(0);
   Value upper = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Upper))
                                 : r.primals.recall(op.getResult());
   Value turns = getScalarConstant(lower) == 0 ? upper : b.make(ops::Sub, {upper, lower});
-  Value lastTurn = b.make(ops::Sub, {turns, 1.0});
+  // From a huge lower bound the variable was rounded, so it is worked out just as it was then.
+  bool isExact = std::abs(getScalarConstant(lower).value_or(INFINITY)) < 0x1p32;
+  Value last = b.make(ops::Sub, {isExact ? upper : turns, 1.0});
   Operation &loop = b.createFor(turns, initial);
   r.primals.enter(op, loop, [&] {
     b.buildBody(loop, [&](ArrayRef<Value> arguments) {
-      Value turn = b.make(ops::Sub, {lastTurn, arguments.consume_front()});
-      r.primals.setAtHand(body.getArgument(0), b.add(lower, turn));
+      Value variable = b.make(ops::Sub, {last, arguments.consume_front()});
+      r.primals.setAtHand(body.getArgument(0), isExact ? variable : b.add(lower, variable));
+      rewinding.enter(body, arguments);
       Values given;
       for (Value argument : carried)
         given.push_back(r.activity.isActive(argument) ? arguments.consume_front() : Value());
       setAdjoints(r, outer, arguments);
-      return r.reverseBlock(body, given, concatenate(pickActive(carried), outer));
+      Values next = r.reverseBlock(body, given, concatenate(pickActive(carried), outer));
+      return concatenate(rewinding.leave([&](Value result) { return carried[result.getIndex()]; }),
+                         next);
     });
   });
 
   Values results = dropUnchanged(loop, b);
-  setAdjoints(r, outer, ArrayRef(results).take_back(outer.size()));
-  for (auto [first, adjoint] : llvm::zip(pickActive(getInitial(op)), results))
+  ArrayRef<Value> rest = results;
+  rewinding.finish(rest);
+  setAdjoints(r, outer, rest.take_back(outer.size()));
+  for (auto [first, adjoint] : llvm::zip(pickActive(getInitial(op)), rest))
     if (r.activity.isActive(first))
       r.accumulate(first, adjoint);
 }

@@ -48,7 +48,8 @@ bool Primals::isWorthRepeating(Operation &op) {
   if (!isCheap(op) || isCheck(op))
     return isCheck(op); // Its user has to see the check itself.
   auto isLarge = [&](Value operand) {
-    return !isAtHand(operand) && (getShape(op.getResult()).empty() || !getShape(operand).empty());
+    return !isAtHand(operand) && !rewound.contains(operand) &&
+           (getShape(op.getResult()).empty() || !getShape(operand).empty());
   };
   return llvm::count_if(op.getOperands(), isLarge) <= (op.getDefinition().element.compute ? 1 : 0);
 }
@@ -59,6 +60,8 @@ Value Primals::recall(Value primal) {
       remark(primal, "kept", "");
     return primal;
   }
+  if (Value earlier = rewound.lookup(primal))
+    return earlier;
   if (Value known = repeated.lookup_or(primal, popped.lookup(primal)))
     return known;
   Operation *op = primal.getDefiningOp();
@@ -95,6 +98,18 @@ Value Primals::save(Value primal) {
   nextPush = pushes[copy.getDefiningOp()] = &builder.create(ops::Push, primal);
   tapeUsers.insert_range(std::array{nextPush, copy.getDefiningOp()});
   return copy;
+}
+
+void Primals::undo(Operation &update) {
+  Value later = rewound.lookup(update.getResult());
+  if (!rewound.erase(update.getResult()))
+    return;
+  Value tensor = update.getOperand(UpdateOp::Tensor);
+  AdjointBuilder forward(builder.getContext());
+  forward.setInsertionPoint(update);
+  Value old = save(forward.build(
+      ops::Slice, concatenate(tensor, update.getOperands(UpdateOp::Bounds)), update.getAttrs()));
+  rewound[tensor] = builder.update(later, builder.check(later, recallSubscripts(update)), old);
 }
 
 void Primals::erase(Operation &op) {

@@ -1,8 +1,9 @@
 // A *primal* is a value of the forward pass, and a rule may need one: the slope of `sin(x)` is
-// `cos(x)`. This brings it to the backward pass, in the cheapest of three ways:
+// `cos(x)`. This brings it to the backward pass, in the cheapest of four ways:
 //
 //   kept      if it stands outside all loops, branches and calls, and so is still there;
 //   repeated  if it takes little work to compute again, from what is at hand;
+//   rewound   if a loop updates it piece by piece, and those updates are being undone;
 //   saved     otherwise: pushed on the tape going forwards, and popped coming back.
 //
 // A rule never asks for more elements than its operation touched. So what is saved grows no faster
@@ -28,6 +29,9 @@ public:
   /// Of a toy.slice or a toy.update. They come without their checks.
   SubscriptList recallSubscripts(Operation &op);
 
+  /// If the result of a toy.update is rewound, goes on to the tensor that it changed.
+  void undo(Operation &update);
+
   /// Whether the backward pass can have it with no help from the tape.
   bool isAtHand(Value primal);
   void setAtHand(Value primal, Value standIn) { repeated[primal] = standIn; }
@@ -43,6 +47,8 @@ public:
 
   /// The block that holds both passes, if one does.
   Block *sharedBlock = nullptr;
+  /// The tensors that have been put back as they were at this point. See Rewind.h.
+  DenseMap<Value, Value> rewound;
   TapeUsers tapeUsers;
 
 private:

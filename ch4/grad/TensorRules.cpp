@@ -36,6 +36,7 @@ static void reverseUpdate(Reverser &r, Operation &op) {
   AdjointBuilder &b = r.builder;
   Value adjoint = r.take(op.getResult());
   SubscriptList place = b.check(adjoint, r.primals.recallSubscripts(op));
+  r.primals.undo(op);
   Operation *increment = findIncrement(op);
   Value part = increment ? increment->getOperand(BinaryOp::Rhs) : op.getOperand(UpdateOp::NewPart);
   if (r.activity.isActive(part)) {

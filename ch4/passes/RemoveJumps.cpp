@@ -87,7 +87,7 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
     extras.push_back(createScalar(rewriter, GoesOn));
 
   Block &body = loop.getRegions().back().getBlock();
-  Values carried = body.getArguments(loop.is(ops::For) ? 1 : 0);
+  Values carried = getCarried(loop);
   Values unchanged = addArguments(body, extras);
   jumps.push_back(&body.getTerminator());
   for (Operation *exit : jumps) {

@@ -17,10 +17,11 @@ constexpr StringLiteral Load = "toy_load";                      // (buffer)
 constexpr StringLiteral Save = "toy_save";                      // (buffer)
 
 constexpr StringLiteral Read = "toy_read"; // (buffer): the bytes that were just counted.
-constexpr StringLiteral ReserveTape = "toy_reserve_tape"; // (bytes held, bytes wanted)
+
 // These give an index.
-constexpr StringLiteral CountBytes = "toy_count_bytes"; // ()
-constexpr StringLiteral MeasureNpy = "toy_measure_npy"; // (axis, wanted sizes...)
+constexpr StringLiteral ReserveTape = "toy_reserve_tape"; // (bytes used, bytes needed)
+constexpr StringLiteral CountBytes = "toy_count_bytes";   // ()
+constexpr StringLiteral MeasureNpy = "toy_measure_npy";   // (axis, wanted sizes...)
 
 // These do not return.
 constexpr StringLiteral FailPrefix = "toy_fail_";

@@ -22,7 +22,7 @@ static void read(RuntimeArguments &a) {
 
 /// The interpreter takes its memory from elsewhere, so it gives the reserve back.
 static void reserveTape(RuntimeArguments &a) {
-  runtime::reserveTape(a.integers[0], a.integers[1]);
+  a.result = runtime::reserveTape(a.integers[0], a.integers[1]);
   runtime::releaseSpareBuffers();
 }
 

@@ -38,17 +38,17 @@ static Function getGrowFunction(Lowering &l, ArrayRef<Type> inputs) {
   return grow;
 }
 
-/// The room doubles, so on the whole each number is copied about once.
 static void makeRoom(Lowering &l, Tape &tape, Value count) {
-  constexpr int64_t LeastCapacity = 256;
+
   Value needed = l.add(tape.used, count);
   Value isFull = l.compare(Predicate::SLT, l.getExtents(tape.numbers).front(), needed);
   Operation &branch = l.create(scf::If, isFull, tape.numbers.getType(),
                                {{attr::Unlikely, UnitAttr::get(l.getContext())}});
   l.buildRegion(branch.getRegion(0), {}, scf::Yield, [&](Indices) {
-    Values operands = {tape.numbers, tape.used, l.add(l.multiply(needed, 2), LeastCapacity)};
-    l.callRuntime(calls::ReserveTape, {l.multiply(tape.used, sizeof(double)),
-                                       l.multiply(operands.back(), sizeof(double))});
+    Values bytes = {l.multiply(tape.used, sizeof(double)), l.multiply(needed, sizeof(double))};
+    Value room = l.callRuntime(calls::ReserveTape, bytes, {}, l.indexType).getResult();
+    Values operands = {tape.numbers, tape.used,
+                       l.apply(arith::DivUI, {room, l.index(sizeof(double))})};
     Attribute callee = l.getStringAttr(getGrowFunction(l, getTypes(operands)).getName());
     return Values{
         l.createValue(func::Call, operands, tape.numbers.getType(), {{attr::Callee, callee}})};

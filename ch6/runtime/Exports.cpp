@@ -79,8 +79,8 @@ int64_t toy_measure_npy(int64_t site, const char *path, int64_t length, const in
   });
 }
 
-void toy_reserve_tape(int64_t site, int64_t used, int64_t bytes) {
-  at(site, [&] { reserveTape(used, bytes); });
+int64_t toy_reserve_tape(int64_t site, int64_t used, int64_t needed) {
+  return at(site, [&] { return reserveTape(used, needed); });
 }
 
 void toy_fail_integer(int64_t site, const char *role, int64_t length, double number) {

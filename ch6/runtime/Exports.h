@@ -74,7 +74,7 @@ void toy_read(int64_t site, const char *path, int64_t length, void *elements, co
 int64_t toy_count_bytes(int64_t site, const char *path, int64_t length);
 int64_t toy_measure_npy(int64_t site, const char *path, int64_t length, const int64_t *axisAndSizes,
                         int64_t count);
-void toy_reserve_tape(int64_t site, int64_t used, int64_t bytes);
+int64_t toy_reserve_tape(int64_t site, int64_t used, int64_t needed);
 void toy_fail_integer(int64_t site, const char *role, int64_t length, double number);
 void toy_fail_sizes(int64_t site, const char *message, int64_t length, const int64_t *sizes,
                     int64_t count);

@@ -168,12 +168,21 @@ void freeBuffer(void *buffer) {
   pool.free(getHeader(buffer));
 }
 
-void reserveTape(int64_t used, size_t bytes) {
-  try {
-    freeBuffer(allocateBuffer(bytes));
-  } catch (const ProgramError &) {
-    failTape(used);
+/// The room doubles, so on the whole each number is copied about once. Most gradients run again and
+/// again, so up to a point a tape starts with the room that earlier ones came to need.
+int64_t reserveTape(int64_t used, int64_t needed) {
+  constexpr int64_t MostToStartWith = 64 << 20;
+  static thread_local int64_t start = 2048;
+  for (int64_t bytes : {std::max(2 * needed, start), 2 * needed}) {
+    try {
+      freeBuffer(allocateBuffer(bytes));
+      start = std::clamp(bytes, start, MostToStartWith);
+      return bytes;
+    } catch (const ProgramError &) {
+      continue;
+    }
   }
+  failTape(used);
 }
 
 void releaseSpareBuffers() {

@@ -15,9 +15,9 @@ namespace toy::runtime {
 void *allocateBuffer(size_t bytes);
 void freeBuffer(void *buffer);
 
-/// For a gradient's tape that holds `used` bytes: fails with words of its own if the next request,
-/// for `bytes`, would.
-void reserveTape(int64_t used, size_t bytes);
+/// The bytes to allocate next for a gradient's tape that holds `used`, and needs room for `needed`.
+/// Throws, in words of its own, if there is no such room.
+int64_t reserveTape(int64_t used, int64_t needed);
 
 /// Gives the memory of all freed buffers back to the system.
 void releaseSpareBuffers();

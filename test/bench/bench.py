@@ -12,6 +12,7 @@ from pathlib import Path
 
 from chart import draw_chart
 from floats import time_element_types
+from gradients import time_gradients
 from growth import measure_memory, time_growth, time_start_up
 from passes import time_without_each_pass
 from peers import compare_with_peers
@@ -29,6 +30,7 @@ def run_other_benchmark(*command: str | Path) -> None:
 OTHER_PARTS: dict[str, Callable[[str, int], None]] = {
     "sizes": time_awkward_sizes,
     "floats": time_element_types,
+    "gradients": time_gradients,
     "passes": time_without_each_pass,
     "start-up": time_start_up,
     "growth": time_growth,

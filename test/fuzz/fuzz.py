@@ -35,6 +35,13 @@ KERNEL_ENGINES = [
     "toyc-ch7 --verify-each --target=gpu-sim",
     "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
 ]
+# These programs are slow to compile, and too small for threads.
+GRADIENT_ENGINES = [
+    "toyc-ch4 --verify-each",
+    "toyc-ch5 --verify-each -opt",
+    "toyc-ch6 -emit=jit -opt",
+    "toyc-ch7 --target=gpu-sim --offload-above=0",
+]
 # These draw each nest's schedule at random.
 DICE_ENGINES = [
     "toyc-dice --verify-each -opt -emit=interp",
@@ -83,8 +90,10 @@ def is_planned_error(lines: list[str]) -> bool:
 
 def find_fault(binaries: Path, source: str, dice: int | None) -> str | None:
     judge, *others = KERNEL_ENGINES if "kernel def" in source else ENGINES
-    if "# planned" in source or "grad(" in source:
-        judge = "toyc-ch4"  # An earlier chapter has no gradients, and cannot tell a `?`.
+    if "grad(" in source:
+        judge, *others = GRADIENT_ENGINES
+    if "# planned" in source:
+        judge = "toyc-ch4"  # An earlier chapter cannot tell a `?`, and words its errors without.
     runs = [(engine, source) for engine in others]
     if dice is not None:
         runs = [(f"{engine} --seed={dice}", source) for engine in DICE_ENGINES]

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the program of a seed that checks its own gradients against central differences.
 
-It does so for a random function, and for a slope of that function's gradient. A check that fails
+It does so for a random function, or for a slope of that function's gradient. A check that fails
 prints WRONG. Near a jump, or in chaos, the differences change with the step, and prove nothing.
 """
 
@@ -26,13 +26,15 @@ def sweep(v, s, i) {
 }"""
 
 CHECK = """\
-def check_{f}(Point p, Point way) {{
+def check(Point p, Point way) {{
   var value, g = value_and_grad({f})(p);
-  var wide = ({f}(p + 3e-6 * way) - {f}(p - 3e-6 * way)) / 6e-6;
-  var narrow = ({f}(p + 1e-6 * way) - {f}(p - 1e-6 * way)) / 2e-6;
+  var near = zeros(5);
+  for k in range(5) {{ near[k] = {f}(p + [-3e-6, -1e-6, 0, 1e-6, 3e-6][k] * way); }}
+  var wide = (near[4] - near[0]) / 6e-6;
+  var narrow = (near[3] - near[1]) / 2e-6;
   var scale = 1 + abs(value) + abs(narrow);
   var doubt = abs(wide - narrow);
-  var miss = abs(sum(g * way) - narrow) + abs(value - {f}(p));
+  var miss = abs(sum(g * way) - narrow) + abs(value - near[2]);
   if doubt < 1e-4 * scale && !(miss < 1e-6 * scale + 10 * doubt) {{
     print("{f} is WRONG:", sum(g * way), narrow);
   }}
@@ -69,6 +71,7 @@ v[1:] = sin(v[:-1]) * w[1:]; | w[::-1] += w; | m[I:, :I] = S; | m[:I] -= V; | v[
 v = tanh(V); | w = v; | v, w = {w, v}; | s = sin(S); | t += sin(S); | m = sin(M); | d = loose(sin(D));
 q = {tanh(V), sin(S)}; | q = sin(q * S); | q.s = s; | v, q.v = {q.v, v}; | total += sin(S);
 d = concat(d, [sin(S)]); | d[:] += sin(S); | w, s = help(v, q, I); | v, t = help(v, {v, t}, I);
+m[I, I] += m[I, :J] @ sin(m[:J, I]); | w[I] = sin(w[:J] @ v[:J]); | m[I] = tanh(v @ m[:, :]);
 total += sum(where(v > 0.01, sqrt(v) + log(v), 0)); | total += sum(concat(sqrt(w - 99), v)[N:]);"""
 
 
@@ -139,7 +142,7 @@ class Program:
             jumps = [f"return {result};", *["break;", "continue;"] * len(self.counters)]
             return [f"if {self.condition()} {{ {self.random.choice(jumps)} }}"]
         forms = [form for form in split(UPDATES) if self.may_call or "help" not in form]
-        return [self.fill(self.random.choice(forms + forms[-4:-2] * 2), "S", 3)]
+        return [self.fill(self.random.choice(forms + forms[-7:-2] * 3), "S", 3)]
 
     def block(self, depth: int, most: int = 3) -> list[str]:
         return [line for _ in range(self.random.randint(1, most)) for line in self.statement(depth)]
@@ -152,6 +155,7 @@ class Program:
 
 def generate_smooth(seed: int) -> str:
     p = Program(seed)
+    is_second = p.random.random() < 0.3
     locals_ = "var w = cos(v); var s = sin(q.s); var t = 0.5; var d<?> = v; var total = 0;"
     helper = [
         "def help(v, Inner q, k) {",
@@ -166,14 +170,14 @@ def generate_smooth(seed: int) -> str:
     function = [
         "def f(Point p) {",
         f"var m = p.m; var q = p.inner; var v = sin(q.v); {locals_}",
-        *p.block(3, 7),
+        *(p.block(2, 3) if is_second else p.block(3, 4)),
         "return total + s * t + v @ cos(w) + sum(sin(m)) + sum(sin(d)) + sum(sin(q));",
         "}",
         f"def slope(Point p) {{ return sum(grad(f)(p) * {p.point()}); }}",
     ]
-    checks = [CHECK.format(f=name) for name in ("f", "slope")]
-    calls = [f"check_{name}({p.point()}, {p.point()});" for name in ("f", "slope")]
-    return "\n".join([PRELUDE, *helper, *function, *checks, "def main() {", *calls, 'print("done");', "}", ""])
+    name = "slope" if is_second else "f"
+    main = f'def main() {{ check({p.point()}, {p.point()}); print("done"); }}'
+    return "\n".join([PRELUDE, *helper, *function, CHECK.format(f=name), main, ""])
 
 
 if __name__ == "__main__":
