@@ -229,7 +229,7 @@ void Resolver::resolveCall(const CallExpr &call) {
     if (call.isGradient())
       diagnostics.error(call.loc, "'" + call.transform +
                                       "' takes a function of the program, and '" + call.callee +
-                                      "' is built in; define a function that calls it");
+                                      "' is a builtin; define a function that calls it");
     else
       bindings.builtins[&call] = builtin->second;
   } else if (reportedNames.insert((call.callee + "()").str()).second) {

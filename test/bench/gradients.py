@@ -22,35 +22,45 @@ def fixed(text: str) -> Callable[[int], str]:
 # The function takes ten times as long at ten times the size.
 FUNCTIONS: dict[str, tuple[Callable[[int], str], Callable[[int], str], int, int]] = {
     "read": (
-        fixed("""def f(x) {
+        fixed(
+            """def f(x) {
           var total = 0;
           for i in range(1, dim(x, 0)) { total += x[i] * x[i - 1]; }
-          return total; }"""),
+          return total; }"""
+        ),
         str,
         100_000,
         1000,
     ),
     "write": (
-        fixed("""def f(x) {
+        fixed(
+            """def f(x) {
           for i in range(1, dim(x, 0)) { x[i] = x[i] * x[i - 1] + 0.5; }
-          return sum(x); }"""),
+          return sum(x); }"""
+        ),
         str,
         100_000,
         500,
     ),
     "read, called": (
-        fixed(CALLED.format("return x[i] * x[i - 1];") + """def f(x) {
+        fixed(
+            CALLED.format("return x[i] * x[i - 1];")
+            + """def f(x) {
           var total = 0;
           for i in range(1, dim(x, 0)) { total += step(x, i); }
-          return total; }"""),
+          return total; }"""
+        ),
         str,
         100_000,
         500,
     ),
     "write, called": (
-        fixed(CALLED.format("x[i] = x[i] * x[i - 1] + 0.5; return x;") + """def f(x) {
+        fixed(
+            CALLED.format("x[i] = x[i] * x[i - 1] + 0.5; return x;")
+            + """def f(x) {
           for i in range(1, dim(x, 0)) { x = step(x, i); }
-          return sum(x); }"""),
+          return sum(x); }"""
+        ),
         str,
         100_000,
         500,
@@ -65,26 +75,31 @@ FUNCTIONS: dict[str, tuple[Callable[[int], str], Callable[[int], str], int, int]
         200,
     ),
     "recursion": (
-        fixed("""def part(x, lo, hi) {
+        fixed(
+            """def part(x, lo, hi) {
           if hi - lo == 1 { return x[lo] * x[lo]; }
           var mid = floor((lo + hi) / 2);
           return sqrt(part(x, lo, mid) * part(x, mid, hi) + 1); }
-        def f(x) { return part(x, 0, dim(x, 0)); }"""),
+        def f(x) { return part(x, 0, dim(x, 0)); }"""
+        ),
         str,
         100_000,
         100,
     ),
     "triangle": (
-        fixed("""def f(a) {
+        fixed(
+            """def f(a) {
           var y = ones(dim(a, 0));
           for i in range(dim(a, 0)) { y[i] = (1 - a[i, :i] @ y[:i] / dim(a, 0)) / (1 + a[i, i]); }
-          return sum(y); }"""),
+          return sum(y); }"""
+        ),
         lambda elements: ", ".join([str(round(elements**0.5))] * 2),
         250_000,
         2000,
     ),
     "determinant": (
-        fixed("""def f(a) {
+        fixed(
+            """def f(a) {
           var total = 0;
           for i in range(dim(a, 0)) {
             a[i, i] += dim(a, 0);
@@ -92,7 +107,8 @@ FUNCTIONS: dict[str, tuple[Callable[[int], str], Callable[[int], str], int, int]
             a[i, i:] -= a[i, :i] @ a[:i, i:];
             total += log(a[i, i]);
           }
-          return total; }"""),
+          return total; }"""
+        ),
         lambda steps: ", ".join([str(round(steps ** (1 / 3)))] * 2),
         140**3,
         200,
@@ -106,7 +122,10 @@ MIB = 1 << 20
 def measure(toyc: str, function: str, shape: str, steps: int, runs: int) -> list[ToyTimes]:
     """The function, and then its gradient. Each step needs the one before."""
     corner = ", ".join("0" for _ in shape.split(","))
-    calls = ["var change = f(x);", f"var value, g = value_and_grad(f)(x); var change = value + g[{corner}];"]
+    calls = [
+        "var change = f(x);",
+        f"var value, g = value_and_grad(f)(x); var change = value + g[{corner}];",
+    ]
     sources = [
         f"""{function}
         def main() {{
@@ -127,7 +146,9 @@ def time_gradients(toyc: str, runs: int) -> None:
         line, costs = f"{name:<14}", []
         for scale in (1, 10):
             count = steps // scale
-            plain, gradient = measure(toyc, make(size * scale), get_shape(size * scale), count, runs)
+            plain, gradient = measure(
+                toyc, make(size * scale), get_shape(size * scale), count, runs
+            )
             costs.append(gradient.run / plain.run)
             line += f"{plain.run / count:>8.2f}{gradient.run / count:>8.2f}{costs[-1]:>6.1f}"
             line += f"{gradient.peak / MIB:>5.0f}{gradient.compile:>6.0f} "

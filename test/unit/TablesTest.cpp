@@ -2,6 +2,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
+#include "ch4/grad/GradOps.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/NestOps.h"
@@ -46,11 +47,22 @@ TEST_CASE("Every operation that can be read has a handler and a lowering", "[tab
   std::vector<const OpDefinition *> all = {&ops::Grid};
   for (const auto &entry : compiler.dialect.ops)
     all.push_back(entry.second);
-  checkRows(compiler.handlers, all);
-  // Specialisation folds every toy.dim, and launches and their threads become grids.
+  checkRows(compiler.handlers, all,
+            [](const OpDefinition &op) { return isNotTerminator(op) && &op != &ops::Grad; });
+  // Gradients are built before lowering, and launches and their threads become grids.
   checkRows(compiler.loweringRules, all, [](const OpDefinition &op) {
-    return isNotTerminator(op) && &op != &ops::Dim && &op != &ops::Launch && &op != &ops::Thread;
+    return isNotTerminator(op) &&
+           !llvm::is_contained({&ops::Grad, &ops::StopGradient, &ops::Launch, &ops::Thread}, &op);
   });
+}
+
+TEST_CASE("Every operation that can be read has a derivative, or says that it has none",
+          "[tables]") {
+  Chapter7 compiler;
+  std::vector<const OpDefinition *> all;
+  for (const auto &entry : compiler.dialect.ops)
+    all.push_back(entry.second);
+  checkRows(compiler.derivatives, all, [](const OpDefinition &) { return true; });
 }
 
 TEST_CASE("The loop level runs on the interpreter and translates to LLVM alike", "[tables]") {

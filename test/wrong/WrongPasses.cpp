@@ -179,6 +179,7 @@ std::vector<Rule> getRules() {
 
 constexpr StringLiteral SilentSwap = "silent-swap";
 constexpr StringLiteral LosingRead = "read-overwrites-adjoint";
+constexpr StringLiteral MissingRule = "no-derivative-of-tanh";
 
 /// A derivative rule that forgets what other reads of the same elements have added.
 Value overwriteAdjoint(Step &s) {
@@ -190,7 +191,7 @@ Value overwriteAdjoint(Step &s) {
 }
 
 bool isRule(StringRef name) {
-  return name == SilentSwap || name == LosingRead ||
+  return name == SilentSwap || name == LosingRead || name == MissingRule ||
          llvm::any_of(getRules(), [&](const Rule &rule) { return rule.pattern.name == name; });
 }
 
@@ -231,6 +232,8 @@ protected:
         return commandLine.refuse("unknown rule '" + name + "'");
     if (llvm::is_contained(added, LosingRead))
       derivatives[&ops::Slice] = {overwriteAdjoint};
+    if (llvm::is_contained(added, MissingRule))
+      derivatives.erase(&ops::Tanh);
     return Chapter7::run();
   }
 
