@@ -14,6 +14,7 @@ from chart import draw_chart
 from floats import time_element_types
 from gradients import time_gradients
 from growth import measure_memory, time_growth, time_start_up
+from learners import LEARNERS
 from passes import time_without_each_pass
 from peers import compare_with_peers
 from sizes import time_awkward_sizes
@@ -40,7 +41,7 @@ OTHER_PARTS: dict[str, Callable[[str, int], None]] = {
         sys.executable, Path(__file__).with_name("repl.py"), toyc
     ),
 }
-PARTS = [*WORKLOADS, *OTHER_PARTS]
+PARTS = [*WORKLOADS, *LEARNERS, *OTHER_PARTS]
 
 
 def main() -> None:
@@ -48,7 +49,9 @@ def main() -> None:
     parser.add_argument("bin", type=Path, help="the folder that holds toyc")
     parser.add_argument("parts", nargs="*", help=f"default: all of {', '.join(PARTS)}")
     parser.add_argument("--runs", type=int, default=3, help="how many to take the best of")
-    parser.add_argument("--peer-python", default=sys.executable, help="one with JAX and Numba")
+    parser.add_argument(
+        "--peer-python", default=sys.executable, help="one with JAX, Numba and PyTorch"
+    )
     parser.add_argument("--chart", type=Path, help="draw the workloads' times in this SVG file")
     arguments = parser.parse_intermixed_args()
     parts = arguments.parts or PARTS
@@ -59,7 +62,7 @@ def main() -> None:
 
     toyc = str(arguments.bin / "toyc")
     print(f"Best of {arguments.runs}, on {len(os.sched_getaffinity(0))} cores")
-    if names := [part for part in parts if part in WORKLOADS]:
+    if names := [part for part in parts if part not in OTHER_PARTS]:
         rows = compare_with_peers(toyc, names, arguments.runs, arguments.peer_python)
         if arguments.chart:
             arguments.chart.write_text(draw_chart(rows), encoding="utf-8")

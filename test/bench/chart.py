@@ -7,6 +7,7 @@ COLOURS = {
     "NumPy": "#868e96",
     "JAX": "#1971c2",
     "Numba": "#9c36b5",
+    "Torch": "#e8a90c",
     "C": "#2f9e44",
 }
 WIDTH, LEFT, LONGEST_BAR, BAR, GAP = 720, 150, 480, 17, 14

@@ -1,4 +1,4 @@
-"""Runs one workload on JAX, in f64 and with its whole loop under `jit`.
+"""Runs one workload on JAX, with its whole loop under `jit`.
 
 It prints the result, the milliseconds to compile, and the milliseconds of all steps; or nothing, if
 it lacks the workload. It is a program of its own, since the Python that has JAX need not be the one
@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from learners import LEARNERS, Learner, Library
 from workloads import Array, find_corners, random
 
 jax = importlib.import_module("jax")
@@ -118,6 +119,41 @@ def planes() -> Program:
     return random(np, 1, 3, 1200, 1200), [], step, lambda x: (x * x).sum()
 
 
+def normalize(x: Array, gain: Array) -> Array:
+    x = x - x.mean(-1, keepdims=True)
+    return x * jax.lax.rsqrt((x * x).mean(-1, keepdims=True) + 1e-5) * gain
+
+
+LIBRARY = Library(
+    xp=jnp,
+    repeat=lambda n, body, state: jax.lax.fori_loop(0, n, body, state),
+    softmax=jax.nn.softmax,
+    log_sum_exp=lambda x: jax.nn.logsumexp(x, axis=-1),
+    gelu=jax.nn.gelu,
+    norm=normalize,
+    convolve=lambda x, w: jax.lax.conv_general_dilated(
+        x, w, (1, 1), "VALID", dimension_numbers=("NHWC", "HWIO", "NHWC")
+    ),
+)
+
+
+def learn(learner: Learner) -> Program:
+    def step(i: Array, state: Array, data: Array) -> Array:
+        parameters, m, v, _ = state
+        batch = data[i % len(data)] if learner.has_batches else data
+        value, g = jax.value_and_grad(lambda p: learner.loss(LIBRARY, p, batch))(parameters)
+        if learner.uses_adam:
+            m = [0.9 * a + 0.1 * b for a, b in zip(m, g)]
+            v = [0.99 * a + 0.01 * b * b for a, b in zip(v, g)]
+            first, second = (jnp.float32(1 - decay ** (i + 1)) for decay in (0.9, 0.99))
+            g = [a / first / (jnp.sqrt(b / second) + 1e-8) for a, b in zip(m, v)]
+        return [a - learner.rate * b for a, b in zip(parameters, g)], m, v, jnp.float64(value)
+
+    zeros = [np.zeros_like(array) for array in learner.parameters] if learner.uses_adam else []
+    start = (learner.parameters, zeros, zeros, np.float64(0))
+    return start, [learner.data], step, lambda state, _: state[-1]
+
+
 PROGRAMS = {
     program.__name__: program
     for program in (chain, softmax, heat, transpose, matmul, mlp, sieve, edges, thin, planes)
@@ -125,10 +161,12 @@ PROGRAMS = {
 
 
 def main() -> None:
-    if sys.argv[1] not in PROGRAMS:
+    name, steps = sys.argv[1], int(sys.argv[2])
+    if name not in PROGRAMS | LEARNERS:
         return
-    start, constants, step, finish = PROGRAMS[sys.argv[1]]()
-    steps = int(sys.argv[2])
+    start, constants, step, finish = (
+        PROGRAMS[name]() if name in PROGRAMS else learn(LEARNERS[name]())
+    )
 
     def loop(start: Array, constants: list[Array]) -> Array:
         return jax.lax.fori_loop(0, steps, lambda i, state: step(i, state, *constants), start)

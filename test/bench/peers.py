@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy
+from learners import LEARNERS
 from measure import Benchmark, check_result, judge
 
 HERE = Path(__file__).parent
@@ -31,6 +32,12 @@ TARGETS = {
     "cholesky": 1,
     "solve": 1,
     "decode": 1,
+    "transformer": 1.5,
+    "logdet": 1,
+    "pendulum": 0.8,
+    "recurrent": 0.8,
+    "mixture": 0.8,
+    "convolution": 0.8,
 }
 # For a workload that memory bounds, the elements that a step must read and write.
 TRAFFIC = {
@@ -39,9 +46,16 @@ TRAFFIC = {
     "transpose": 3 * 2048**2,
     "thin": 3000**2,
 }
-ENGINES = ["toyc", "NumPy", "JAX", "Numba", "C"]
+ENGINES = ["toyc", "NumPy", "JAX", "Numba", "Torch", "C"]
 # Each is a module, and has a script here, that runs in a Python of its own.
-COMPILERS = ["JAX", "Numba"]
+COMPILERS = ["JAX", "Numba", "Torch"]
+# For a workload that learns, a peer also runs with this in its environment, and the better counts.
+OTHER_WAYS = {
+    "JAX": {
+        "XLA_FLAGS": "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000000"
+    },
+    "Torch": {"PEER_COMPILES": "1"},
+}
 
 
 @dataclass
@@ -71,11 +85,15 @@ def get_version(python: str, peer: str) -> str | None:
     return subprocess.run(probe, capture_output=True, text=True).stdout.strip() or None
 
 
-def run_peer(benchmark: Benchmark, engine: str, command: list[str | Path]) -> list[float]:
+def run_peer(
+    benchmark: Benchmark, engine: str, command: list[str | Path], settings: dict[str, str]
+) -> list[float]:
     """A peer prints its result, and then its times. One that lacks the workload prints nothing."""
-    numbers = list(map(float, subprocess.check_output([*command, str(benchmark.steps)]).split()))
+    output = subprocess.check_output([*command, str(benchmark.steps)], env=os.environ | settings)
+    numbers = list(map(float, output.split()))
     if numbers:
-        check_result(f"{benchmark.name} on {engine}", numbers[0], benchmark.expected)
+        who = f"{benchmark.name} on {engine}"
+        check_result(who, numbers[0], benchmark.expected, benchmark.tolerance)
     return numbers[1:]
 
 
@@ -95,19 +113,23 @@ def time_c(benchmark: Benchmark, source: Path) -> float:
     with tempfile.TemporaryDirectory() as directory:
         program = Path(directory, "program")
         compiler = os.environ.get("CC", "cc")
-        subprocess.run([compiler, "-O3", "-march=native", source, "-o", program], check=True)
-        return run_peer(benchmark, "C", [program])[0]
+        subprocess.run([compiler, "-O3", "-march=native", source, "-o", program, "-lm"], check=True)
+        return run_peer(benchmark, "C", [program], {})[0]
 
 
 def take_turn(benchmark: Benchmark, row: Row, toyc: str, python: str, peers: list[str]) -> None:
     ours = benchmark.time_toy([toyc])
     keep_best(row.compile, "toyc", ours.compile)
-    totals = {"toyc": ours.run, "NumPy": benchmark.time_arrays(numpy)}
-    for peer in peers:
+    totals = {"toyc": ours.run}
+    learns = benchmark.name in LEARNERS
+    if not learns:
+        totals["NumPy"] = benchmark.time_arrays(numpy)
+    for peer in [peer for peer in peers if peer != ("Numba" if learns else "Torch")]:
         command: list[str | Path] = [python, HERE / f"{peer.lower()}_peer.py", benchmark.name]
-        if times := run_peer(benchmark, peer, command):
-            keep_best(row.compile, peer, times[0])
-            totals[peer] = times[1]
+        for settings in [{}, OTHER_WAYS[peer]] if learns else [{}]:
+            if times := run_peer(benchmark, peer, command, settings):
+                keep_best(row.compile, peer, times[0])
+                keep_best(totals, peer, times[1])
     if (source := HERE / f"{benchmark.name}.c").exists():
         totals["C"] = time_c(benchmark, source)
     for engine, total in totals.items():
@@ -129,14 +151,14 @@ def compare_with_peers(toyc: str, names: list[str], runs: int, python: str) -> d
     print(f"\nNumPy {numpy.__version__} on {describe_blas()}")
     for peer, version in versions.items():
         print(peer, version or "is skipped: see `./toy bench --install-optional`")
-    print(f"{'':<10}{'ms a step':<40}compile ms")
-    print(f"{'':<9}" + "".join(f"{engine:>8}" for engine in [*ENGINES, "toyc", "JAX"]) + "  speed")
+    print(f"{'':<13}{'ms a step':<48}compile ms")
+    print(f"{'':<12}" + "".join(f"{engine:>8}" for engine in [*ENGINES, "toyc", "JAX"]) + "  speed")
     rows = {name: Row() for name in names}
     for name, row in rows.items():
         for _ in range(runs):
             take_turn(Benchmark(name), row, toyc, python, list(filter(versions.get, versions)))
         times = format_times(row.step, ENGINES, 2) + format_times(row.compile, ["toyc", "JAX"], 0)
-        print(f"{name:<9}{times}  {judge_target(name, row.step)}", flush=True)
+        print(f"{name:<12}{times}  {judge_target(name, row.step)}", flush=True)
     if bound := [name for name in names if name in TRAFFIC]:
         copy = measure_bandwidth()
         shares = [f"{name} {TRAFFIC[name] / rows[name].step['toyc'] / copy:.0%}" for name in bound]
