@@ -173,8 +173,12 @@ static std::vector<RewritePattern> buildPatterns() {
       {"field-access", &ops::StructAccess, foldFieldAccess},
   };
   for (const OpDefinition *definition : ops::getAll())
-    if (definition->element.compute)
+    if (definition->element.compute) {
       patterns.push_back({"fold-scalars", definition, foldScalars});
+      patterns.push_back({"sink-concat", definition, sinkConcatPastElementwise});
+    }
+  for (const OpDefinition *reduction : {&ops::Sum, &ops::Max, &ops::Min})
+    patterns.push_back({"sink-concat", reduction, sinkConcatPastReduction});
   return patterns;
 }
 

@@ -4,7 +4,7 @@
 
 #include "ch2/ir/CallGraph.h"
 #include "ch4/passes/PassManager.h"
-#include "ch4/rewrite/Rewriter.h"
+#include "ch4/rewrite/RewritePattern.h"
 
 namespace toy {
 
@@ -14,6 +14,10 @@ Pass createRemoveEarlyReturnsPass();
 Pass createInlinePass(size_t &cloneCount);
 Pass createCanonicalizePass();
 Pass createCSEPass();
+
+// Two of `canonicalize`'s patterns, from SinkConcat.cpp.
+LogicalResult sinkConcatPastElementwise(Operation &op, PatternRewriter &rewriter);
+LogicalResult sinkConcatPastReduction(Operation &op, PatternRewriter &rewriter);
 
 // What other passes use of these.
 

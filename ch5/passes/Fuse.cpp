@@ -21,29 +21,33 @@ bool onlyMovesIndices(Nest producer) {
          });
 }
 
-/// Whether to work an element out again costs less than to store and fetch it. It must take only a
-/// cheap operation or two. Then that holds for a table made of far smaller tensors, and for the
-/// square that one stencil reads at a few offsets.
-bool isCheaperThanMemory(Nest producer, Operation &consumer) {
+/// Whether to work an element out again at each use costs less than to store and fetch it. It must
+/// take only a few cheap operations, on at most one tensor of its own size. That holds for a table
+/// made of two vectors, for the square that a stencil reads, and for much that a gradient keeps.
+bool isCheaperThanMemory(Nest producer) {
   constexpr int64_t MinPoints = 1 << 14;
-  constexpr size_t MaxOffsets = 4;
-  constexpr size_t MaxSize = 12; // With the arithmetic on indices.
+  constexpr size_t MaxSize = 12;       // With the arithmetic on indices.
+  constexpr size_t MaxOperations = 12; // At all uses together.
   if (producer.isReduction() || producer.countPoints() < MinPoints ||
       countOperations(producer.getBody()) > MaxSize)
     return false;
   size_t operations = 0;
   for (Operation &op : llvm::drop_end(producer.getBody()))
     if (llvm::any_of(getTypes(op.getOperands()), isFloat))
-      operations += op.is(ops::Add) || op.is(ops::Sub) || op.is(ops::Mul) ? 1 : 9;
-  auto isSmall = [&](Operation *read) {
-    return countElements(getShapeOf(read->getOperand().getType())) <= producer.countPoints() / 16;
+      operations += op.is(ops::Add) || op.is(ops::Sub) || op.is(ops::Mul) ? 1 : MaxOperations;
+  auto isLarge = [&](Operation *read) {
+    return countElements(getShapeOf(read->getOperand().getType())) > producer.countPoints() / 16;
   };
-  size_t uses = 0;
-  auto isInConsumer = [&](OpOperand &use) {
-    return ++uses <= MaxOffsets && use.getOwner()->getParentOp() == &consumer;
+  auto largeReads = llvm::count_if(getReads(producer.getBody()), isLarge);
+  // If one use needs it stored, the others may as well fetch it.
+  size_t total = 0;
+  auto isCheapUse = [&](OpOperand &use) {
+    Operation *user = use.getOwner()->getParentOp();
+    return (total += operations) <= MaxOperations && use.getOwner()->is(nest::Extract) && user &&
+           isNest(*user) && readsEachElementOnce(*user, *use.getOwner());
   };
-  return (operations <= 2 && llvm::all_of(getReads(producer.getBody()), isSmall)) ||
-         (operations == 1 && producer->getResult().allUses(isInConsumer));
+  return (operations <= 2 && largeReads == 0) ||
+         (largeReads <= 1 && producer->getResult().allUses(isCheapUse));
 }
 
 /// Clones what makes one element. A reduction is written out, term by term.
@@ -195,7 +199,7 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
   if (producer.getBlock() != consumer.getBlock())
     return "it is used in another block";
   bool isReadOnce = &consumer == &read || readsEachElementOnce(consumer, read);
-  if (isReadOnce && isCheaperThanMemory(producer, consumer))
+  if (isReadOnce && isCheaperThanMemory(producer))
     return nullptr;
   if (!producer.getResult().allUses([&](OpOperand &use) { return use.getOwner() == &read; }))
     return "it has more than one use";

@@ -15,6 +15,7 @@ static const char *jamRows(const Survey &s, Schedule &schedule) {
   Shape tile(s.sizes.size(), 1);
   // The other quarter of the registers is for what is loaded.
   int64_t registers = s.machine.vectorRegisters * 3 / 4;
+  int64_t vectors = 0;
   for (unsigned axis : s.nest.getParallelAxes()) {
     auto isShared = [&](const Access &read) {
       return s.getStride(read, axis) == 0 && s.getStride(read, vectorAxis) != 0;
@@ -26,10 +27,16 @@ static const char *jamRows(const Survey &s, Schedule &schedule) {
                      ? s.sizes[axis]
                      : std::min(registers, s.machine.vectorRegisters / 4);
     registers /= tile[axis];
+    // A second vector saves more loads than a second axis of rows would.
+    if (vectors == 0) {
+      vectors = std::min({registers, int64_t(s.nest.isReducing(vectorAxis) ? 2 : 3),
+                          llvm::divideCeilSigned(s.sizes[vectorAxis], s.lanes)});
+      registers /= vectors;
+    }
   }
   if (countElements(tile) == 1)
     return nullptr;
-  tile[vectorAxis] = s.lanes * std::min<int64_t>(registers, s.nest.isReducing(vectorAxis) ? 2 : 3);
+  tile[vectorAxis] = s.lanes * vectors;
   schedule.inner = s.getLoopsAround(tile, vectorAxis, s.lanes);
   return "takes several rows at once, since they read the same numbers";
 }

@@ -30,8 +30,9 @@ static Shape chooseTile(const Survey &s) {
   return tile;
 }
 
-/// What one thread has at hand.
-static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile) {
+/// What one thread has at hand. B is the same all along the `sharing` axes: the rows, and any of
+/// the batch that it is broadcast along.
+static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigned> sharing) {
   constexpr int64_t MaxDepth = 256;
   constexpr int64_t MinRows = 32;
   auto [rows, depth, columns] = getProductAxes(s);
@@ -41,15 +42,24 @@ static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile) {
                                             (block[depth] * tile[columns] * s.elementBytes));
   int64_t across = divideCeilSigned(s.sizes[columns], panels * tile[columns]);
   block[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
-  // Every block of rows packs B again, so have only as many as give each thread an equal share.
   if (!s.nest.isStatic()) {
     block[rows] = 48 * tile[rows];
     return block;
   }
-  int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(3));
-  int64_t down = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
-  block[rows] = divideEvenly(s.sizes[rows], std::clamp<int64_t>(s.sizes[rows] / MinRows, 1, down),
-                             tile[rows]);
+
+  // Every block of rows packs B again, so have only as many as give each thread an equal share.
+  int64_t rowCount = 1;
+  for (unsigned axis : sharing)
+    rowCount *= block[axis] = s.sizes[axis];
+  int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(2)) / rowCount;
+  int64_t wanted = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
+  int64_t down = std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
+  unsigned cut = *llvm::find_if(
+      sharing, [&](unsigned axis) { return axis == rows || s.sizes[axis] % down == 0; });
+  block[cut] = divideEvenly(s.sizes[cut], down, tile[cut]);
+  // With too few rows to go round, the threads share out the columns.
+  block[columns] =
+      divideEvenly(s.sizes[columns], across * divideCeilSigned(wanted, down), tile[columns]);
   return block;
 }
 
@@ -73,15 +83,19 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
     return nullptr;
 
   Shape tile = chooseTile(s);
-  Shape block = chooseBlock(s, tile);
+  Axes ofB = findAxesUsed(s.nest).lookup(b);
+  auto sharing =
+      llvm::filter_to_vector(llvm::seq(depth), [&](unsigned axis) { return !ofB.contains(axis); });
+  Shape block = chooseBlock(s, tile, sharing);
   LoopList list(s.sizes);
-  for (unsigned batch : llvm::seq(rows))
-    list.cut(batch);
-  for (unsigned axis : {rows, columns, depth})
+  for (unsigned axis : llvm::seq(depth))
+    list.cut(axis, block[axis]);
+  for (unsigned axis : {columns, depth})
     list.cut(axis, block[axis]);
 
   LoopList packB(list.left);
-  packB.left[rows] = 1;
+  for (unsigned axis : sharing)
+    packB.left[axis] = 1;
   if (getStride(s, b, columns) == 1)
     packB.cut(depth);
   packB.cut(columns, tile[columns]);
@@ -89,7 +103,8 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   packB.unrollAndVectorize(columns, s.lanes);
   schedule.stages.push_back(makeStage(b, list.loops, packB.loops));
 
-  list.cut(rows, tile[rows]);
+  for (unsigned axis : sharing)
+    list.cut(axis, tile[axis]);
   // A strip of A is read along its rows, so it needs packing only if it lies the other way.
   if (getStride(s, a, depth) != 1) {
     LoopList packA(list.left);
