@@ -116,7 +116,7 @@ private:
 
   DenseSet<const ast::FunctionDecl *> searched;
   std::vector<const void *> provisional;
-  llvm::BumpPtrAllocator arena;
+  Arena arena;
 };
 
 // The steps of Frontend::check. Each can also take a statement that stands in no function.

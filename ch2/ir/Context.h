@@ -12,7 +12,7 @@ public:
   StorageUniquer &getUniquer() { return uniquer; }
 
   /// For what lives as long as the IR, but is not uniqued.
-  llvm::BumpPtrAllocator arena;
+  Arena arena;
 
   /// It hears of every change made through a Builder on this context. Null if nobody is watching.
   Observer *observer = nullptr;

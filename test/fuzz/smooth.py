@@ -42,11 +42,12 @@ def check(Point p, Point way) {{
 
 # In a form, S is a scalar, V a vector of length N, M a square matrix, D a vector of any length, I an
 # index, and X whatever the form itself gives. Each is drawn anew where it stands, but J is one index.
+# No jump lies at 0, where a sum that cancels would fall on either side by rounding alone.
 ELEMENTWISE = """\
 (X + X) | (X - X) | X * X | -X | (X / (2 + sin(X))) | sin(X) | cos(X) | tanh(X) | (X * S) | (S - X)
 exp(sin(X)) | log(2 + cos(X)) | sqrt(1 + pow(X, 2)) | pow(1.5 + sin(X), cos(X)) | abs(X)
-pow(sin(X), 3) | maximum(X, X) | minimum(X, 0.3) | where(X > 0.1, X, X) | (X % (2 + sin(X)))
-f64(X) | (floor(X) + X) | (stop_gradient(X > 0) * X)"""
+maximum(X, X) | minimum(X, 0.3) | where(X > 0.1, X, X) | ((X + 0.37) % (2 + sin(X)))
+pow(sin(X), 3) | f64(X) | (floor(X + 0.37) + X) | (stop_gradient(X > 0.03) * X)"""
 FORMS = {
     "S": """\
 sum(V) | mean(M) | max(V) | min(M) | V[I] | M[I, I] | (V @ V) | sum(D) | (mean(concat(D, [S])))
