@@ -5,6 +5,7 @@
 #include "ch2/frontend/IRGen.h"
 #include "ch2/ir/Verifier.h"
 #include "ch2/text/Printer.h"
+#include "ch4/grad/GradOps.h"
 #include "ch6/codegen/NativeCompiler.h"
 #include "ch7/Chapter7.h"
 #include "ch7/targets/KernelOps.h"
@@ -33,10 +34,12 @@ bool check(LogicalResult result, Diagnostics &diagnostics) {
 }
 
 /// Chapter 3's interpreter does not know these.
-bool hasKernelOps(Module &module) {
+bool needsPasses(Module &module) {
   bool found = false;
   for (Function function : module.getFunctions())
-    function.walk([&](Operation &op) { found |= op.is(ops::Launch) || op.is(ops::Thread); });
+    function.walk([&](Operation &op) {
+      found |= op.is(ops::Grad) || op.is(ops::Launch) || op.is(ops::Thread);
+    });
   return found;
 }
 
@@ -57,7 +60,7 @@ public:
     Module copy(ownContext);
     if (failed(readModule(ownSources.addText("printed", printed), dialect, copy, errors)))
       reportFinding("the printed IR does not read back:\n" + takeErrors(errors));
-    if (kind == InputKind::IR && !hasKernelOps(module))
+    if (kind == InputKind::IR && !needsPasses(module))
       tryRunning(module, errors);
     return true;
   }
