@@ -40,7 +40,7 @@ GRADIENT_ENGINES = [
     "toyc-ch4 --verify-each",
     "toyc-ch5 --verify-each -opt",
     "toyc-ch6 -emit=jit -opt",
-    "toyc-ch7 --target=gpu-sim --offload-above=0",
+    "toyc-ch7 -emit=jit --target=gpu-sim --offload-above=0",
 ]
 # These draw each nest's schedule at random.
 DICE_ENGINES = [
