@@ -89,6 +89,7 @@ std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
   }
 
   std::vector<Tensor> results;
+  results.reserve(signature.results.size());
   for (ArrayRef<runtime::Slot> slots = outputs; const Signature::Type &type : signature.results)
     results.push_back(takeResult(slots, type, ledger));
   assert(ledger.size() == 0 && "the compiled program leaks");

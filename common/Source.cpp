@@ -64,7 +64,7 @@ StringRef SourceManager::addFile(StringRef path) {
   std::string name = path == "-" ? "<stdin>" : path.str();
   for (const auto &[option, output] : outputs)
     if (path != "-" && runtime::isSameFile(name, output))
-      fail(option + " would overwrite the input, '" + name + "'");
+      fail((Twine(option) + " would overwrite the input, '" + name + "'").str());
   std::string text;
   if (llvm::Error error = readPath(path, text))
     fail("cannot read '" + name + "': " + llvm::toString(std::move(error)));

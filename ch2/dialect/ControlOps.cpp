@@ -75,7 +75,7 @@ static void runFor(Execution &execution) {
   double turns = execution[ForOp::Upper].number - lower;
   bool stops = bool(execution.getOp().getAttr(attr::Stops));
   RuntimeValues carried = execution.takeFrom(ForOp::Inits);
-  for (int64_t turn = 0; double(turn) < turns && !(stops && carried.back().number != 0); ++turn) {
+  for (int64_t turn = 0; double(turn) < turns && (!stops || carried.back().number == 0); ++turn) {
     carried.insert(carried.begin(), {.number = lower + double(turn)});
     if (!takeTurn(execution, 0, carried))
       break;

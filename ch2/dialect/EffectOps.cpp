@@ -125,7 +125,7 @@ const ToyOp
                  .traits = OnTensors,
                  .verify = verifyPrintf,
                  .builtin = "printf",
-                 .help = "printf(\"%.2f\\n\", x): writes with %d, %f, %e, %g and %c, as in C",
+                 .help = R"(printf("%.2f\n", x): writes with %d, %f, %e, %g and %c, as in C)",
                  .run = runPrintf});
 
 static void verifyPath(Operation &op) {

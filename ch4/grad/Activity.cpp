@@ -31,33 +31,44 @@ std::vector<Values> Dependences::summarize(Function function) {
   return summaries[function] = summary;
 }
 
-void Dependences::addSources(Operation &op, Sources &sources) {
-  auto row = derivatives.find(&op.getDefinition());
+static void addSourcesOfRegions(Operation &op, Dependences::Sources &sources) {
+  Values yielded = op.getRegions().back().getBlock().getTerminator().getOperands();
   if (op.is(ops::If)) {
-    for (Region &region : op.getRegions())
-      for (auto [result, yielded] :
-           llvm::zip(op.getResults(), region.getBlock().getTerminator().getOperands()))
-        sources[result].push_back(yielded);
-  } else if (op.is(ops::For) || op.is(ops::While)) {
-    Block &body = op.getRegions().back().getBlock();
-    for (auto [result, carried, first, next] : llvm::zip(
-             op.getResults(), getCarried(op), getInitial(op), body.getTerminator().getOperands())) {
-      sources[result] = {carried};
-      sources[carried] = {first, next};
-    }
-  } else if (op.is(ops::GenericCall)) {
-    for (auto [result, parameters] : llvm::zip(op.getResults(), summarize(getCallee(op))))
-      for (Value parameter : parameters)
-        sources[result].push_back(parameter ? op.getOperand(parameter.getIndex()) : Value());
-  } else if (row == derivatives.end() || row->second.refusal) {
-    for (Value result : op.getResults())
-      sources[result] = {Value()};
-  } else if (row->second.share || row->second.reverse) {
-    for (Value result : op.getResults())
-      for (auto [i, operand] : llvm::enumerate(op.getOperands()))
-        if (i != row->second.ignored)
-          sources[result].push_back(operand);
+    for (auto [result, first, second] :
+         llvm::zip(op.getResults(), op.getBody(0).getTerminator().getOperands(), yielded))
+      sources[result] = {first, second};
+    return;
   }
+  for (auto [result, carried, first, next] :
+       llvm::zip(op.getResults(), getCarried(op), getInitial(op), yielded)) {
+    sources[result] = {carried};
+    sources[carried] = {first, next};
+  }
+}
+
+/// For an operation whose results all depend on the same values.
+static Values getSources(Operation &op, const Derivatives &derivatives) {
+  auto row = derivatives.find(&op.getDefinition());
+  if (row == derivatives.end() || row->second.refusal)
+    return {Value()};
+  Values sources;
+  for (auto [i, operand] : llvm::enumerate(op.getOperands()))
+    if ((row->second.share || row->second.reverse) && i != row->second.ignored)
+      sources.push_back(operand);
+  return sources;
+}
+
+void Dependences::addSources(Operation &op, Sources &sources) {
+  if (!op.getRegions().empty())
+    return addSourcesOfRegions(op, sources);
+  if (!op.is(ops::GenericCall)) {
+    for (Value result : op.getResults())
+      sources[result] = getSources(op, derivatives);
+    return;
+  }
+  for (auto [result, parameters] : llvm::zip(op.getResults(), summarize(getCallee(op))))
+    for (Value parameter : parameters)
+      sources[result].push_back(parameter ? op.getOperand(parameter.getIndex()) : Value());
 }
 
 Dependences::Sources Dependences::findSources(Function function) {

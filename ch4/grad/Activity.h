@@ -28,7 +28,7 @@ private:
 
 class Activity {
 public:
-  Activity(Dependences::Sources sources, ArrayRef<Value> inputs, ArrayRef<Value> outputs);
+  Activity(Dependences::Sources graph, ArrayRef<Value> inputs, ArrayRef<Value> outputs);
 
   bool isActive(Value value) const { return active.contains(value); }
   /// Whether an adjoint of `value` goes straight on to `source`.

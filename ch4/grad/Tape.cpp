@@ -61,7 +61,9 @@ static void runPop(Execution &e) {
   double count = 1;
   for (int64_t &size : llvm::reverse(shape)) {
     if (size == Dynamic) {
-      if (numbers.empty() || !(numbers.back() >= 0 && numbers.back() <= double(MaxElements)))
+      bool isSize =
+          !numbers.empty() && numbers.back() >= 0 && numbers.back() <= double(MaxElements);
+      if (!isSize)
         fail(ShortTapeMessage.str());
       size = int64_t(numbers.back());
       numbers.pop_back();

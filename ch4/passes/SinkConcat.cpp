@@ -96,7 +96,8 @@ LogicalResult sinkConcatPastReduction(Operation &op, PatternRewriter &rewriter) 
   if (reduced != join->axis)
     return replaceByConcat(op, join->parts, join->axis - (reduced < join->axis ? 1 : 0), rewriter);
 
-  const ToyOp &combine = op.is(ops::Sum) ? ops::Add : op.is(ops::Max) ? ops::Maximum : ops::Minimum;
+  const ToyOp &choose = op.is(ops::Max) ? ops::Maximum : ops::Minimum;
+  const ToyOp &combine = op.is(ops::Sum) ? ops::Add : choose;
   Value total = join->parts.front();
   for (Value part : llvm::drop_begin(join->parts))
     total = createInferred(rewriter, combine, {total, part});

@@ -25,6 +25,15 @@ std::string explainWrongType(Type found, Type stated) {
   return "this has shape " + formatShapes(found) + ", but its type says " + formatShapes(stated);
 }
 
+/// How a message names what an `if` or a loop gives, or, with no `owner`, what a function does.
+std::string nameJoined(Operation *owner, size_t i) {
+  if (!owner)
+    return "the result";
+  Module &module = *owner->getParentFunction().getParent();
+  SmallVector<StringRef, 2> names = module.joinedVariables.lookup(owner->getLoc().getPointer());
+  return i < names.size() ? ("'" + names[i] + "'").str() : "a variable";
+}
+
 /// The operands that one path brings to a join.
 using Path = llvm::MutableArrayRef<OpOperand>;
 
@@ -243,16 +252,11 @@ bool ShapeInference::join(ArrayRef<Path> paths, ArrayRef<Type> types, Operation 
       first = first ? first : value;
       Operation &user = *path[i].getOwner();
       if (!fitsIn(value.getType(), type)) {
-        SmallVector<StringRef, 2> names =
-            owner ? self.function.getParent()->joinedVariables.lookup(owner->getLoc().getPointer())
-                  : SmallVector<StringRef, 2>();
-        std::string who = i < names.size() ? ("'" + names[i] + "'").str()
-                          : owner          ? "a variable"
-                                           : "the result";
         Location loc = isJump(user) ? user.getLoc() : owner->getLoc();
-        self.errors.push_back(first.getType() == value.getType()
-                                  ? Diagnostic{loc, explainWrongType(value.getType(), type)}
-                                  : explainDisagreement(loc, where, who, first, value));
+        self.errors.push_back(
+            first.getType() == value.getType()
+                ? Diagnostic{loc, explainWrongType(value.getType(), type)}
+                : explainDisagreement(loc, where, nameJoined(owner, i), first, value));
         return false;
       }
       rewriter.setInsertionPoint(user);

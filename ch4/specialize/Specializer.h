@@ -60,7 +60,7 @@ public:
 
 private:
   std::optional<Specialization::Constant> chooseConstant(Value argument, Function generic,
-                                                         unsigned parameter);
+                                                         unsigned i);
   Specialization &add(Function function, Function generic,
                       ArrayRef<std::optional<Specialization::Constant>> constants);
   void infer(Specialization &specialization);
@@ -91,7 +91,7 @@ void inferShapes(Specialization &specialization, Specializer &specializer);
 void checkRunTimeSizes(Operation &op, Rewriter &rewriter);
 /// The same, once it has made a window of each slice whose length turns out to be static. Gives
 /// the operation, which may be a new one.
-Operation &prepareRunTimeSizes(Operation &op, Rewriter &rewriter);
+Operation &prepareRunTimeSizes(Operation &original, Rewriter &rewriter);
 
 // Joins.cpp: the type of a value that may have come along either of two paths.
 

@@ -24,7 +24,7 @@ public:
     return ScalarType::get(getContext(), getElementType(type));
   }
   /// A number, or a vector of them.
-  Value convert(Value value, ElementType type);
+  Value convert(Value value, ElementType to);
 
   /// `scalar` in each lane. One lane is no vector.
   Value broadcast(Value scalar, int64_t lanes);

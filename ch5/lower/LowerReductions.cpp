@@ -10,7 +10,7 @@ using Indices = ArrayRef<Value>;
 
 static Value buildReduction(Lowering &l, Type type, ArrayRef<Value> extents, Axes axes,
                             Combiner combiner, Lowering::ElementBuilder buildElement) {
-  if (llvm::is_contained(l.getShapeFor(extents), 0)) {
+  if (llvm::is_contained(Lowering::getShapeFor(extents), 0)) {
     Values kept;
     for (auto [axis, extent] : llvm::enumerate(extents))
       if (!axes.contains(axis))
@@ -106,7 +106,7 @@ Value Search::findFirstByChunks(ArrayRef<Value> extents,
   auto getStart = [&](Value chunk) { return l.min(l.multiply(chunk, most), lastStart); };
 
   Values peakExtents = with(extents, l.divideRoundingUp(size, l.index(most)));
-  Type peakType = TensorType::get(l.getContext(), l.getShapeFor(peakExtents), elementType);
+  Type peakType = TensorType::get(l.getContext(), Lowering::getShapeFor(peakExtents), elementType);
   Value peaks =
       buildReduction(l, peakType, with(extents, {peakExtents[axis], length}), Axes::only(axis + 1),
                      combiner, [&](Indices indices) {

@@ -105,7 +105,7 @@ static Value buildUpdate(Lowering &l, Value tensor, Value value, ArrayRef<Part> 
   auto read = [&](Indices indices) {
     return l.convert(l.readBroadcast(value, indices), getElementType(tensor.getType()));
   };
-  int64_t count = countElements(l.getShapeFor(extents));
+  int64_t count = countElements(Lowering::getShapeFor(extents));
   if (count == 0 || extents.empty())
     return count == 0 ? tensor : read({});
   if (count == 1) {

@@ -62,8 +62,8 @@ public:
   /// Like read, but for indices into a larger shape that `value` is broadcast to.
   Value readBroadcast(Value value, ArrayRef<Value> indices);
   /// A nest that makes a new tensor of this type, or, for rank 0, just the element. Only the
-  /// extents of the `?` axes need be given. The elements are converted to the type.
-  Value generate(Type type, ArrayRef<Value> extents, ElementBuilder buildElement);
+  /// extents of the `?` axes need be `given`. The elements are converted to the type.
+  Value generate(Type type, ArrayRef<Value> given, ElementBuilder buildElement);
   /// A tensor with no elements set.
   Value createEmpty(Type type, ArrayRef<Value> extents);
   Value convertAll(Value value, Type type);

@@ -12,9 +12,11 @@ void LinearIndex::addTerm(Value value, int64_t factor) {
     terms.erase(value);
 }
 
-/// The axes of a nest whose indices go into `value`.
+/// The axes of a nest whose indices go into `value`. A loop has none.
 static Axes findAxesBehind(Value value, Operation &nest) {
   Axes axes;
+  if (!isNest(nest))
+    return axes;
   llvm::SmallSetVector<Value, 8> sources;
   sources.insert(value);
   for (size_t i = 0; i < sources.size(); ++i) {
@@ -29,6 +31,13 @@ static Axes findAxesBehind(Value value, Operation &nest) {
       axes.add(Axes::only(sources[i].getIndex()));
   }
   return axes;
+}
+
+/// An index of the scope, or a value that stays the same all through it.
+static bool isKnownTerm(Value value, Operation &scope) {
+  bool isIndex = !value.getDefiningOp() && value.getParentBlock() == &scope.getBody() &&
+                 (isNest(scope) || value.getIndex() == 0);
+  return isIndex || !isDefinedInside(value, scope);
 }
 
 void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
@@ -52,13 +61,10 @@ void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
       pending.emplace_back(operands[0], times);
     } else {
       addTerm(part, times);
-      bool isIndex = !part.getDefiningOp() && part.getParentBlock() == &scope.getBody() &&
-                     (isNest(scope) || part.getIndex() == 0);
-      if (isIndex || !isDefinedInside(part, scope))
+      if (isKnownTerm(part, scope))
         continue;
       isKnown = false;
-      if (isNest(scope))
-        unknownAlong.add(findAxesBehind(part, scope));
+      unknownAlong.add(findAxesBehind(part, scope));
     }
   }
 }

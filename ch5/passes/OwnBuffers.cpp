@@ -91,7 +91,7 @@ static void stageOverlappingUpdate(Nest update, LoopBuilder &builder) {
     return;
   builder.notifyChosen("copy", *update, "the part that is read overlaps the part that is written");
   Values extents = update.getExtents();
-  Type type = TensorType::get(builder.getContext(), builder.getShapeFor(extents),
+  Type type = TensorType::get(builder.getContext(), LoopBuilder::getShapeFor(extents),
                               getElementType(update.getElement().getType()));
   Operation &generate = builder.rebuild(*update, extents, type);
   if (!update.getSteps().empty())

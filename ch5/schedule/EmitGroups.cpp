@@ -113,7 +113,7 @@ void GroupEmitter::emitTasks(ArrayRef<Loop> loops) {
   Values counts;
   Value length;
   if (root.isStatic() || tasks.empty()) {
-    counts = b.getIndices(b.countPieces(box, tasks));
+    counts = b.getIndices(BoxBuilder::countPieces(box, tasks));
   } else {
     Value wanted =
         b.apply(arith::DivUI, {b.getProduct(root.getExtents()), b.index(getSchedule(root).grain)});

@@ -14,9 +14,8 @@ View getTarget(Nest nest) {
           .offsets = nest.getOffsets()};
 }
 
-Emitter::Emitter(BoxBuilder &b, Nest nest, const Schedule &chosen, View target,
-                 const Totals *totals)
-    : b(b), nest(nest), schedule(chosen), element(nest.getElement()),
+Emitter::Emitter(BoxBuilder &b, Nest nest, Schedule chosen, View target, const Totals *totals)
+    : b(b), nest(nest), schedule(std::move(chosen)), element(nest.getElement()),
       reducing(nest.getReducingAxes()), target(std::move(target)), totals(totals) {
   this->target.isStreamed = schedule.streams;
   if (schedule.inner.empty())

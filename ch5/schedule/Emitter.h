@@ -12,8 +12,7 @@ View getTarget(Nest nest);
 class Emitter {
 public:
   /// `totals` is given if they have been started already, by loops further out.
-  Emitter(BoxBuilder &b, Nest nest, const Schedule &schedule, View target,
-          const Totals *totals = nullptr);
+  Emitter(BoxBuilder &b, Nest nest, Schedule chosen, View target, const Totals *totals = nullptr);
 
   /// Builds the loops from `depth` inwards, over the points of `box`.
   void emit(const Box &box, size_t depth = 0);

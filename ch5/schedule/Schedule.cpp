@@ -74,11 +74,9 @@ void setSchedule(Nest nest, const Schedule &schedule, Rewriter &rewriter) {
 
 Group getGroup(Nest root, unsigned producers) {
   Group group = {root};
-  for (auto before = root->getIterator(); group.size() <= producers;) {
-    if (before == root->getBlock()->begin() || !isNest(*--before))
-      break;
+  for (auto before = std::next(root->getReverseIterator());
+       group.size() <= producers && before != root->getBlock()->rend() && isNest(*before); ++before)
     group.insert(group.begin(), *before);
-  }
   return group;
 }
 

@@ -37,8 +37,11 @@ static void forEachElement(Execution &e, function_ref<void(Shape, double)> visit
     Shape point(
         llvm::map_range(parallelAxes, [&](unsigned axis) { return indices[axis].integer; }));
     visit(point, e.runRegion(0, indices).front().number);
-    for (size_t axis = sizes.size(); axis-- > 0 && ++indices[axis].integer == sizes[axis];)
+    for (size_t axis : llvm::reverse(llvm::seq(sizes.size()))) {
+      if (++indices[axis].integer < sizes[axis])
+        break;
       indices[axis].integer = 0;
+    }
   }
 }
 

@@ -15,7 +15,9 @@ ArrayRef<int64_t> getResultShape(Operation &op) {
 }
 
 Value getUpdated(Operation &op) {
-  return isNest(op) ? Nest(op).getDestination() : op.is(nest::Insert) ? op.getOperand() : Value();
+  if (isNest(op))
+    return Nest(op).getDestination();
+  return op.is(nest::Insert) ? op.getOperand() : Value();
 }
 
 /// `[a, b]` and a launch fill in their own results by updates, which the user did not write.

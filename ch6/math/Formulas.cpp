@@ -44,7 +44,7 @@ constexpr Format F64 = {
 
 constexpr Format F32 = {.fractionBits = 23,
                         .bias = 127,
-                        .ln2 = {0x1.62e43p-1, -0x1.05c61p-29},
+                        .ln2 = {std::numbers::ln2_v<float>, -0x1.05c61p-29},
                         .halfPi = {0x1.921fb6p0, -0x1.777a5cp-25, -0x1.ee59dap-50},
                         .expIsZeroBelow = -104,
                         .expIsInfiniteAbove = 89,

@@ -43,7 +43,7 @@ Kind SessionFrontend::getStoredKind(const StoredValue &value) {
 void SessionFrontend::addSessionFunctions(NamesInSight &names) const {
   for (const auto &[name, named] : session.definitions)
     if (!named.functions.empty())
-      names.functions.push_back(name);
+      names.functions.emplace_back(name);
 }
 
 constexpr StringLiteral WayOutHint = "'; to leave, type ':quit' or Ctrl-D";

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from awkward import time_awkward_sizes
 from chart import draw_chart
 from floats import time_element_types
 from gradients import time_gradients
@@ -17,7 +18,6 @@ from growth import measure_memory, time_growth, time_start_up
 from learners import LEARNERS
 from passes import time_without_each_pass
 from peers import compare_with_peers
-from sizes import time_awkward_sizes
 from workloads import WORKLOADS
 
 

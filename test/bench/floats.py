@@ -13,8 +13,8 @@ def mark(x: Array, value: Array) -> Array:
     return x
 
 
-# The side of `x` and `a`, the steps, one step in Toy, and the same in NumPy. Each step needs the one
-# before, so that none can be skipped.
+# The side of `x` and `a`, the steps, one step in Toy, and the same in NumPy. Each step needs the
+# one before, so that none can be skipped.
 FORMS: dict[str, tuple[int, int, str, Callable[[Array, Array], Array]]] = {
     "element-wise": (1000, 1500, "x = x * a + 0.5 * a;", lambda x, a: x * a + 0.5 * a),
     "exp": (1000, 300, "x = exp(-x * a);", lambda x, a: np.exp(-x * a)),

@@ -1,7 +1,7 @@
 """Runs one workload on Numba, and prints what jax_peer.py does.
 
-Each is the Toy program under `njit`, statement for statement. Left out are those that Numba hands to
-the same BLAS as NumPy, and those that reduce along an axis in a way that it does not take.
+Each is the Toy program under `njit`, statement for statement. Left out are those that Numba hands
+to the same BLAS as NumPy, and those that reduce along an axis in a way that it does not take.
 """
 
 import importlib

@@ -50,10 +50,9 @@ ENGINES = ["toyc", "NumPy", "JAX", "Numba", "Torch", "C"]
 # Each is a module, and has a script here, that runs in a Python of its own.
 COMPILERS = ["JAX", "Numba", "Torch"]
 # For a workload that learns, a peer also runs with this in its environment, and the better counts.
+SMALL_LOOPS = "xla_cpu_small_while_loop_byte_threshold=1000000000"
 OTHER_WAYS = {
-    "JAX": {
-        "XLA_FLAGS": "--xla_backend_extra_options=xla_cpu_small_while_loop_byte_threshold=1000000000"
-    },
+    "JAX": {"XLA_FLAGS": f"--xla_backend_extra_options={SMALL_LOOPS}"},
     "Torch": {"PEER_COMPILES": "1"},
 }
 
@@ -126,7 +125,8 @@ def take_turn(benchmark: Benchmark, row: Row, toyc: str, python: str, peers: lis
         totals["NumPy"] = benchmark.time_arrays(numpy)
     for peer in [peer for peer in peers if peer != ("Numba" if learns else "Torch")]:
         command: list[str | Path] = [python, HERE / f"{peer.lower()}_peer.py", benchmark.name]
-        for settings in [{}, OTHER_WAYS[peer]] if learns else [{}]:
+        ways: list[dict[str, str]] = [{}, OTHER_WAYS[peer]] if learns else [{}]
+        for settings in ways:
             if times := run_peer(benchmark, peer, command, settings):
                 keep_best(row.compile, peer, times[0])
                 keep_best(totals, peer, times[1])

@@ -92,8 +92,8 @@ class Pipeline:
     def multiply(self, x: Tensor) -> None:
         if len(x.shape) < 2:
             return
-        columns = self.random.choice([[], [self.random.randint(1, 19)]])
-        batch = self.random.choice([[], x.shape[:-2]]) if columns else []
+        columns: list[int] = self.random.choice([[], [self.random.randint(1, 19)]])
+        batch: list[int] = self.random.choice([[], x.shape[:-2]]) if columns else []
         other = self.operand([*batch, x.shape[-1], *columns])
         self.define(Tensor(f"({x.text} @ {other}) % 7", [*x.shape[:-1], *columns]))
 

@@ -137,7 +137,7 @@ class Program:
 
     def multiply(self, x: Tensor) -> None:
         columns = [self.size(40)] if len(x.shape) == 1 or self.chance(0.6) else []
-        batch = self.random.choice([[], x.shape[:-2]]) if columns else []
+        batch: list[int] = self.random.choice([[], x.shape[:-2]]) if columns else []
         other = self.operand([*batch, x.shape[-1], *columns])
         self.define(f"({x.text} @ {other}) % 7", [*x.shape[:-1], *columns])
 

@@ -40,8 +40,9 @@ def check(Point p, Point way) {{
   }}
 }}"""
 
-# In a form, S is a scalar, V a vector of length N, M a square matrix, D a vector of any length, I an
-# index, and X whatever the form itself gives. Each is drawn anew where it stands, but J is one index.
+# In a form, S is a scalar, V a vector of length N, M a square matrix, D a vector of any length,
+# I an index, and X whatever the form itself gives. Each is drawn anew where it stands, but J is
+# the same index all through a form.
 # No jump lies at 0, where a sum that cancels would fall on either side by rounding alone.
 ELEMENTWISE = """\
 (X + X) | (X - X) | X * X | -X | (X / (2 + sin(X))) | sin(X) | cos(X) | tanh(X) | (X * S) | (S - X)
@@ -63,13 +64,15 @@ concat(V, V)[J : J + N] | (concat(V[I:], V)[:N] + zeros(N)) | reshape_like(V[Non
     "M": """\
 transpose(M) | (M @ M / N) | (V[:, None] * V) | (M + V) | cumsum(M, 1) | M[::-1, ::-1]
 (M - mean(M, axis=1, keepdims=1)) | reshape(transpose(M)[None], N, N) | concat(M[1:], V[None])""",
-    "D": "V[:I] | V[I::2] | M[I, I:] | concat(D, V[I:]) | cumsum(D, 0) | sin(D) | (D * S) | D[::-1]",
+    "D": """\
+V[:I] | V[I::2] | M[I, I:] | concat(D, V[I:]) | cumsum(D, 0) | sin(D) | (D * S) | D[::-1]""",
 }
 VARIABLES = {"S": ["s", "t", "q.s"], "V": ["v", "w", "q.v"], "M": ["m"], "D": ["d"]}
 UPDATES = """\
 v[I] = S; | v[I] += S; | w[I] *= sin(S); | q.v[I] -= S; | m[I] = V; | m[:, I] += V; | m[I, I] = S;
 v[1:] = sin(v[:-1]) * w[1:]; | w[::-1] += w; | m[I:, :I] = S; | m[:I] -= V; | v[::2] *= cos(S);
-v = tanh(V); | w = v; | v, w = {w, v}; | s = sin(S); | t += sin(S); | m = sin(M); | d = loose(sin(D));
+v = tanh(V); | w = v; | v, w = {w, v}; | s = sin(S); | t += sin(S); | m = sin(M);
+d = loose(sin(D));
 q = {tanh(V), sin(S)}; | q = sin(q * S); | q.s = s; | v, q.v = {q.v, v}; | total += sin(S);
 d = concat(d, [sin(S)]); | d[:] += sin(S); | w, s = help(v, q, I); | v, t = help(v, {v, t}, I);
 m[I, I] += m[I, :J] @ sin(m[:J, I]); | w[I] = sin(w[:J] @ v[:J]); | m[I] = tanh(v @ m[:, :]);
