@@ -10,15 +10,18 @@ namespace toy {
 
 class Interpreter::Translator {
 public:
-  Translator(Function function, const Handlers &handlers)
-      : handlers(handlers), liveness(function) {}
-
-  Routine translate(Function function) {
-    Code body = translate(function.getBody());
-    return {std::move(body), slots.size()};
+  /// Not inlined, or each level of a program's recursion would keep room for a translator.
+  [[gnu::noinline]] static std::unique_ptr<Routine> translate(Function function,
+                                                              const Handlers &handlers) {
+    Translator translator(function, handlers);
+    Code body = translator.translate(function.getBody());
+    return std::make_unique<Routine>(Routine{std::move(body), translator.slots.size()});
   }
 
 private:
+  Translator(Function function, const Handlers &handlers)
+      : handlers(handlers), liveness(function) {}
+
   Slot getSlot(Value value) { return slots.try_emplace(value, slots.size()).first->second; }
 
   Code translate(Block &block) {
@@ -78,7 +81,7 @@ RuntimeValues Interpreter::call(Function function, RuntimeValues arguments,
                                 int64_t recursionDepth) {
   std::unique_ptr<Routine> &entry = routines[function];
   if (!entry)
-    entry = std::make_unique<Routine>(Translator(function, handlers).translate(function));
+    entry = Translator::translate(function, handlers);
   const Routine &routine = *entry;
 
   Frame frame{function, recursionDepth, std::vector<RuntimeValue>(routine.slotCount)};
@@ -152,11 +155,12 @@ RuntimeValues Execution::call(Function callee, RuntimeValues arguments) {
   int64_t depth = isRecursive ? frame.recursionDepth + 1 : 0;
   if (depth > runtime::MaxRecursionDepth)
     runtime::failRecursion();
-  if (!isInSource(getOp(), callee))
-    return interpreter.call(callee, std::move(arguments), depth);
-  interpreter.calls.push_back(getOp().getLoc());
+  bool isShown = isInSource(getOp(), callee);
+  if (isShown)
+    interpreter.calls.push_back(getOp().getLoc());
   RuntimeValues results = interpreter.call(callee, std::move(arguments), depth);
-  interpreter.calls.pop_back();
+  if (isShown)
+    interpreter.calls.pop_back();
   return results;
 }
 
