@@ -20,6 +20,8 @@ find_package(Threads REQUIRED)
 include_directories(${PROJECT_SOURCE_DIR})
 # Toy rounds every operation on its own, so the interpreter's arithmetic must not be fused.
 add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections)
+# The same objects make the programs and the shared library.
+add_compile_options(-fPIC -fno-semantic-interposition)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${TOY_WERROR}>:-Werror>)
 add_link_options(-Wl,--gc-sections -Wl,--as-needed)
 
