@@ -48,6 +48,15 @@ config.substitutions += [
     ("%build", shlex.quote(str(build))),
 ]
 
+# These two run a file of tests that use support/browser.py.
+support = shlex.quote(str(here / "support"))
+for name, programs in {"chromium": ["chromedriver"], "firefox": ["firefox-esr", "firefox"]}.items():
+    command = f"env TOY_BROWSER={name} PYTHONPATH={support} {python} -B"
+    config.substitutions.append((f"%in-{name}", command))
+    is_installed = any(shutil.which(program, path=path) for program in programs)
+    if is_installed or os.environ.get("TOY_REQUIRE_ALL") == "1":
+        config.available_features.add(name)
+
 features = {
     **{tool: shutil.which(tool, path=path) for tool in ["mlir-opt", "ptxas", "gdb"]},
     "numpy": importlib.util.find_spec("numpy"),
