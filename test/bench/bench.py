@@ -15,6 +15,7 @@ from chart import draw_chart
 from floats import time_element_types
 from gradients import time_gradients
 from growth import measure_memory, time_growth, time_start_up
+from ladder import time_ladders
 from learners import LEARNERS
 from passes import time_without_each_pass
 from peers import compare_with_peers
@@ -33,6 +34,7 @@ OTHER_PARTS: dict[str, Callable[[str, int], None]] = {
     "floats": time_element_types,
     "gradients": time_gradients,
     "passes": time_without_each_pass,
+    "ladder": time_ladders,
     "start-up": time_start_up,
     "growth": time_growth,
     "memory": lambda toyc, _: measure_memory(toyc),
