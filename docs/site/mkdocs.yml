@@ -10,7 +10,8 @@ theme:
   font: false
   icon:
     logo: material/cube-outline
-  features: [navigation.sections, navigation.footer, content.code.copy]
+  # The page's headings go in the left column, which leaves room for listings of 100 columns.
+  features: [navigation.sections, navigation.footer, toc.integrate, content.code.copy]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
@@ -22,15 +23,17 @@ theme:
       toggle: { icon: material/weather-sunny, name: Switch to light }
 
 extra_css: [site.css]
+extra_javascript: [reading.js, search.js]
 
-plugins:
-  # Split at C++'s punctuation too, so that a search for parseBinary finds Parser::parseBinary(.
-  - search: { separator: '[\s\-.,:;()\[\]{}&*]+' }
+# Search is our own, in theme/search.js. The theme's differs between its versions, and cuts code up.
+plugins: []
 
 markdown_extensions:
+  - attr_list
   - md_in_html
   - pymdownx.superfences
   - pymdownx.highlight:
+      line_spans: line
       # Pygments knows neither language, and these are the nearest.
       extend_pygments_lang:
         - { name: toy, lang: python, options: {} }

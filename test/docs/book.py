@@ -13,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from contents import refresh_row
 from links import check_link, list_targets
 from listings import cut_listing, language_of
 from page import DIRECTIVE, Block, PageError, Prose, read_page, render_page
@@ -83,6 +84,8 @@ def check_page(page: Path, workspace: Workspace, refresh: bool) -> list[str]:
                 fill_block(part, page, workspace)
             else:
                 check_prose(part, following, page, workspace.root)
+                if name == Path("docs/README.md"):
+                    part.text = refresh_row(part.text, page.parent)
         except (PageError, OSError, subprocess.TimeoutExpired) as error:
             problems.append(f"{name}:{part.line}: error: {error}")
 

@@ -15,30 +15,67 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from contents import Row, read_row
 from links import replace_targets
-from listings import language_of
-from page import Block, Prose, read_page, render_page
-from transcripts import PROMPTS
+from listings import find_listing, language_of
+from page import Block, PageError, Prose, read_page, render_page
+from search_index import Entry, describe_file, write_search_index
+from transcripts import PROMPTS, split_commands
 
 ROOT = Path(__file__).resolve().parent.parent.parent
 DOCS = ROOT / "docs"
-PICTURES = (".svg", ".png")
+# What is copied as it is, and not made into a page.
+DATA = (".svg", ".png", ".npy")
 
 
 def place(file: Path) -> Path:
     """Where a file or folder of the checkout stands among the site's pages."""
-    if file.is_relative_to(DOCS) and file.suffix in (".md", *PICTURES):
+    if file.is_relative_to(DOCS) and file.suffix in (".md", *DATA):
         return file.relative_to(DOCS)
     # MkDocs passes over names that start with a dot.
     name = f"source/{file.relative_to(ROOT)}".replace("/.", "/dot-")
-    return Path(name if file.suffix in PICTURES else f"{name}.md")
+    return Path(name if file.suffix in DATA else f"{name}.md")
 
 
-def mark_typed_lines(block: Block) -> None:
-    """Left to itself, Pygments would take the % that starts a line of IR for a shell's prompt."""
-    typed = [str(i) for i, line in enumerate(block.body, 1) if line.startswith(("$ ", *PROMPTS))]
-    if typed:
-        block.language = f'text hl_lines="{" ".join(typed)}"'
+def list_typed_lines(block: Block) -> list[int]:
+    """The lines of a transcript that the reader types, counted from 1."""
+    typed: list[int] = []
+    for index, line in enumerate(block.body):
+        if line.startswith("$ "):
+            command = split_commands(block.body[index:])[0]
+            typed += range(index + 1, index + 1 + len(command))
+        elif (line + " ").startswith(PROMPTS):
+            typed.append(index + 1)
+    return typed
+
+
+def name_listed_lines(block: Block) -> str:
+    """The end of the link to a listing's file. Kept in the page, it would go stale at each edit."""
+    try:
+        _file, span = find_listing(ROOT, block.argument)
+    except PageError:
+        # book.py reports that. A reader who has changed the source still gets a site.
+        return ""
+    return f"#L{span.start + 1}-L{span.stop}"
+
+
+def adapt_block(block: Block) -> None:
+    if block.directive == "listing":
+        lines = name_listed_lines(block)
+        caption = replace_targets(block.caption, lambda target: target + lines)
+        # With no empty line between them, the block would land inside the caption's paragraph.
+        block.caption = f"\n{block.indent}{caption}"
+    elif typed := list_typed_lines(block):
+        # Left to itself, Pygments would take the % that starts a line of IR for a shell's prompt.
+        block.language = f'text hl_lines="{" ".join(map(str, typed))}"'
+    elif block.language == "text" and not block.directive:
+        block.language = "{ .text .diagram }"
+
+
+def adapt_prose(prose: Prose) -> None:
+    r"""In a table a git host needs `\|` for `|` even in code, where MkDocs would show the `\`."""
+    if prose.text.lstrip().startswith("|"):
+        prose.text = re.sub(r"(`+).+?\1", lambda code: code[0].replace(r"\|", "|"), prose.text)
 
 
 class Pages:
@@ -47,6 +84,7 @@ class Pages:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.added: set[Path] = set()
+        self.sources: list[Entry] = []
 
     def add(self, file: Path) -> None:
         if file in self.added:
@@ -54,7 +92,7 @@ class Pages:
         self.added.add(file)
         copy = self.folder / place(file)
         copy.parent.mkdir(parents=True, exist_ok=True)
-        if file.suffix in PICTURES:
+        if file.suffix in DATA:
             shutil.copyfile(file, copy)
         else:
             copy.write_text(self.to_markdown(file))
@@ -73,51 +111,41 @@ class Pages:
         return url._replace(path=self.link(page, file)).geturl()
 
     def to_markdown(self, file: Path) -> str:
-        title = f"# `{file.relative_to(ROOT)}`\n\n"
+        name = file.relative_to(ROOT)
+        title = f'---\ntitle: "{name}"\n---\n# `{name}`\n\n'
         if file.is_dir():
             children = sorted(child for child in file.iterdir() if child.name != "__pycache__")
             return title + "".join(f"- [`{c.name}`]({self.link(file, c)})\n" for c in children)
         if file.suffix != ".md":
-            fence = "`" * 8
-            return f'{title}{fence}{language_of(file)} linenums="1"\n{file.read_text()}{fence}\n'
+            fence, text = "`" * 8, file.read_text().removesuffix("\n")
+            url = place(file).with_suffix(".html")
+            self.sources.append(describe_file(str(url), name, text))
+            return f"{title}{fence}{{ .{language_of(file)} .file }}\n{text}\n{fence}\n"
         parts = read_page(file)
         relink = partial(self.relink, file)
         for part in parts:
             if isinstance(part, Prose):
+                adapt_prose(part)
                 part.text = replace_targets(part.text, relink)
             else:
+                adapt_block(part)
                 part.caption = replace_targets(part.caption, relink)
-                mark_typed_lines(part)
         return render_page(parts)
 
 
-def read_navigation() -> list[object]:
-    """A section for each heading of docs/README.md, with the page that starts each table row."""
-    sections: dict[str, list[dict[str, str]]] = {}
+def read_contents() -> dict[str, list[Row]]:
+    """For each heading of docs/README.md, the rows of its table."""
+    sections: dict[str, list[Row]] = {}
     unlisted = {page.name for page in DOCS.glob("*.md")} - {"README.md"}
     for line in (DOCS / "README.md").read_text().splitlines():
         if line.startswith("## "):
             heading = line.removeprefix("## ")
-        elif row := re.match(r"\| \[(.*?)\]\(([^/]*?\.md)\)", line):
-            sections.setdefault(heading, []).append({row[1]: row[2]})
-            unlisted.discard(row[2])
+        elif row := read_row(line):
+            sections.setdefault(heading, []).append(row)
+            unlisted.discard(row.page)
     if unlisted:
         sys.exit(f"docs/README.md: error: no row lists {', '.join(sorted(unlisted))}")
-    return [{"Contents": "README.md"}, *({name: rows} for name, rows in sections.items())]
-
-
-def pack_search(site: Path) -> None:
-    """Writes what search-from-disk.js needs. Source files would crowd the book out of results."""
-    index = json.loads((site / "search/search_index.json").read_text())
-    index["docs"] = [
-        entry for entry in index["docs"] if not entry["location"].startswith("source/")
-    ]
-    (site / "search/search_index.json").write_text(json.dumps(index))
-    [worker] = site.glob("assets/javascripts/workers/search.*.js")
-    (site / "search/search_index.js").write_text(
-        f"var __index = {json.dumps(index)};\n"
-        f"var __searchWorker = {json.dumps(worker.read_text())};\n"
-    )
+    return sections
 
 
 def main() -> None:
@@ -127,21 +155,27 @@ def main() -> None:
     staging, site = build / "site-source", build / "site"
 
     shutil.rmtree(staging, ignore_errors=True)
-    Pages(staging / "pages").add(DOCS / "README.md")
+    pages = Pages(staging / "pages")
+    # Search should find any file of the compiler, linked or not.
+    for start in [DOCS / "README.md", ROOT / "common", *sorted(ROOT.glob("ch[0-9]"))]:
+        pages.add(start)
+    contents = read_contents()
+    sections = [{name: [{row.title: row.page} for row in rows]} for name, rows in contents.items()]
     # JSON is YAML too.
     config = {
         "INHERIT": str(DOCS / "site/mkdocs.yml"),
         "docs_dir": "pages",
         "site_dir": str(site),
         "theme": {"custom_dir": str(DOCS / "site/theme")},
-        "nav": read_navigation(),
+        "nav": [{"Contents": "README.md"}, *sections],
     }
     (staging / "mkdocs.yml").write_text(json.dumps(config))
     # Strict mode counts warnings, and --quiet would hide them from it.
     result = subprocess.run(["mkdocs", "build"], cwd=staging, capture_output=True, text=True)
     if result.returncode != 0:
         sys.exit(result.stdout + result.stderr)
-    pack_search(site)
+    urls = [row.page.removesuffix(".md") + ".html" for rows in contents.values() for row in rows]
+    write_search_index(site, [*urls, "index.html"], pages.sources)
     print(f"Open {(site / 'index.html').as_uri()}")
 
 

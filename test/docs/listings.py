@@ -35,7 +35,7 @@ def find_next(lines: list[str], anchor: str, start: int) -> int:
     raise PageError(f'no line from {start + 1} on holds "{anchor}"')
 
 
-def find_definition(lines: list[str], start: int, not_code: re.Pattern[str]) -> list[str]:
+def find_definition(lines: list[str], start: int, not_code: re.Pattern[str]) -> range:
     """The definition or statement that opens at lines[start], with the comment above it."""
     first = start
     while first > 0 and lines[first - 1].lstrip().startswith(("//", "# ", "template <")):
@@ -45,12 +45,12 @@ def find_definition(lines: list[str], start: int, not_code: re.Pattern[str]) -> 
         code = not_code.sub("", lines[last]).rstrip()
         depth += sum(map(code.count, "([{")) - sum(map(code.count, ")]}"))
         if depth <= 0 and code.endswith(("}", ";")):
-            return lines[first : last + 1]
+            return range(first, last + 1)
     raise PageError(f"the definition on line {start + 1} has no end")
 
 
-def cut_listing(root: Path, request: str) -> tuple[Path, list[str]]:
-    """Returns the file that a `listing` directive names, and the lines that it asks for."""
+def find_listing(root: Path, request: str) -> tuple[Path, range]:
+    """Returns the file that a `listing` directive names, and which lines, counted from 0."""
     if not (match := REQUEST.fullmatch(request)):
         raise PageError('expected FILE, FILE from "TEXT", or FILE from "TEXT" to "TEXT"')
     name, first, word, last = match.groups()
@@ -58,15 +58,21 @@ def cut_listing(root: Path, request: str) -> tuple[Path, list[str]]:
     if not file.is_file():
         raise PageError(f"there is no file {name}")
     lines = file.read_text().splitlines()
-    if last:
-        start = find_only(lines, first)
-        end = (
-            find_next(lines, last, start) + 1 if word == "to" else find_next(lines, last, start + 1)
-        )
-        lines = lines[start:end]
-    elif first:
+    if not first:
+        return file, range(len(lines))
+    start = find_only(lines, first)
+    if not last:
         not_code = NOT_TOY_CODE if file.suffix == ".toy" else NOT_CPP_CODE
-        lines = find_definition(lines, find_only(lines, first), not_code)
+        return file, find_definition(lines, start, not_code)
+    end = find_next(lines, last, start) + 1 if word == "to" else find_next(lines, last, start + 1)
+    while not lines[end - 1].strip():
+        end -= 1
+    return file, range(start, end)
+
+
+def cut_listing(root: Path, request: str) -> tuple[Path, list[str]]:
+    file, span = find_listing(root, request)
+    lines = file.read_text().splitlines()[span.start : span.stop]
     return file, textwrap.dedent("\n".join(lines)).rstrip().splitlines()
 
 
