@@ -33,6 +33,8 @@ def check_case(block: Block, workspace: Workspace) -> None:
 
 
 def fill_block(block: Block, page: Path, workspace: Workspace) -> None:
+    if "-->" in block.argument:
+        raise PageError("'-->' would end the comment early, and show the rest on the page")
     match block.directive, block.argument:
         case "listing", request:
             file, block.body = cut_listing(workspace.root, request)
