@@ -40,12 +40,8 @@ class PageReader(HTMLParser):
         self.links: list[tuple[Entry, str, str]] = []
         self.texts: dict[str, str] = {}  # Of each element that is open, so far.
         self.target = ""
-        self.column = 0
+        self.is_in_row_name = False
         self.feed(html[html.index("<h1") : html.index("</article>")])
-
-    def is_in_row_name(self) -> bool:
-        """The reference explains things in tables. Those of the chapters mostly compare them."""
-        return "td" in self.texts and self.column == 1 and not re.match(r"ch\d", self.url)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         attributes = dict(attrs)
@@ -56,10 +52,9 @@ class PageReader(HTMLParser):
         elif tag == "a":
             self.target = urljoin(self.url, attributes.get("href"))
         elif tag == "tr":
-            self.column = 0
-        elif tag == "td":
-            self.column += 1
-        if tag in (*HEADINGS, "a", "code", "em", "pre", "sup", "td"):
+            # The reference explains things in tables. Those of the chapters mostly compare them.
+            self.is_in_row_name = not re.match(r"ch\d", self.url)
+        if tag in (*HEADINGS, "a", "code", "em", "pre", "sup"):
             self.texts[tag] = ""
 
     def handle_data(self, data: str) -> None:
@@ -67,6 +62,8 @@ class PageReader(HTMLParser):
             return
         for tag in self.texts:
             self.texts[tag] += data
+        if "code" not in self.texts and re.search(r"\w", data):
+            self.is_in_row_name = False
         if "pre" in self.texts:
             self.entries[-1].code += data
         elif self.texts.keys().isdisjoint((*HEADINGS, "sup")):
@@ -76,10 +73,12 @@ class PageReader(HTMLParser):
         entry, text = self.entries[-1], self.texts.pop(tag, "")
         if tag in HEADINGS:
             entry.title = text
-        elif tag == "em" or (tag == "code" and self.is_in_row_name()):
+        elif tag == "em" or (tag == "code" and self.is_in_row_name):
             entry.defines.append(text)
         elif tag == "a" and text:
             self.links.append((entry, self.target, text))
+        elif tag in ("td", "th"):
+            self.is_in_row_name = False
 
 
 def list_sections(site: Path, urls: list[str]) -> list[Entry]:

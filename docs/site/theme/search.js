@@ -20,7 +20,8 @@
 
   function readQuery(text) {
     const words = text.replaceAll("`", " ").trim().split(/\s+/);
-    const starts = words.map(word => (/^\w/.test(word) ? "\\b" : "") + stem(word));
+    // A match starts where a word does, and an option takes one dash or two.
+    const starts = words.map(word => stem(word).replace(/^\w/, "\\b$&").replace(/^--?\b/, "--?"));
     const wholes = starts.map(start => `${start}(?:${ENDINGS})?`);
     const phrase = wholes.join("[\\s-]+") + (/\w$/.test(words.at(-1)) ? "\\b" : "");
     return {
@@ -48,6 +49,9 @@
 
   const fitBest = (query, names) => Math.max(0, ...names.map(name => fitName(query, name)));
 
+  // These sections name much, and explain little of it.
+  const isSummary = entry => ["Recap", "In real MLIR"].includes(entry.title);
+
   function scoreSection(query, entry, isFirstUse) {
     const texts = [entry.page, entry.title, ...entry.terms, entry.prose, entry.code];
     if (!hasAllWords(query, texts.join(" "))) return 0;
@@ -55,8 +59,9 @@
     const names = 60 * fitName(query, entry.title) + 30 * fitBest(query, entry.defines)
       + 35 * fitBest(query, entry.called) + 60 * term;
     const uses = 2 * countPhrase(query, entry.prose) + countPhrase(query, entry.code);
+    const mentions = (isSummary(entry) ? 1 : 3) * Math.log1p(uses) + 4 * isFirstUse;
     // Where the glossary sends a reader for just this term, nothing outranks it.
-    return 2 + (term >= 0.8 ? 2000 * term : 0) + names + 3 * Math.log1p(uses) + 4 * isFirstUse;
+    return 2 + (term >= 0.8 ? 2000 * term : 0) + names + mentions;
   }
 
   // A file comes first for its own name, and otherwise after the book.
@@ -69,7 +74,7 @@
   function rank(query) {
     const { sections, files } = searchIndex;
     // The book tends to explain a thing where it first speaks of it.
-    const first = sections.find(entry => countPhrase(query, entry.prose) > 0);
+    const first = sections.find(entry => !isSummary(entry) && countPhrase(query, entry.prose));
     const hits = [
       ...sections.map(entry => ({ entry, score: scoreSection(query, entry, entry === first) })),
       ...files.map(entry => ({ entry, score: scoreFile(query, entry), isFile: true })),
