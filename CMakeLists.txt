@@ -41,7 +41,8 @@ endif()
 function(add_chapter name previous)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
   file(GLOB tools CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} tools/*.cpp)
-  list(REMOVE_ITEM sources main.cpp ${tools} ${ARGN})
+  list(REMOVE_ITEM sources main.cpp library.cpp ${tools} ${ARGN})
+  list(FILTER sources EXCLUDE REGEX ^python/)
 
   add_library(toy-${name} STATIC ${sources})
   target_link_libraries(toy-${name} PUBLIC toy-${previous})
@@ -73,7 +74,15 @@ add_custom_target(toyc ALL
   COMMAND ${CMAKE_COMMAND} -E create_symlink toyc-ch7 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/toyc)
 add_dependencies(toyc toyc-ch7)
 
-include(ch6/Install.cmake)
+# A sanitizer has to be in a process from its start, and Python's has none.
+if(NOT TOY_SANITIZE)
+  include(ch6/python/Library.cmake)
+endif()
+if(SKBUILD) # pip is building a wheel.
+  include(ch6/python/Wheel.cmake)
+else()
+  include(ch6/Install.cmake)
+endif()
 
 if(TOY_TESTS)
   enable_testing()

@@ -23,7 +23,7 @@ public:
 
   bool isInputIR() const;
   /// Reads the input, whether it is source or IR.
-  LogicalResult loadModule(Module &module);
+  virtual LogicalResult loadModule(Module &module);
 
   /// Runs all of this chapter's passes. Chapter 2 has none.
   virtual LogicalResult runPasses(Module &) { return success(); }

@@ -69,7 +69,7 @@ int Chapter6::run() {
       llvm::is_contained({"", "obj", "exe"}, actionName) && !hasDebugInfo;
   machine = describeHost();
   machine.threads = threadCount > 0 ? threadCount : runtime::countAvailableCores();
-  runtime::setThreadCount(machine.threads);
+  runtime::currentCall.threadCount = machine.threads;
 
   if (startsRepl())
     return startRepl();

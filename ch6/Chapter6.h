@@ -18,9 +18,15 @@ public:
   virtual std::optional<Entry> compile(Module &module, StringRef function,
                                        ArrayRef<Type> argumentTypes);
 
+  LogicalResult loadModule(Module &module) override {
+    return generateModule ? generateModule(module) : Chapter5::loadModule(module);
+  }
+
   bool startsRepl() const;
 
   bool wantsRepl = false;
+  /// If it is set, an -emit starts from the IR that it makes, and not from the input's.
+  std::function<LogicalResult(Module &)> generateModule;
 
 protected:
   int run() override;

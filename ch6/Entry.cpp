@@ -45,8 +45,38 @@ static void addSlots(const Tensor &tensor, const Signature::Type &type,
       slots.push_back({.size = size});
 }
 
-static Tensor takeResult(ArrayRef<runtime::Slot> &slots, const Signature::Type &type,
-                         runtime::Ledger &ledger) {
+static size_t countSlots(const Signature::Type &type) {
+  return 1 + llvm::count(type.shape, Dynamic);
+}
+
+LogicalResult Entry::callWithSlots(const runtime::Slot *arguments, runtime::Slot *results,
+                                   Diagnostics &diagnostics) const {
+  auto report = [&](Location loc, StringRef message) {
+    SmallVector<Location> calls;
+    for (int64_t site : runtime::takeUnwoundCalls())
+      calls.push_back(sites[site]);
+    return diagnostics.errorAtRunTime(loc, message, calls);
+  };
+  runtime::takeUnwoundCalls(); // Any that an exception of another kind has left.
+  runtime::Ledger ledger;
+  try {
+    launcher([&] { entryPoint(arguments, results); });
+  } catch (const runtime::SiteError &error) {
+    return report(sites[error.site], error.message);
+  } catch (const Diagnostic &error) { // From an export that knows a better place than its site.
+    return report(error.loc, error.message);
+  }
+
+  for (const Signature::Type &type : signature.results) {
+    if (!type.shape.empty())
+      ledger.handOver(results->buffer);
+    results += countSlots(type);
+  }
+  assert(ledger.size() == 0 && "the compiled program leaks");
+  return success();
+}
+
+static Tensor takeResult(ArrayRef<runtime::Slot> &slots, const Signature::Type &type) {
   runtime::Slot first = slots.consume_front();
   Tensor tensor{type.shape, type.elements};
   if (type.shape.empty()) {
@@ -55,7 +85,6 @@ static Tensor takeResult(ArrayRef<runtime::Slot> &slots, const Signature::Type &
   }
   for (int64_t &size : tensor.shape)
     size = size == Dynamic ? slots.consume_front().size : size;
-  ledger.handOver(first.buffer);
   tensor.buffer = std::shared_ptr<void>(first.buffer, runtime::freeBuffer);
   return tensor;
 }
@@ -69,30 +98,13 @@ std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
     addSlots(argument, type, inputs);
   std::vector<runtime::Slot> outputs;
   for (const Signature::Type &type : signature.results)
-    outputs.resize(outputs.size() + 1 + llvm::count(type.shape, Dynamic));
-
-  auto report = [&](Location loc, StringRef message) {
-    SmallVector<Location> calls;
-    for (int64_t site : runtime::takeUnwoundCalls())
-      calls.push_back(sites[site]);
-    std::ignore = diagnostics.errorAtRunTime(loc, message, calls);
+    outputs.resize(outputs.size() + countSlots(type));
+  if (failed(callWithSlots(inputs.data(), outputs.data(), diagnostics)))
     return std::nullopt;
-  };
-  runtime::takeUnwoundCalls(); // Any that an exception of another kind has left.
-  runtime::Ledger ledger;
-  try {
-    entryPoint(inputs.data(), outputs.data());
-  } catch (const runtime::SiteError &error) {
-    return report(sites[error.site], error.message);
-  } catch (const Diagnostic &error) { // From an export that knows a better place than its site.
-    return report(error.loc, error.message);
-  }
 
   std::vector<Tensor> results;
-  results.reserve(signature.results.size());
   for (ArrayRef<runtime::Slot> slots = outputs; const Signature::Type &type : signature.results)
-    results.push_back(takeResult(slots, type, ledger));
-  assert(ledger.size() == 0 && "the compiled program leaks");
+    results.push_back(takeResult(slots, type));
   return results;
 }
 

@@ -1,4 +1,4 @@
-// A compiled function, ready to be called: `main`, an input of the REPL, or any other.
+// A compiled function, ready to be called: `main`, an input of the REPL, or a function for Python.
 #pragma once
 
 #include "ch2/ir/Types.h"
@@ -43,7 +43,13 @@ public:
   std::optional<std::vector<Tensor>> call(ArrayRef<Tensor> arguments,
                                           Diagnostics &diagnostics) const;
 
+  /// The same, with no check of the arguments. Each buffer that comes back is the caller's to free.
+  LogicalResult callWithSlots(const runtime::Slot *arguments, runtime::Slot *results,
+                              Diagnostics &diagnostics) const;
+
   Signature signature;
+  /// Runs the code. Chapter 7 puts one here that first readies the GPU.
+  std::function<void(function_ref<void()>)> launcher = [](function_ref<void()> run) { run(); };
 
 private:
   std::vector<Location> sites;

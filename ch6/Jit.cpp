@@ -48,7 +48,7 @@ std::vector<Export> getRuntimeExports() {
           EXPORT(toy_fail_seed),
           EXPORT(toy_fail_recursion),
           EXPORT(toy_is_interrupted),
-          EXPORT(toy_fail_interrupt),
+          EXPORT(toy_check_interrupt),
           EXPORT(toy_fail_step),
           EXPORT(toy_print_converted),
           EXPORT(toy_end_printf),

@@ -127,7 +127,7 @@ void Chapter7::openGpu() {
   if (!gpu)
     gpu.emplace(target == "gpu" ? openCudaDevice(ptxOptions) : createSimulator());
   threadMemory = gpu->getDevice().getThreadMemory();
-  setRuntimeOfGpuExports(&*gpu);
+  gpu->getDevice().makeCurrent();
 }
 
 std::optional<Entry> Chapter7::compile(Module &module, StringRef function,
@@ -144,8 +144,11 @@ std::optional<Entry> Chapter7::compile(Module &module, StringRef function,
     throw;
   }
   std::optional<Entry> entry = Chapter6::compile(module, function, argumentTypes);
-  if (entry && gpu && kernels)
-    times.measure("load-kernels", [&] { gpu->load(*kernels); });
+  if (!entry || !gpu || !kernels)
+    return std::nullopt;
+  auto loaded = std::make_shared<const LoadedKernels>(
+      times.measure("load-kernels", [&] { return gpu->getDevice().load(*kernels); }));
+  entry->launcher = [&gpu = *gpu, loaded](function_ref<void()> run) { runOnGpu(gpu, loaded, run); };
   return entry;
 }
 

@@ -104,6 +104,8 @@ std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Hel
 }
 
 int CommandLine::refuse(const Twine &message) const {
+  if (throwsRefusals)
+    fail(message.str());
   const std::string &program = implementation->app.get_name();
   llvm::errs() << program << ": error: " << message << "\nRun '" << program
                << " --help' for the options.\n";

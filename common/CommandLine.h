@@ -44,6 +44,8 @@ public:
 
   /// Says what is wrong with the call, and returns ExitWrongCall.
   int refuse(const Twine &message) const;
+  /// If it is set, `refuse` throws a ProgramError: there is no terminal to say it on.
+  bool throwsRefusals = false;
 
 private:
   struct Implementation;

@@ -25,7 +25,7 @@ LogicalResult Diagnostics::errorAtRunTime(Location loc, const Twine &message,
 
 void Diagnostics::warn(Location loc, const Twine &message) {
   if (warnedPlaces.insert(loc.getPointer()).second)
-    llvm::errs() << formatMessage(sources.getPosition(loc), "warning", message.str());
+    *warnings << formatMessage(sources.getPosition(loc), "warning", message.str());
 }
 
 void Diagnostics::flush(raw_ostream &os) {

@@ -43,6 +43,8 @@ public:
 
   const SourceManager &getSources() const { return sources; }
 
+  raw_ostream *warnings = &llvm::errs();
+
 private:
   const SourceManager &sources;
   std::deque<Diagnostic> pending;

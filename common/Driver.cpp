@@ -11,10 +11,17 @@
 #include "llvm/Support/Path.h"
 
 #include <malloc.h>
+#include <mutex>
 
 namespace toy {
 
 Driver::Driver() {
+  // A full heap is an error to report, not a reason to die.
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::install_bad_alloc_error_handler(
+        [](void *, const char *, bool) { throw std::bad_alloc(); });
+  });
   commandLine.addPositional("FILE", inputPath, "The program; '-' or none reads standard input");
   commandLine.addText("--emit", "KIND", actionName, "What to produce: one of the kinds below");
   commandLine.addText("-o", "FILE", outputPath, "Write to FILE, not to standard output");
@@ -41,8 +48,6 @@ CommandLine::Help Driver::getHelp(StringRef program) const {
 }
 
 int Driver::main(int argc, char **argv) {
-  // A full heap is an error to report, not a reason to die.
-  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { throw std::bad_alloc(); });
   // Without its "fast bins", malloc merges small free blocks. Then operations made one after
   // another lie together, and the passes over a large program miss the cache far less.
   mallopt(M_MXFAST, 0);
@@ -58,6 +63,14 @@ int Driver::main(int argc, char **argv) {
     diagnostics.flush(llvm::errs());
     return failed(written) ? ExitProgramError : *status;
   });
+}
+
+void Driver::configure(ArrayRef<std::string> options) {
+  commandLine.throwsRefusals = true;
+  inputPath = std::string("-");
+  interactiveMode = [] { return success(); };
+  if (!commandLine.parse(options, getHelp("toyc")))
+    run();
 }
 
 std::optional<int> Driver::protectInput(StringRef option, const std::string &path) {

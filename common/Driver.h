@@ -18,6 +18,8 @@ public:
 
   /// Returns the exit status.
   int main(int argc, char **argv);
+  /// In place of `main`, for a library: takes the options, and runs nothing. Throws ProgramError.
+  void configure(ArrayRef<std::string> options);
 
   /// An action compiles `source`, and runs it or writes a dump to the stream.
   using Action = std::function<LogicalResult(raw_ostream &)>;

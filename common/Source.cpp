@@ -96,6 +96,11 @@ std::vector<SourceManager::File> SourceManager::getFiles() const {
   return files;
 }
 
+void SourceManager::borrow(File file) {
+  buffers.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(file.text, file.name), {});
+  firstLines.push_back(1);
+}
+
 void SourceManager::redirect(Location loc, StringRef file, int64_t line, int64_t column) {
   redirections[loc.getPointer()] = {
       .file = otherFiles.insert(file).first->getKey(), .line = line, .column = column};

@@ -57,6 +57,8 @@ public:
     StringRef text;
   };
   std::vector<File> getFiles() const;
+  /// Takes in another manager's file where it lies, so that its locations are good here too.
+  void borrow(File file);
 
   /// IR can say where in some other file an operation came from. That file is not read.
   void redirect(Location loc, StringRef file, int64_t line, int64_t column);

@@ -36,7 +36,7 @@ std::optional<double> ConstantEvaluator::evaluate(const ast::Expr &expr) {
   if (const auto *use = dyn_cast<ast::VariableExpr>(&expr)) {
     const ast::VarDecl *constant = bindings.variables.lookup(use);
     std::optional<double> value = constant ? evaluate(*constant) : std::nullopt;
-    // Only files that import each other can bring this about.
+    // One file cannot bring this about, but two that use each other's constants can.
     if (!value && succeeded(frontend.diagnostics.getResult()))
       frontend.diagnostics.error(expr.loc, "constant '" + use->name + "' is made from itself");
     return value;

@@ -3,6 +3,7 @@
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 #include "ch6/codegen/NativeCompiler.h"
 
@@ -25,8 +26,25 @@ static double countSteps(Operation &op) {
                                     : steps * double(std::max<int64_t>(turns.value_or(1), 1));
 }
 
+constexpr double FewSteps = 2000;
+
+/// A loop whose short turns each touch another element ends when its buffer does, as a nest would.
+static bool walksBuffer(Operation &loop) {
+  double steps = 0;
+  bool moves = false;
+  for (Operation &op : loop.getBody()) {
+    steps += countSteps(op);
+    if (op.is(memref::Load) || op.is(memref::Store))
+      moves |= llvm::any_of(getAccess(op, loop).indices, [&](const LinearIndex &index) {
+        return index.isKnown && index.getFactor(loop.getBody().getArgument(0)) != 0;
+      });
+  }
+  return moves && steps <= FewSteps;
+}
+
 static bool needsCheck(Operation &op, bool isInNest) {
-  constexpr double FewSteps = 2000;
+  if (op.is(scf::For) && walksBuffer(op))
+    return false;
   if (isSerialLoop(op))
     return (!isInNest || op.getAttrs().get(SourceLoopAttr)) && countSteps(op) > FewSteps;
   // The body of a parallel loop has to stay one call.
@@ -56,11 +74,14 @@ static llvm::Value *translateCheck(Translator &t, Operation &op) {
   llvm::Value *flag = t.module.getOrInsertGlobal("toy_is_interrupted", builder.getInt8Ty());
   llvm::Value *isSet = builder.CreateLoad(builder.getInt8Ty(), flag, /*isVolatile=*/true);
   llvm::BasicBlock *onward = t.createBlock("onward");
-  llvm::BasicBlock *stop = t.createBlock("interrupted");
-  builder.CreateCondBr(builder.CreateIsNotNull(isSet), stop, onward);
-  builder.SetInsertPoint(stop);
-  t.callRuntime("toy_fail_interrupt", builder.getVoidTy(), t.createSite(op));
-  builder.CreateUnreachable();
+  llvm::BasicBlock *ask = t.createBlock("interrupted");
+  builder.CreateCondBr(builder.CreateIsNotNull(isSet), ask, onward);
+  builder.SetInsertPoint(ask);
+  llvm::CallInst *call =
+      t.callRuntime("toy_check_interrupt", builder.getVoidTy(), t.createSite(op));
+  call->addFnAttr(llvm::Attribute::Cold);
+  call->setOnlyAccessesInaccessibleMemory(); // No tensor has to be read again after it.
+  builder.CreateBr(onward);
   builder.SetInsertPoint(onward);
   return nullptr;
 }

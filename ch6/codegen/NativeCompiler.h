@@ -54,7 +54,8 @@ DenseSet<Function> findHotFunctions(Module &module);
 // so its handler only sets a flag. The code tests the flag where it is safe to fail.
 
 /// Puts a test before each call of loop-level IR, and in each loop that may take long. A nest's own
-/// loops get none: they end by themselves, and a test would keep them from being vectorised.
+/// loops get none, nor does one that walks through a buffer: they end by themselves, and a test
+/// would keep them from being vectorised.
 void insertInterruptChecks(Module &module);
 
 void addInterruptTranslation(TranslationRules &rules);

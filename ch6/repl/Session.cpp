@@ -63,6 +63,9 @@ LogicalResult Session::define(const ast::File &file, TargetSeam *targets,
     llvm::erase_if(definitions[function->name.str()].functions, [&](const auto &old) {
       return old->origin == function->origin && !(targets && targets->canOverload(*old, *function));
     });
+  for (const auto &constant : file.constants)
+    llvm::erase_if(definitions[constant->name.str()].constants,
+                   [&](const auto &old) { return old->origin == constant->origin; });
   auto renew = [&](StringRef name) -> Definitions & {
     Definitions &named = definitions[name.str()];
     named.age = ++definitionCount;

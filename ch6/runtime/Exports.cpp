@@ -114,8 +114,9 @@ void toy_fail_seed(int64_t site, double seed) {
 
 void toy_fail_recursion(int64_t site) { at(site, failRecursion); }
 
-std::atomic<bool> toy_is_interrupted = false;
-
-void toy_fail_interrupt(int64_t site) { throw SiteError{site, "interrupted"}; }
+void toy_check_interrupt(int64_t site) {
+  if (shouldStop())
+    throw SiteError{site, "interrupted"};
+}
 
 } // namespace toy::runtime

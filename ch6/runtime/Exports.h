@@ -7,7 +7,6 @@
 #include "common/runtime/Error.h"
 #include "common/runtime/Threads.h"
 
-#include <atomic>
 #include <string>
 #include <vector>
 
@@ -85,9 +84,8 @@ void toy_fail_step(int64_t site, double step);
 void toy_fail_seed(int64_t site, double seed);
 void toy_fail_recursion(int64_t site);
 
-// Ctrl-C sets the flag, and the REPL's loops test it.
-extern std::atomic<bool> toy_is_interrupted;
-void toy_fail_interrupt(int64_t site);
+// For code that has found `toy_is_interrupted` set. It returns if the flag was for another call.
+void toy_check_interrupt(int64_t site);
 }
 // NOLINTEND(readability-identifier-naming)
 

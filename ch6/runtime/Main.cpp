@@ -36,6 +36,7 @@ static void printCalls(int64_t failure) {
 }
 
 static int runProgram(const char *name) {
+  currentCall.threadCount = toy_thread_count > 0 ? toy_thread_count : countAvailableCores();
   RunOutput output;
   auto report = [&](const SourcePosition &position, std::string_view message) {
     output.abandon();
@@ -58,6 +59,5 @@ static int runProgram(const char *name) {
 }
 
 int main(int, char **argv) {
-  setThreadCount(toy_thread_count > 0 ? toy_thread_count : countAvailableCores());
   return runProcess([&] { return runProgram(argv[0]); });
 }

@@ -36,11 +36,11 @@ cuda::Api openDriver() {
 class CudaDevice final : public Device {
 public:
   explicit CudaDevice(PtxOptions options);
-  /// The context takes its memory and its module with it.
   ~CudaDevice() override { api.cuDevicePrimaryCtxRelease(device); }
 
   size_t getThreadMemory() const override { return threadMemory; }
-  void load(DeviceModule &kernels) override;
+  void makeCurrent() override { check(api.cuCtxSetCurrent(context), "entering the context"); }
+  LoadedKernels load(DeviceModule &kernels) override;
   DevicePointer allocate(size_t bytes) override;
   void free(DevicePointer memory) override { check(api.cuMemFree(memory), "freeing memory"); }
   void copyToDevice(DevicePointer to, const void *from, size_t bytes) override {
@@ -49,7 +49,8 @@ public:
   void copyToHost(void *to, DevicePointer from, size_t bytes) override {
     check(api.cuMemcpyDtoH(to, from, bytes), "copying from the GPU");
   }
-  void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) override;
+  void launch(void *function, const KernelInfo &kernel,
+              llvm::MutableArrayRef<uint64_t> arguments) override;
   void synchronize() override { check(api.cuCtxSynchronize(), "running a kernel"); }
 
 private:
@@ -61,8 +62,7 @@ private:
   PtxOptions options;
   int device = 0;
   size_t threadMemory = 0;
-  cuda::Handle module = nullptr;
-  llvm::StringMap<cuda::Handle> functions;
+  cuda::Handle context = nullptr;
 };
 
 void CudaDevice::check(cuda::Result result, StringRef activity, StringRef log) const {
@@ -111,9 +111,8 @@ CudaDevice::CudaDevice(PtxOptions ptxOptions) : options(std::move(ptxOptions)) {
   if (options.arch.empty())
     options.arch = chooseGpuArch(getAttribute(cuda::AttributeComputeCapabilityMajor),
                                  getAttribute(cuda::AttributeComputeCapabilityMinor));
-  cuda::Handle context = nullptr;
   check(api.cuDevicePrimaryCtxRetain(&context, device), "creating a context");
-  check(api.cuCtxSetCurrent(context), "creating a context");
+  makeCurrent();
 
   // The driver reserves a kernel's frame for every thread that could be resident, whatever the
   // grid. That may take half of the free memory, which leaves the other half for tensors.
@@ -125,13 +124,12 @@ CudaDevice::CudaDevice(PtxOptions ptxOptions) : options(std::move(ptxOptions)) {
   threadMemory = std::min(MaxThreadMemory, freeBytes / 2 / std::max<size_t>(residents, 1));
 }
 
-void CudaDevice::load(DeviceModule &kernels) {
-  if (module)
-    check(api.cuModuleUnload(std::exchange(module, nullptr)), "unloading kernels");
+LoadedKernels CudaDevice::load(DeviceModule &kernels) {
   if (kernels.program.kernels.empty())
-    return;
+    return {};
 
   std::string ptx = emitPtx(kernels, options);
+  cuda::Handle module = nullptr;
   std::array<char, 4096> log{};
   std::array<int, 2> keys = {cuda::JitErrorLogBuffer, cuda::JitErrorLogBufferSize};
   std::array<void *, 2> values = {log.data(), std::bit_cast<void *>(log.size() - 1)};
@@ -141,9 +139,15 @@ void CudaDevice::load(DeviceModule &kernels) {
     failWithoutGpu("the CUDA driver is too old for the PTX of " + options.arch,
                    "update the NVIDIA driver or pass --gpu-arch=sm_75");
   check(result, "compiling PTX for " + options.arch, log.data());
-  for (StringRef name : kernels.program.kernels.keys())
-    check(api.cuModuleGetFunction(&functions[name], module, name.str().c_str()),
+  auto unload = [this](cuda::Handle code) {
+    api.cuCtxSetCurrent(context);
+    api.cuModuleUnload(code);
+  };
+  LoadedKernels loaded{.program = std::move(kernels.program), .code = {module, unload}};
+  for (StringRef name : loaded.program.kernels.keys())
+    check(api.cuModuleGetFunction(&loaded.functions[name], module, name.str().c_str()),
           "finding a kernel");
+  return loaded;
 }
 
 DevicePointer CudaDevice::allocate(size_t bytes) {
@@ -155,10 +159,11 @@ DevicePointer CudaDevice::allocate(size_t bytes) {
   return memory;
 }
 
-void CudaDevice::launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) {
+void CudaDevice::launch(void *function, const KernelInfo &kernel,
+                        llvm::MutableArrayRef<uint64_t> arguments) {
   SmallVector<void *, 16> addresses(llvm::make_pointer_range(arguments));
-  check(api.cuLaunchKernel(functions.lookup(kernel.name), kernel.blocks, 1, 1, gpu::BlockSize, 1, 1,
-                           kernel.sharedBytes, /*stream=*/nullptr, addresses.data(), nullptr),
+  check(api.cuLaunchKernel(function, kernel.blocks, 1, 1, gpu::BlockSize, 1, 1, kernel.sharedBytes,
+                           /*stream=*/nullptr, addresses.data(), nullptr),
         "launching a kernel");
 }
 

@@ -8,6 +8,13 @@ namespace toy {
 
 using DevicePointer = uint64_t;
 
+/// One program's kernels, which stay on the device for as long as this lives.
+struct LoadedKernels {
+  DeviceProgram program;
+  llvm::StringMap<void *> functions;
+  std::shared_ptr<void> code;
+};
+
 /// Every method throws a ProgramError that names the cause and, if there is one, the cure.
 class Device {
 public:
@@ -16,8 +23,10 @@ public:
   /// How many bytes one thread can have to itself.
   virtual size_t getThreadMemory() const { return MaxThreadMemory; }
 
-  /// Replaces any kernels loaded before.
-  virtual void load(DeviceModule &module) = 0;
+  /// Lets this thread of the host use the methods below.
+  virtual void makeCurrent() {}
+
+  virtual LoadedKernels load(DeviceModule &module) = 0;
 
   /// Gives 0 if there is no room.
   virtual DevicePointer allocate(size_t bytes) = 0;
@@ -27,7 +36,8 @@ public:
 
   /// Each argument is one 64-bit word. Launches and copies take effect in order, but a launch may
   /// return before its kernel has run.
-  virtual void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) = 0;
+  virtual void launch(void *function, const KernelInfo &kernel,
+                      llvm::MutableArrayRef<uint64_t> arguments) = 0;
   virtual void synchronize() = 0;
 };
 

@@ -4,13 +4,25 @@
 #include "ch7/runtime/GpuRuntime.h"
 #include "common/runtime/Allocator.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 #include <bit>
+#include <mutex>
 
 namespace toy {
 
-static GpuRuntime *current = nullptr;
+static thread_local GpuRuntime *current = nullptr;
 
-void setRuntimeOfGpuExports(GpuRuntime *runtime) { current = runtime; }
+void runOnGpu(GpuRuntime &runtime, std::shared_ptr<const LoadedKernels> kernels,
+              function_ref<void()> run) {
+  if (current)
+    fail("this thread has a call on the GPU under way already");
+  static std::mutex mutex;
+  std::scoped_lock turn(mutex);
+  llvm::SaveAndRestore scope(current, &runtime);
+  runtime.begin(std::move(kernels));
+  run();
+}
 
 /// Calls a method of GpuRuntime with the buffer, and then any further arguments.
 template <auto Method, auto... Arguments>
@@ -33,7 +45,7 @@ static void launch(int64_t site, const char *name, int64_t length) {
 }
 
 static void finish(int64_t site) {
-  assert(current->countLiveTwins() <= runtime::Ledger::current->size() && "device memory leaks");
+  assert(current->countLiveTwins() <= runtime::currentCall.ledger->size() && "device memory leaks");
   runtime::at(site, [] { current->finish(); });
 }
 

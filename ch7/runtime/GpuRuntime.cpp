@@ -3,13 +3,28 @@
 
 namespace toy {
 
-void GpuRuntime::load(DeviceModule &module) {
+/// Others in this process may go on using the device, so its memory has to be given back.
+GpuRuntime::~GpuRuntime() {
+  try {
+    device->makeCurrent();
+    forgetTwins();
+    freeSpares();
+  } catch (const std::exception &) {
+    return; // The device has failed, and that has been reported.
+  }
+}
+
+void GpuRuntime::begin(std::shared_ptr<const LoadedKernels> loaded) {
+  device->makeCurrent();
+  forgetTwins();
+  arguments.clear();
+  kernels = std::move(loaded);
+}
+
+void GpuRuntime::forgetTwins() {
   for (const Twin &twin : twins.values())
     release(twin.memory, twin.bytes);
   twins.clear();
-  arguments.clear();
-  device->load(module);
-  program = std::move(module.program);
 }
 
 /// It holds nothing yet, so neither side is behind the other.
@@ -44,17 +59,18 @@ void GpuRuntime::passBuffer(Buffer buffer, bool isWritten) {
 }
 
 void GpuRuntime::launch(StringRef name) {
-  const KernelInfo &kernel = program.kernels.at(name);
+  const KernelInfo &kernel = kernels->program.kernels.at(name);
+  void *function = kernels->functions.at(name);
   ++statistics.launches;
   if (kernel.writesRecords)
-    launchWithRecords(kernel);
+    launchWithRecords(function, kernel);
   else
-    device->launch(kernel, arguments);
+    device->launch(function, kernel, arguments);
   arguments.clear();
 }
 
 /// A launched kernel writes nothing that it reads, so if its records do not fit it can run again.
-void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
+void GpuRuntime::launchWithRecords(void *function, const KernelInfo &kernel) {
   constexpr size_t Word = sizeof(uint64_t);
   for (uint64_t capacity = 1 << 16;;) {
     std::vector<uint64_t> words(HeaderWords);
@@ -63,7 +79,7 @@ void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
     DevicePointer records = allocate(capacity * Word);
     copyToDevice(records, words.data(), HeaderWords * Word);
     passWord(records);
-    device->launch(kernel, arguments);
+    device->launch(function, kernel, arguments);
     arguments.pop_back();
 
     copyToHost(words.data(), records, HeaderWords * Word);
@@ -74,7 +90,7 @@ void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
     }
     release(records, capacity * Word);
     if (used <= capacity)
-      return replayRecords(ArrayRef(words).drop_front(HeaderWords), program.calls);
+      return replayRecords(ArrayRef(words).drop_front(HeaderWords), kernels->program.calls);
     capacity = llvm::NextPowerOf2(used);
   }
 }
@@ -98,13 +114,17 @@ DevicePointer GpuRuntime::allocate(size_t bytes) {
   ++statistics.allocations;
   if (DevicePointer memory = device->allocate(bytes))
     return memory;
-  for (auto &[size, list] : spares)
-    for (DevicePointer spare : std::exchange(list, {}))
-      device->free(spare);
+  freeSpares();
   if (DevicePointer memory = device->allocate(bytes))
     return memory;
   fail("out of device memory for a tensor of " + std::to_string(bytes) +
        " bytes; use smaller tensors, stop other programs on the GPU, or use --target=cpu");
+}
+
+void GpuRuntime::freeSpares() {
+  for (auto &[size, list] : spares)
+    for (DevicePointer spare : std::exchange(list, {}))
+      device->free(spare);
 }
 
 /// Kernels run in order, so the next user cannot overtake one that still needs this memory.

@@ -22,11 +22,14 @@ public:
   using Buffer = llvm::MutableArrayRef<char>;
 
   explicit GpuRuntime(std::unique_ptr<Device> device) : device(std::move(device)) {}
+  ~GpuRuntime();
 
-  const Device &getDevice() const { return *device; }
+  Device &getDevice() { return *device; }
 
-  /// Readies the device for one program, and forgets what any earlier one left behind.
-  void load(DeviceModule &module);
+  /// Readies the device for one call of a program, and forgets what an earlier one left behind.
+  void begin(std::shared_ptr<const LoadedKernels> loaded);
+  /// For kernels that are launched by hand.
+  void load(DeviceModule &module) { begin(std::make_shared<LoadedKernels>(device->load(module))); }
 
   void noteAllocated(Buffer buffer);
   void noteFreeing(Buffer buffer);
@@ -54,22 +57,27 @@ private:
     bool wasAllocated = false; // Unlike a literal, it is to be freed.
   };
 
-  void launchWithRecords(const KernelInfo &kernel);
+  void launchWithRecords(void *function, const KernelInfo &kernel);
+  void forgetTwins();
+  void freeSpares();
   DevicePointer allocate(size_t bytes);
   void release(DevicePointer memory, size_t bytes);
   void copyToDevice(DevicePointer to, const void *from, size_t bytes);
   void copyToHost(void *to, DevicePointer from, size_t bytes);
 
   std::unique_ptr<Device> device;
-  DeviceProgram program;
+  std::shared_ptr<const LoadedKernels> kernels;
   DenseMap<char *, Twin> twins;
   DenseMap<size_t, std::vector<DevicePointer>> spares; // By size: the driver's allocator is slow.
   SmallVector<uint64_t> arguments;
 };
 
-/// The functions that ch7/offload/GpuOps.h names. They act on the runtime given to the second.
+/// The functions that ch7/offload/GpuOps.h names.
 std::vector<Export> getGpuExports();
-void setRuntimeOfGpuExports(GpuRuntime *runtime);
+/// Runs compiled code, for which those functions act on `runtime`. Calls from several threads take
+/// turns.
+void runOnGpu(GpuRuntime &runtime, std::shared_ptr<const LoadedKernels> kernels,
+              function_ref<void()> run);
 
 /// Makes the calls that a launch's threads recorded: their prints, thread by thread, and then any
 /// failure, which is thrown as a Diagnostic.

@@ -53,7 +53,7 @@ void addEntryPoint(llvm::Function &kernel) {
 
 class Simulator final : public Device {
 public:
-  void load(DeviceModule &device) override {
+  LoadedKernels load(DeviceModule &device) override {
     llvm::Module &module = *device.code;
     replaceIntrinsic(module, llvm::Intrinsic::nvvm_read_ptx_sreg_tid_x, "toy_sim_thread");
     replaceIntrinsic(module, llvm::Intrinsic::nvvm_read_ptx_sreg_ctaid_x, "toy_sim_block");
@@ -62,7 +62,13 @@ public:
       addEntryPoint(*module.getFunction(name));
     backend.configure(module);
     backend.optimize(module);
-    library = jit.link(backend.emit(module, Backend::Output::Object, /*optimizes=*/true));
+    Jit::Library library =
+        jit.link(backend.emit(module, Backend::Output::Object, /*optimizes=*/true));
+    LoadedKernels loaded{.program = std::move(device.program),
+                         .code = std::make_shared<Jit::Library>(library)};
+    for (StringRef name : loaded.program.kernels.keys())
+      loaded.functions[name] = library.lookup(name);
+    return loaded;
   }
 
   DevicePointer allocate(size_t bytes) override {
@@ -89,8 +95,9 @@ public:
   }
 
   /// A missing barrier may show in only one order of the threads, so the blocks take turns.
-  void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) override {
-    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(library.lookup(kernel.name));
+  void launch(void *function, const KernelInfo &kernel,
+              llvm::MutableArrayRef<uint64_t> arguments) override {
+    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(function);
     for (int32_t block = 0; block < kernel.blocks; ++block) {
       isReversed = !isReversed;
       sim::runBlock(block, kernel.sharedBytes, isReversed, [&] { entry(arguments.data()); });
@@ -112,7 +119,6 @@ private:
            {"toy_sim_block", sim::getBlockId},
            {"toy_sim_barrier", sim::waitAtBarrier},
            {SharedMemoryName, sim::getSharedMemory()}}};
-  Jit::Library library;
   DenseMap<DevicePointer, runtime::ElementVector> allocations;
   bool isReversed = false;
 };

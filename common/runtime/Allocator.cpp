@@ -77,7 +77,9 @@ public:
     spareBytes += header->bytes;
   }
 
-  void releaseSpares() {
+  void releaseSpares(size_t keptBytes) {
+    if (keptBytes > 0)
+      return trimTo(keptBytes);
     trimTo(0);
     spares.clear();
     peakBytes = liveBytes;
@@ -153,7 +155,7 @@ void *allocateBuffer(size_t bytes) {
     bytes = roundUp(bytes + (bytes == 0), std::max<size_t>(std::bit_floor(bytes) / 16, 1));
   std::scoped_lock lock(pool.mutex);
   Header *header = pool.allocate(bytes);
-  header->ledger = Ledger::current;
+  header->ledger = currentCall.ledger;
   if (header->ledger) {
     header->ledgerIndex = header->ledger->buffers.size();
     header->ledger->buffers.push_back(header + 1);
@@ -185,15 +187,15 @@ int64_t reserveTape(int64_t used, int64_t needed) {
   failTape(used);
 }
 
-void releaseSpareBuffers() {
+void releaseSpareBuffers(size_t keptBytes) {
   std::scoped_lock lock(pool.mutex);
-  pool.releaseSpares();
+  pool.releaseSpares(keptBytes);
 }
 
-thread_local Ledger *Ledger::current = nullptr;
+std::mutex &getAllocatorMutex() { return pool.mutex; }
 
 Ledger::~Ledger() {
-  current = outer;
+  currentCall.ledger = outer;
   while (!buffers.empty())
     freeBuffer(buffers.back());
 }

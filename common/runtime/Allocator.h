@@ -4,8 +4,11 @@
 // page. So freed buffers are kept, by size, for the next request.
 #pragma once
 
+#include "common/runtime/CurrentCall.h"
+
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -19,15 +22,18 @@ void freeBuffer(void *buffer);
 /// Throws, in words of its own, if there is no such room.
 int64_t reserveTape(int64_t used, int64_t needed);
 
-/// Gives the memory of all freed buffers back to the system.
-void releaseSpareBuffers();
+/// Gives the memory of freed buffers back to the system, all but `keptBytes` of it.
+void releaseSpareBuffers(size_t keptBytes = 0);
+
+/// Whoever forks must hold this, or the child may find the free lists half changed.
+std::mutex &getAllocatorMutex();
 
 /// Lists the buffers that one call of compiled code has allocated and not yet freed. A call that
 /// fails leaves some behind, and they are freed with the ledger.
 class Ledger {
 public:
   /// It is this thread's ledger for as long as it lives.
-  Ledger() : outer(std::exchange(current, this)) {}
+  Ledger() : outer(std::exchange(currentCall.ledger, this)) {}
   Ledger(const Ledger &) = delete;
   Ledger &operator=(const Ledger &) = delete;
   ~Ledger();
@@ -35,9 +41,6 @@ public:
   /// Takes a buffer off the list, for whoever is to free it.
   void handOver(void *buffer);
   size_t size() const;
-
-  /// Null outside any call. A thread that helps with a parallel loop has that of the loop's caller.
-  static thread_local Ledger *current;
 
 private:
   friend void *allocateBuffer(size_t bytes);

@@ -1,6 +1,7 @@
 // Formats tensors, and keeps the output of statements on different threads apart.
 #include "common/runtime/Print.h"
 
+#include "common/runtime/CurrentCall.h"
 #include "common/runtime/Format.h"
 
 #include <algorithm>
@@ -13,25 +14,23 @@
 
 namespace toy::runtime {
 
-static const ScopedOutput *currentSink = nullptr;
-static std::mutex sinkMutex;
 static thread_local std::string pending;
 
 ScopedOutput::ScopedOutput(std::function<void(std::string_view)> write, std::function<void()> flush)
-    : write(std::move(write)), flush(std::move(flush)), previous(std::exchange(currentSink, this)) {
-}
+    : write(std::move(write)), flush(std::move(flush)),
+      previous(std::exchange(currentCall.output, this)) {}
 
-ScopedOutput::~ScopedOutput() { currentSink = previous; }
+ScopedOutput::~ScopedOutput() { currentCall.output = previous; }
 
 static void writePending() {
   std::string text = std::exchange(pending, {});
-  std::scoped_lock lock(sinkMutex);
-  currentSink->write(text);
+  std::scoped_lock lock(currentCall.output->mutex);
+  currentCall.output->write(text);
 }
 
 void flushPrints() {
-  if (currentSink)
-    currentSink->flush();
+  if (currentCall.output)
+    currentCall.output->flush();
 }
 
 void appendElement(std::string &text, double element) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,7 +23,7 @@ void flushPrints();
 /// Six decimals, or an exponent if those would show a number that is not 0 as zeros.
 void appendElement(std::string &text, double element);
 
-/// While it lives, what programs print goes to `write`.
+/// While it lives, what this thread's programs print goes to `write`, from one thread at a time.
 class ScopedOutput {
 public:
   explicit ScopedOutput(
@@ -33,6 +34,7 @@ public:
 
   const std::function<void(std::string_view)> write;
   const std::function<void()> flush;
+  mutable std::mutex mutex;
 
 private:
   const ScopedOutput *previous;

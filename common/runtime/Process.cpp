@@ -83,8 +83,6 @@ static void dieIfStuck(int) {
 
 //===--- The stack ---===//
 
-/// No frame is large enough to step over this.
-constexpr size_t GuardSize = size_t(4) << 20;
 /// For all other threads, whatever `ulimit -s` says. A task keeps its tiles on the stack.
 constexpr size_t UsualStackSize = size_t(8) << 20;
 
@@ -119,19 +117,21 @@ static void reportOverflowOfThisStack() {
   sigaction(SIGSEGV, &action, &otherFaultHandler);
 }
 
-/// Only the pages that are touched cost memory, but all of them count against `ulimit -v`.
+size_t getLargeStackSize() {
+  rlimit addressSpace{};
+  getrlimit(RLIMIT_AS, &addressSpace);
+  return std::min(size_t(1) << 30, addressSpace.rlim_cur / 4);
+}
+
 static bool startOnLargeStack(pthread_t &thread, void *(*start)(void *), void *argument) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, UsualStackSize);
   pthread_setattr_default_np(&attributes);
 
-  rlimit addressSpace{};
-  getrlimit(RLIMIT_AS, &addressSpace);
   pthread_attr_setguardsize(&attributes, GuardSize);
   bool hasStarted = false;
-  for (size_t size = std::min(size_t(1) << 30, addressSpace.rlim_cur / 4);
-       !hasStarted && size >= GuardSize; size /= 2) {
+  for (size_t size = getLargeStackSize(); !hasStarted && size >= GuardSize; size /= 2) {
     pthread_attr_setstacksize(&attributes, size);
     hasStarted = pthread_create(&thread, &attributes, start, argument) == 0;
   }

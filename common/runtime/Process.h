@@ -8,6 +8,12 @@
 
 namespace toy::runtime {
 
+/// The size to try first for such a stack. Only the pages that are touched cost memory, but all of
+/// them count against `ulimit -v`.
+size_t getLargeStackSize();
+/// No frame is large enough to step over this.
+constexpr size_t GuardSize = size_t(4) << 20;
+
 /// Runs `body` in such a process, and returns its result.
 int runProcess(const std::function<int()> &body);
 

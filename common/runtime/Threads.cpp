@@ -2,8 +2,6 @@
 // The tasks themselves are fixed by the compiler, so results never depend on who ran what.
 #include "common/runtime/Threads.h"
 
-#include "common/runtime/Allocator.h"
-
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -12,13 +10,12 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 namespace toy::runtime {
 namespace {
-
-thread_local bool isInsideTask = false;
 
 /// One thread's tasks. The same thread gets the same rows in loop after loop, and has them cached.
 struct alignas(64) Share {
@@ -48,7 +45,7 @@ public:
   void run(Task newTask, void *newContext, int64_t count) {
     task = newTask;
     context = newContext;
-    ledger = Ledger::current;
+    call = currentCall;
     auto shareCount = int64_t(shares.size());
     for (int64_t i = 0; i < shareCount; ++i) {
       shares[i].next = count * i / shareCount;
@@ -60,11 +57,15 @@ public:
 
     // A worker that wakes late finds the loop closed, so nobody waits for it.
     isOpen = false;
-    while (busyWorkers > 0)
+    while (busyWorkers > 0) {
+      shouldStop(); // The workers will heed the answer, but only this thread can find it out.
       std::this_thread::yield();
+    }
     if (hasFailed.exchange(false))
       std::rethrow_exception(std::exchange(firstError, nullptr));
   }
+
+  size_t size() const { return shares.size(); }
 
 private:
   void announce() {
@@ -97,8 +98,7 @@ private:
   }
 
   void runTasks(unsigned self) {
-    isInsideTask = true;
-    Ledger::current = ledger;
+    currentCall = call;
     try {
       for (size_t i = 0; i < shares.size(); ++i) {
         Share &share = shares[(self + i) % shares.size()];
@@ -109,12 +109,11 @@ private:
       if (!hasFailed.exchange(true))
         firstError = std::current_exception();
     }
-    isInsideTask = false;
   }
 
   Task task = nullptr;
   void *context = nullptr;
-  Ledger *ledger = nullptr;
+  CurrentCall call;
   std::vector<Share> shares;
   std::exception_ptr firstError;
   std::atomic<bool> hasFailed = false;
@@ -127,29 +126,31 @@ private:
   std::vector<std::thread> workers;
 };
 
-std::atomic<unsigned> wantedThreads = 1;
-std::mutex poolMutex;             // Held by the caller whose loop the pool is running.
+std::atomic<bool> isPoolTaken = false;
 std::unique_ptr<ThreadPool> pool; // Started by the first loop that needs it.
 
 } // namespace
 
-void setThreadCount(unsigned count) {
-  std::scoped_lock lock(poolMutex);
-  if (wantedThreads.exchange(count) != count)
-    pool.reset();
-}
+std::atomic<bool> toy_is_interrupted = false;
 
 void parallelFor(Task task, void *context, int64_t count) {
-  // A second caller does not wait for the pool. Its results are the same without.
-  std::unique_lock lock(poolMutex, std::defer_lock);
-  if (wantedThreads == 1 || count == 1 || isInsideTask || !lock.try_lock()) {
+  // A second caller does not wait for the pool, and nor does a task. Results are the same without.
+  if (currentCall.threadCount == 1 || count == 1 || isPoolTaken.exchange(true)) {
     for (int64_t index = 0; index < count; ++index)
       task(context, index);
     return;
   }
-  if (!pool)
-    pool = std::make_unique<ThreadPool>(wantedThreads);
+  struct Turn {
+    ~Turn() { isPoolTaken = false; }
+  } turn;
+  if (!pool || pool->size() != currentCall.threadCount)
+    pool = std::make_unique<ThreadPool>(currentCall.threadCount);
   pool->run(task, context, count);
+}
+
+void forgetThreadPool() {
+  std::ignore = pool.release(); // Its destructor would wait for those threads.
+  isPoolTaken = false;
 }
 
 } // namespace toy::runtime

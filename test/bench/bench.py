@@ -43,7 +43,7 @@ OTHER_PARTS: dict[str, Callable[[str, int], None]] = {
         sys.executable, Path(__file__).with_name("repl.py"), toyc
     ),
 }
-PARTS = [*WORKLOADS, *LEARNERS, *OTHER_PARTS]
+PARTS = [*WORKLOADS, *LEARNERS, *OTHER_PARTS, "python"]
 
 
 def main() -> None:
@@ -64,12 +64,15 @@ def main() -> None:
 
     toyc = str(arguments.bin / "toyc")
     print(f"Best of {arguments.runs}, on {len(os.sched_getaffinity(0))} cores")
-    if names := [part for part in parts if part not in OTHER_PARTS]:
+    if names := [part for part in parts if part in WORKLOADS or part in LEARNERS]:
         rows = compare_with_peers(toyc, names, arguments.runs, arguments.peer_python)
         if arguments.chart:
             arguments.chart.write_text(draw_chart(rows), encoding="utf-8")
     for part in filter(OTHER_PARTS.__contains__, parts):
         OTHER_PARTS[part](toyc, arguments.runs)
+    if "python" in parts:
+        script = Path(__file__).with_name("python_calls.py")
+        run_other_benchmark(arguments.peer_python, script, arguments.bin.parent)
 
 
 if __name__ == "__main__":

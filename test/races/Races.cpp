@@ -64,7 +64,8 @@ bool passesAnErrorOn() {
 
 /// Each caller's buffers go on its own ledger, whichever thread allocates them.
 bool servesTwoCallers() {
-  auto call = [](size_t count) {
+  auto call = [threads = runtime::currentCall.threadCount](size_t count) {
+    runtime::currentCall.threadCount = threads;
     runtime::Ledger ledger;
     for (int loop = 0; loop < 20; ++loop)
       inParallel(int64_t(count), [](int64_t) { runtime::allocateBuffer(8); });
@@ -113,7 +114,7 @@ int main(int argc, char **) {
   if (argc > 1)
     race();
   for (unsigned threads : {2, 4, 7}) {
-    runtime::setThreadCount(threads);
+    runtime::currentCall.threadCount = threads;
     if (!passesValuesBetweenLoops() || !passesAnErrorOn() || !allocatesAndPrints() ||
         !servesTwoCallers() || !uniques())
       return 1;

@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 namespace {
 
 struct FourThreads {
-  FourThreads() { setThreadCount(4); }
-  ~FourThreads() { setThreadCount(1); }
+  FourThreads() { currentCall.threadCount = 4; }
+  ~FourThreads() { currentCall.threadCount = 1; }
 
   template <typename Body> static void forEach(int64_t count, Body body) {
     parallelFor([](void *body, int64_t i) { (*static_cast<Body *>(body))(i); }, &body, count);

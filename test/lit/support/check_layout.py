@@ -13,7 +13,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*["<](.*?)[">]', re.MULTILINE)
 
 
 def is_lesson(name: Path) -> bool:
-    return name.parts[0] != "test" and name.parts[1] not in ("tools", "main.cpp")
+    return name.parts[0] != "test" and name.parts[1] not in ("tools", "main.cpp", "library.cpp")
 
 
 def check_file(name: Path, text: str) -> Iterator[str]:
