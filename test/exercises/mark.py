@@ -1,7 +1,8 @@
-"""Builds the compiler of an exercise in docs/exercises, and marks it by the exercise's checks."""
+"""Builds an attempt at an exercise in docs/exercises, and marks it by the exercise's checks."""
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -15,9 +16,28 @@ from pathlib import Path
 
 EXERCISES = Path(__file__).resolve().parents[2] / "docs" / "exercises"
 SECONDS_FOR_A_CHECK = 60
+TIMED_OUT = 124
 LINES_SHOWN = 40
 
-Result = subprocess.CompletedProcess[str]
+# A check's `toyc` is this script. A pipe or a `!` in the command would hide how the compiler ended,
+# and a `2>&1` what it said, so the script keeps both.
+WRAPPER = """#!/bin/sh
+"$COMPILER" "$@" 2>"$ENDS/$$.said"
+status=$?
+echo $status >"$ENDS/$$.status"
+cat "$ENDS/$$.said" >&2
+exit $status
+"""
+# The compiler catches an overflow of its stack, says this, and exits as for any error.
+STACK_IS_FULL = "the stack is full"
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+    crash: str | None
 
 
 @dataclass
@@ -32,61 +52,110 @@ class Check:
     status: int = 0
     prints: str | None = None  # All of standard output.
     says: list[str] = field(default_factory=list)  # Pieces of standard error.
+    at_most: dict[str, int] = field(default_factory=dict)  # For its lines `NAME: COUNT`.
 
-    def run(self, compiler: Path, exercise: Path) -> Result:
+    def run(self, compiler: Path, programs: Path) -> Result:
         with tempfile.TemporaryDirectory() as scratch:
-            for program in exercise.glob("*.toy"):
+            for program in programs.glob("*.toy"):
                 shutil.copy(program, scratch)
             Path(scratch, self.file).write_text(self.program, encoding="utf-8")
-            Path(scratch, "toyc").symlink_to(compiler)
+            Path(scratch, "toyc").write_text(WRAPPER, encoding="utf-8")
+            Path(scratch, "toyc").chmod(0o700)
             shell = ["bash", "-o", "pipefail", "-c", self.command]
-            return subprocess.run(
+            path = scratch + os.pathsep + os.environ["PATH"]
+            done = subprocess.run(
                 ["timeout", str(SECONDS_FOR_A_CHECK), *shell],
                 cwd=scratch,
-                env={**os.environ, "PATH": scratch + os.pathsep + os.environ["PATH"]},
+                env={**os.environ, "PATH": path, "COMPILER": str(compiler), "ENDS": scratch},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
                 check=False,
             )
+            return Result(done.returncode, done.stdout, done.stderr, find_crash(Path(scratch)))
 
-    def find_faults(self, result: Result) -> Iterator[str]:
-        if result.returncode != self.status:
-            yield f"It should exit with status {self.status}, but {describe_end(result)}."
+    def find_faults(self, result: Result) -> list[str]:
+        """After a crash, what is missing from the output would only mislead."""
+        if result.status == TIMED_OUT:
+            return [f"It was stopped after {SECONDS_FOR_A_CHECK} seconds."]
+        if result.crash:
+            return [result.crash]
+        faults = list(self.compare(result))
+        if faults and result.stderr:
+            faults.append(quote("On standard error it said", result.stderr))
+        return faults
+
+    def compare(self, result: Result) -> Iterator[str]:
+        if result.status != self.status:
+            yield f"It should exit with status {self.status}, but its status was {result.status}."
         if self.prints is not None and result.stdout != self.prints:
             yield quote("It should print", self.prints)
             yield quote("It printed", result.stdout)
         if missing := [piece for piece in self.says if piece not in result.stderr]:
             yield quote("Standard error should contain", "\n".join(missing))
+        for name, limit in self.at_most.items():
+            found = re.search(rf"^{re.escape(name)}: (\d+)$", result.stderr, re.MULTILINE)
+            if not found or int(found[1]) > limit:
+                count = found[1] if found else "missing"
+                yield f"The count of '{name}' should be at most {limit}, but it is {count}."
+
+
+def find_crash(ends: Path) -> str | None:
+    """Looks through what the wrapper has kept of each run of the compiler."""
+    for file in sorted(ends.glob("*.status")):
+        said = file.with_suffix(".said").read_text(encoding="utf-8", errors="replace")
+        number = int(file.read_text()) - 128  # A shell adds that to the number of a signal.
+        if number in signal.valid_signals():
+            cause = signal.strsignal(number)
+        elif STACK_IS_FULL in said:
+            cause = "its stack overflowed"
+        else:
+            continue
+        last_words = "\n".join(said.splitlines()[-LINES_SHOWN:])
+        return quote(f"The compiler crashed ({cause}). It last said", last_words)
+    return None
 
 
 class Exercise:
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.source = EXERCISES / name / "Exercise.cpp"
-        table = tomllib.loads((EXERCISES / name / "checks.toml").read_text(encoding="utf-8"))
-        self.chapter: int = table["chapter"]
+    """Its answer is a layer on a chapter's compiler, or else a Toy program for that compiler."""
+
+    def __init__(self, folder: Path) -> None:
+        self.name = folder.name
+        self.source = folder / "Exercise.cpp"
+        self.is_toy = not self.source.exists()
+        if self.is_toy:
+            self.source = folder / "Exercise.toy"
+        table = tomllib.loads((folder / "checks.toml").read_text(encoding="utf-8"))
+        self.part: str = table["part"]
+        self.chapter = self.part[0]
+        self.difficulty: int = table["difficulty"]
         self.task: str = table["task"]
         self.first_failure: str = table["handed_out_fails"]
         self.checks = [Check(**entry) for entry in table["check"]]
 
-    def find_failure(self, compiler: Path) -> Check | None:
+    def get_compiler(self, folder: Path) -> Path:
+        return folder / "bin" / (f"toyc-ch{self.chapter}" if self.is_toy else f"toyc-{self.name}")
+
+    def find_failure(self, compiler: Path, programs: Path) -> tuple[Check, Result] | None:
         """Runs the checks in order, and explains the first that fails."""
         for check in self.checks:
-            result = check.run(compiler, self.source.parent)
-            faults = list(check.find_faults(result))
+            result = check.run(compiler, programs)
+            faults = check.find_faults(result)
             print("  no " if faults else "  ok ", check.name)
             if not faults:
                 continue
-            if result.stderr:
-                faults.append(quote("On standard error it said", result.stderr))
-            command = check.command.strip().replace("toyc ", f"{compiler.name} ")
+            command = re.sub(r"\btoyc\b", compiler.name, check.command.strip())
             parts = [quote(check.file, check.program)] if check.program else []
             parts += [quote("The command", command), *faults]
             print("", *parts, "", textwrap.fill("Hint: " + check.hint, 100), "", sep="\n")
-            return check
+            return check, result
         return None
+
+
+def find_exercises() -> list[Exercise]:
+    exercises = (Exercise(file.parent) for file in EXERCISES.glob("*/checks.toml"))
+    return sorted(exercises, key=lambda each: (each.part, each.difficulty, each.name))
 
 
 def quote(title: str, text: str) -> str:
@@ -96,55 +165,55 @@ def quote(title: str, text: str) -> str:
     return "\n    ".join([title + ":", *lines])
 
 
-def describe_end(result: Result) -> str:
-    status = result.returncode
-    if status == 124:
-        return f"it was stopped after {SECONDS_FOR_A_CHECK} seconds"
-    # A signal shows as a negative status, or, through a pipeline, as one above 128.
-    number = -status if status < 0 else status - 128
-    if number in signal.valid_signals():
-        return f"it crashed ({signal.strsignal(number)})"
-    return f"its status was {status}"
-
-
-def build(folder: Path, *targets: str) -> bool:
-    """The C++ compiler's messages go straight to the user."""
-    return subprocess.run(["ninja", "-C", folder, *targets], check=False).returncode == 0
-
-
 def mark(exercise: Exercise, folder: Path) -> bool:
-    compiler = folder / "bin" / f"toyc-{exercise.name}"
+    compiler = exercise.get_compiler(folder)
     source = os.path.relpath(exercise.source)
-    if not build(folder, compiler.name):
-        print(f"\nFAIL: {source} does not build. Start with the first error above.")
+    # The C++ compiler's messages go straight to the user.
+    if subprocess.run(["ninja", "-C", folder, compiler.name], check=False).returncode != 0:
+        print(f"\nFAIL: {compiler.name} does not build. Start with the first error above.")
         return False
-    if exercise.find_failure(compiler):
-        print(f"FAIL: edit {source}, and try again.")
-        print(f"To run your compiler yourself: {os.path.relpath(compiler)}")
+    if failure := exercise.find_failure(compiler, exercise.source.parent):
+        print(f"{'CRASH' if failure[1].crash else 'FAIL'}: edit {source}, and try again.")
+        print(f"To run the compiler yourself: {os.path.relpath(compiler)}")
         return False
-    print(f"PASS: {exercise.name}. Your compiler is {os.path.relpath(compiler)}.")
+    print(f"PASS: {exercise.name}. The compiler is {os.path.relpath(compiler)}.")
     return True
 
 
+def prepare(exercise: Exercise, folder: Path, scratch: Path, solved: bool) -> tuple[Path, Path]:
+    """Gives a compiler and a folder of programs: those handed out, or those of the solution."""
+    compiler, programs = exercise.get_compiler(folder), exercise.source.parent
+    if not exercise.is_toy:
+        # See join.py. The test exercises/build has made this program.
+        link = scratch / (compiler.name + ("-solution" if solved else ""))
+        link.symlink_to(compiler.with_name("toy-exercises"))
+        return link, programs
+    if not solved:
+        return compiler, programs
+    command = ["patch", "--quiet", "--force", f"--output={scratch / exercise.source.name}"]
+    subprocess.run([*command, exercise.source, programs / "solution.patch"], check=True)
+    return compiler, scratch
+
+
 def self_test(exercise: Exercise, folder: Path) -> bool:
-    attempt = folder / "bin" / f"toyc-{exercise.name}"
-    solution = attempt.with_name(f"{attempt.name}-solution")
     print("This test is of the exercise as handed out. It fails once you have worked on it.")
-    if not build(folder, attempt.name, solution.name):
-        return False
-    print(f"As handed out, it must first fail this check: {exercise.first_failure}")
-    failure = exercise.find_failure(attempt)
-    if not failure or failure.name != exercise.first_failure:
-        return False
-    print("With its solution, it must pass:")
-    return exercise.find_failure(solution) is None
+    with tempfile.TemporaryDirectory() as scratch:
+        print(f"With no crash, it must first fail this check: {exercise.first_failure}")
+        failure = exercise.find_failure(*prepare(exercise, folder, Path(scratch), solved=False))
+        if not failure or failure[0].name != exercise.first_failure or failure[1].crash:
+            return False
+        print("With its solution, it must pass:")
+        return not exercise.find_failure(*prepare(exercise, folder, Path(scratch), solved=True))
 
 
-def list_exercises(names: list[str]) -> None:
-    print("chapter  name                task")
-    for exercise in sorted(map(Exercise, names), key=lambda exercise: exercise.chapter):
-        print(f"{exercise.chapter:<9}{exercise.name:<20}{exercise.task}")
-    print("\nEdit docs/exercises/NAME/Exercise.cpp, then run: ./toy exercise NAME")
+def list_exercises(exercises: list[Exercise]) -> None:
+    print("after  difficulty  in   name                task")
+    for each in exercises:
+        language = "Toy" if each.is_toy else "C++"
+        stars = "*" * each.difficulty
+        print(f"{each.part:<7}{stars:<12}{language:<5}{each.name:<20}{each.task}")
+    print("\nEdit Exercise.cpp or Exercise.toy in docs/exercises/NAME/.")
+    print("Then run: ./toy exercise NAME")
 
 
 def main() -> int:
@@ -157,13 +226,14 @@ def main() -> int:
         help="show that it fails as handed out, and passes with its solution",
     )
     arguments = parser.parse_args()
-    names = sorted(path.parent.name for path in EXERCISES.glob("*/checks.toml"))
-    if arguments.name in names:
-        action = self_test if arguments.self_test else mark
-        return 0 if action(Exercise(arguments.name), arguments.build.resolve()) else 1
+    exercises = find_exercises()
+    for exercise in exercises:
+        if exercise.name == arguments.name:
+            action = self_test if arguments.self_test else mark
+            return 0 if action(exercise, arguments.build.resolve()) else 1
     if arguments.name is not None:
         print(f"toy: there is no exercise '{arguments.name}'", file=sys.stderr)
-    list_exercises(names)
+    list_exercises(exercises)
     return 0 if arguments.name is None else 2
 
 
