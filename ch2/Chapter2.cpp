@@ -125,8 +125,8 @@ void Chapter2::printStatistics(raw_ostream &os) {
   context.getUniquer().destroyStorage();
   constexpr const char *Row = "{0,-20} {1,10} {2,10} {3,10} {4,16}\n";
   os << llvm::formatv(Row, "storage kind", "instances", "hits", "bytes", "destructors run");
-  for (const StorageKind &kind : context.getUniquer().getKinds())
-    os << llvm::formatv(Row, kind.name, kind.instances, kind.hits, kind.bytes, kind.destructorsRun);
+  for (const StorageClass &each : context.getUniquer().getClasses())
+    os << llvm::formatv(Row, each.name, each.instances, each.hits, each.bytes, each.destructorsRun);
 }
 
 } // namespace toy

@@ -245,7 +245,7 @@ static void verifyJump(Operation &op) {
               "a jump and its loop's results");
 }
 
-void runReturn(Execution &execution) { execution.startJump(); }
+void runJump(Execution &execution) { execution.startJump(); }
 
 /// A jump may end a region of an `if`.
 static ToyOp jumpRow(StringRef name) {
@@ -254,7 +254,7 @@ static ToyOp jumpRow(StringRef name) {
                 .results = 0,
                 .traits = Terminator,
                 .verify = verifyJump,
-                .run = runReturn});
+                .run = runJump});
 }
 
 /// These two take what the innermost loop carries.

@@ -13,8 +13,7 @@ std::string explainHugeShape(ArrayRef<int64_t> shape) {
   return "a tensor of shape " + formatShape(shape) + " has more elements than the limit of 2^53";
 }
 
-/// Whether it fits in memory shows when it is allocated, and fusion may see to it that it never is.
-static void checkShapeLimits(ArrayRef<int64_t> shape) {
+void checkShapeLimits(ArrayRef<int64_t> shape) {
   if (shape.size() > MaxRank)
     fail("shape " + formatShape(shape) + " has more axes than the limit of rank 8");
   int64_t count = 1;
@@ -40,10 +39,10 @@ TensorType TypeQuery::getTensorType(ArrayRef<int64_t> shape, ElementType type) c
 
 /// Scalars do not count if another operand has an axis. Among those that count, the widest wins.
 ElementType TypeQuery::promote(unsigned first) const {
-  auto getRank = [](const OperandInfo &operand) {
-    return std::pair(operand.shape.empty(), operand.type);
+  auto beats = [](const OperandInfo &a, const OperandInfo &b) {
+    return a.shape.empty() == b.shape.empty() ? isWider(a.type, b.type) : b.shape.empty();
   };
-  return std::ranges::min(ArrayRef(operands).drop_front(first), {}, getRank).type;
+  return llvm::min_element(ArrayRef(operands).drop_front(first), beats)->type;
 }
 
 Shape TypeQuery::forgetStatedSizes(Shape shape) const {
@@ -134,13 +133,16 @@ unsigned TypeQuery::getAxis(unsigned i, unsigned of) const {
   return axis < 0 ? axis + rank : axis;
 }
 
-/// A static size is less than `Dynamic`, so it wins.
 Shape broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b) {
   if (a.size() < b.size())
     std::swap(a, b);
   Shape result(a);
-  for (auto [size, other] : llvm::zip(llvm::reverse(result), llvm::reverse(b)))
-    size = size == 1 || (other != 1 && other < size) ? other : size;
+  for (auto [size, other] : llvm::zip(llvm::reverse(result), llvm::reverse(b))) {
+    if (size == 1)
+      size = other;
+    else if (other != 1)
+      size = std::min(size, other); // They are equal, or else a static size wins over a `?`.
+  }
   return result;
 }
 

@@ -81,6 +81,7 @@ public:
 
   /// The same for two kinds of one type, which may still disagree on the places of their fields.
   LogicalResult requireSameFieldOrder(Location loc, Kind first, Kind second);
+
   // UnknownNames.cpp
   virtual void reportUnknownVariable(const ast::VariableExpr &use, bool isAssigned,
                                      NamesInSight names);
@@ -131,8 +132,7 @@ void checkKinds(Frontend &frontend, const ast::Stmt *statement = nullptr);
 void evaluateConstants(Frontend &frontend);
 
 /// The operation that an operator or a call of a builtin stands for. Null for anything else, and
-/// for
-/// `&&` and `||`.
+/// for `&&` and `||`.
 const OpDefinition *getOperation(const ast::Expr &expr, const Bindings &bindings);
 
 /// Those of an expression's operands that may be structs, to be taken field by field.

@@ -39,7 +39,7 @@ private:
   // IRGenStatements.cpp
   void declareFunction(const ast::FunctionDecl &decl);
   void emitBody(const ast::FunctionDecl &decl);
-  void emitBlock(const ast::BlockStmt &block);
+  void emitBracedBody(const ast::BlockStmt &body);
   void emitDeclaration(const ast::VarDecl &variable);
   void emitReturn(const ast::ReturnStmt &exit);
   void emitJump(const ast::JumpStmt &jump);
@@ -68,20 +68,20 @@ private:
 
   // IRGenPlaces.cpp
   /// One `.field` or `[...]` on the way from a variable to a place, with what it applies to.
-  struct Step {
+  struct PathStep {
     const ast::Expr *expr;
     Value base;
     SubscriptList list;
   };
-  SmallVector<Step, 2> emitPath(const ast::Expr &expr);
-  void emitSubscripts(const ast::IndexExpr &index, Step &step);
-  void emitSubscript(const ast::Expr &subscript, int64_t position, Step &step);
-  Value emitRead(const Step &step);
-  Value emitWrite(const Step &step, Value value);
+  SmallVector<PathStep, 2> emitPath(const ast::Expr &expr);
+  void emitSubscripts(const ast::IndexExpr &index, PathStep &step);
+  void emitSubscript(const ast::Expr &subscript, int64_t position, PathStep &step);
+  Value emitRead(const PathStep &step);
+  Value emitWrite(const PathStep &step, Value value);
   void emitAssignment(const ast::AssignStmt &assignment);
   void emitUnpacking(const ast::UnpackStmt &unpacking);
   void emitSubscriptsAhead(const ast::Expr &place);
-  void assign(const ast::Expr &place, ArrayRef<Step> path, Value value, Location loc);
+  void assign(const ast::Expr &place, ArrayRef<PathStep> path, Value value, Location loc);
 
   Module &module;
   DenseMap<const ast::FunctionDecl *, Function> functions;

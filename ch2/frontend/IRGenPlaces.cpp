@@ -33,7 +33,7 @@ static const ast::Expr *getWindowLength(const ast::SliceExpr &slice) {
   return start && start->elements.front() < 0 ? nullptr : &sum->getRight();
 }
 
-void IRGen::emitSubscripts(const ast::IndexExpr &index, Step &step) {
+void IRGen::emitSubscripts(const ast::IndexExpr &index, PathStep &step) {
   // To count axes, a slice is as good as an index.
   SmallVector<Subscript::Kind> kinds(step.list.subscripts.size(), Subscript::Index);
   for (const ast::ExprPtr &subscript : index.getSubscripts()) {
@@ -51,7 +51,7 @@ void IRGen::emitSubscripts(const ast::IndexExpr &index, Step &step) {
   }
 }
 
-void IRGen::emitSubscript(const ast::Expr &subscript, int64_t position, Step &step) {
+void IRGen::emitSubscript(const ast::Expr &subscript, int64_t position, PathStep &step) {
   SubscriptList &list = step.list;
   AttributeList axis = {{attr::Axis, builder.getIntegerAttr(position)}};
   const auto *slice = dyn_cast<ast::SliceExpr>(&subscript);
@@ -72,11 +72,11 @@ void IRGen::emitSubscript(const ast::Expr &subscript, int64_t position, Step &st
 }
 
 /// Emits everything up to the last step of `expr`, but does not read the place itself.
-SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
+SmallVector<IRGen::PathStep, 2> IRGen::emitPath(const ast::Expr &expr) {
   if (!isa<ast::FieldExpr, ast::IndexExpr>(expr))
     return {};
   const ast::Expr &base = *expr.children.front();
-  SmallVector<Step, 2> path = emitPath(base);
+  SmallVector<PathStep, 2> path = emitPath(base);
 
   // `a[i][j]` is `a[i, j]`, which saves copying a row.
   bool continuesIndices = isa<ast::IndexExpr>(expr) && isa<ast::IndexExpr>(base) &&
@@ -89,22 +89,22 @@ SmallVector<IRGen::Step, 2> IRGen::emitPath(const ast::Expr &expr) {
   return path;
 }
 
-Value IRGen::emitRead(const Step &step) {
+Value IRGen::emitRead(const PathStep &step) {
   if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
     return frontend.language.structs->emitGetField(*this, step.base, *field);
   return create(step.expr->loc, ops::Slice, concatenate(step.base, step.list.bounds),
                 {{attr::Subscripts, SubscriptsAttr::get(frontend.context, step.list.subscripts)}});
 }
 
-Value IRGen::emitWrite(const Step &step, Value value) {
+Value IRGen::emitWrite(const PathStep &step, Value value) {
   if (const auto *field = dyn_cast<ast::FieldExpr>(step.expr))
     return frontend.language.structs->emitSetField(*this, step.base, *field, value);
   return create(builder.getLoc(), ops::Update, concatenate({step.base, value}, step.list.bounds),
                 {{attr::Subscripts, SubscriptsAttr::get(frontend.context, step.list.subscripts)}});
 }
 
-void IRGen::assign(const ast::Expr &place, ArrayRef<Step> path, Value value, Location loc) {
-  for (const Step &step : llvm::reverse(path)) {
+void IRGen::assign(const ast::Expr &place, ArrayRef<PathStep> path, Value value, Location loc) {
+  for (const PathStep &step : llvm::reverse(path)) {
     builder.setLoc(loc);
     value = emitWrite(step, value);
   }
@@ -117,7 +117,7 @@ void IRGen::assign(const ast::Expr &place, ArrayRef<Step> path, Value value, Loc
 }
 
 void IRGen::emitAssignment(const ast::AssignStmt &assignment) {
-  SmallVector<Step, 2> path = emitPath(*assignment.place);
+  SmallVector<PathStep, 2> path = emitPath(*assignment.place);
   Value old;
   if (assignment.op != TokenKind::Equal)
     old = path.empty() ? emit(*assignment.place) : emitRead(path.back());

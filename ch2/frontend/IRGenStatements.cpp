@@ -41,7 +41,7 @@ void IRGen::emitBody(const ast::FunctionDecl &decl) {
     values[&parameter] = argument;
     mayBeStatic.insert(argument);
   }
-  emitBlock(*decl.body);
+  emitBracedBody(*decl.body);
   builder.setLoc(decl.body->endLoc);
   if (!hasJumped())
     builder.create(ops::Return);
@@ -52,9 +52,9 @@ bool IRGen::hasJumped() const {
   return !block->empty() && isJump(block->getTerminator());
 }
 
-void IRGen::emitBlock(const ast::BlockStmt &block) {
+void IRGen::emitBracedBody(const ast::BlockStmt &body) {
   size_t firstLocal = structLocals.size();
-  for (const ast::StmtPtr &stmt : block.statements)
+  for (const ast::StmtPtr &stmt : body.statements)
     if (!hasJumped())
       emit(*stmt);
   if (!hasJumped())
@@ -91,7 +91,7 @@ void IRGen::emit(const ast::Stmt &stmt) {
   case ast::Stmt::Tag::Return:
     return emitReturn(cast<ast::ReturnStmt>(stmt));
   case ast::Stmt::Tag::Block:
-    return emitBlock(cast<ast::BlockStmt>(stmt));
+    return emitBracedBody(cast<ast::BlockStmt>(stmt));
   case ast::Stmt::Tag::Expr:
     emit(*cast<ast::ExprStmt>(stmt).expr);
   }
@@ -139,7 +139,7 @@ void IRGen::emitRegion(Block &block, const ast::BlockStmt *body, Variables yield
   Location owner = builder.getLoc();
   builder.setInsertionPointToEnd(block);
   if (body)
-    emitBlock(*body);
+    emitBracedBody(*body);
   builder.setLoc(owner);
   if (!hasJumped())
     builder.create(ops::Yield, read(yielded));
@@ -161,7 +161,7 @@ void IRGen::emitIf(const ast::IfStmt &branch) {
              assigned);
   bind(assigned, op.getResults());
   if (doBothLeave)
-    emitBlock(*branch.elseBlock);
+    emitBracedBody(*branch.elseBlock);
 }
 
 /// The two bounds, and the step if there is one.

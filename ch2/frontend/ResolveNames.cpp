@@ -29,7 +29,8 @@ private:
   };
 
   void declare(const VarDecl &variable);
-  void resolveBlock(const BlockStmt &block, const Stmt *owner, ArrayRef<VarDecl> variables = {});
+  void resolveBracedBody(const BlockStmt &body, const Stmt *owner,
+                         ArrayRef<VarDecl> variables = {});
   void resolve(const Stmt &stmt);
   void resolve(const Expr &root, bool isPlace);
   const VarDecl *lookup(StringRef name) const;
@@ -78,6 +79,12 @@ void Resolver::declareConstant(const VarDecl &constant) {
   constants[constant.name].push_back(&constant);
 }
 
+/// Whatever another file holds counts as earlier.
+bool isEarlier(Location first, Location second, const SourceManager &sources) {
+  return first.getPointer() < second.getPointer() ||
+         sources.getPosition(first).file.data() != sources.getPosition(second).file.data();
+}
+
 void Resolver::resolveConstant(const VarDecl &constant) {
   origin = constant.origin;
   walk(*constant.initializer, [&](const Expr &expr) {
@@ -87,7 +94,7 @@ void Resolver::resolveConstant(const VarDecl &constant) {
       bindings.builtins[call] = frontend.language.builtins.lookup(call->callee);
     const auto *use = dyn_cast<VariableExpr>(&expr);
     const VarDecl *other = use ? lookup(use->name) : nullptr;
-    if (other && other->origin == origin && other->loc.getPointer() >= constant.loc.getPointer())
+    if (other && !isEarlier(other->loc, constant.loc, diagnostics.getSources()))
       diagnostics.error(use->loc,
                         "a constant can use only earlier ones, and '" + use->name + "' is not");
     else if (use)
@@ -107,7 +114,7 @@ void Resolver::resolve(const FunctionDecl &decl) {
   function = &decl;
   origin = decl.origin;
   reportedNames.clear();
-  resolveBlock(*decl.body, nullptr, decl.parameters);
+  resolveBracedBody(*decl.body, nullptr, decl.parameters);
 }
 
 void Resolver::resolveAlone(const Stmt &stmt, ArrayRef<const VarDecl *> variables) {
@@ -118,12 +125,12 @@ void Resolver::resolveAlone(const Stmt &stmt, ArrayRef<const VarDecl *> variable
   resolve(stmt);
 }
 
-void Resolver::resolveBlock(const BlockStmt &block, const Stmt *owner,
-                            ArrayRef<VarDecl> variables) {
+void Resolver::resolveBracedBody(const BlockStmt &body, const Stmt *owner,
+                                 ArrayRef<VarDecl> variables) {
   scopes.push_back({owner, {}});
   for (const VarDecl &variable : variables)
     declare(variable);
-  for (const StmtPtr &stmt : block.statements)
+  for (const StmtPtr &stmt : body.statements)
     resolve(*stmt);
   scopes.pop_back();
 }
@@ -148,15 +155,15 @@ void Resolver::resolve(const Stmt &stmt) {
     declare(variable);
 
   if (const auto *block = dyn_cast<BlockStmt>(&stmt)) {
-    resolveBlock(*block, nullptr);
+    resolveBracedBody(*block, nullptr);
   } else if (const auto *branch = dyn_cast<IfStmt>(&stmt)) {
-    resolveBlock(*branch->thenBlock, &stmt);
+    resolveBracedBody(*branch->thenBlock, &stmt);
     if (branch->elseBlock)
-      resolveBlock(*branch->elseBlock, &stmt);
+      resolveBracedBody(*branch->elseBlock, &stmt);
   } else if (const auto *forLoop = dyn_cast<ForStmt>(&stmt)) {
-    resolveBlock(*forLoop->body, &stmt, forLoop->variable);
+    resolveBracedBody(*forLoop->body, &stmt, forLoop->variable);
   } else if (const auto *whileLoop = dyn_cast<WhileStmt>(&stmt)) {
-    resolveBlock(*whileLoop->body, &stmt);
+    resolveBracedBody(*whileLoop->body, &stmt);
   } else if (isa<ReturnStmt>(stmt) && !function) {
     diagnostics.error(stmt.loc, "'return' can stand only inside a function");
   } else if (const auto *jump = dyn_cast<JumpStmt>(&stmt)) {

@@ -40,7 +40,7 @@ TypeQuery getTypeQuery(Execution &execution);
 bool isTrue(const RuntimeValue &condition);
 void runWhileLoop(Execution &execution, function_ref<bool(const RuntimeValue &)> isTrue);
 void runCall(Execution &execution);
-void runReturn(Execution &execution);
+void runJump(Execution &execution);
 
 /// Stops a program that has done what no Toy program can. The message starts with FaultPrefix.
 [[noreturn]] void failInternally(const Twine &what);

@@ -26,30 +26,31 @@ private:
 
   Code translate(Block &block) {
     Code code;
-    code.steps.reserve(std::distance(block.begin(), block.end())); // Growing would copy regions.
+    // Growing would copy regions.
+    code.instructions.reserve(std::distance(block.begin(), block.end()));
     for (Value argument : block.getArguments())
       code.arguments.push_back(getSlot(argument));
     for (Operation &op : block)
-      code.steps.push_back(translate(op));
+      code.instructions.push_back(translate(op));
     return code;
   }
 
-  Step translate(Operation &op) {
+  Instruction translate(Operation &op) {
     auto row = handlers.find(&op.getDefinition());
-    Step step{&op, row == handlers.end() ? nullptr : &row->second};
-    assert((step.handler || op.hasTrait(Terminator)) && "an operation has no handler");
+    Instruction instruction{&op, row == handlers.end() ? nullptr : &row->second};
+    assert((instruction.handler || op.hasTrait(Terminator)) && "an operation has no handler");
     for (OpOperand &use : op.getOpOperands()) {
-      step.operands.push_back(getSlot(use.get()));
-      step.isLastUse.push_back(liveness.isLastUse(use));
+      instruction.operands.push_back(getSlot(use.get()));
+      instruction.isLastUse.push_back(liveness.isLastUse(use));
     }
     for (Value result : op.getResults())
-      step.results.push_back(getSlot(result));
+      instruction.results.push_back(getSlot(result));
     for (Value value : liveness.getDyingAt(op))
-      step.dying.push_back(getSlot(value));
-    step.regions.reserve(op.getRegions().size());
+      instruction.dying.push_back(getSlot(value));
+    instruction.regions.reserve(op.getRegions().size());
     for (Region &region : op.getRegions())
-      step.regions.push_back(translate(region.getBlock()));
-    return step;
+      instruction.regions.push_back(translate(region.getBlock()));
+    return instruction;
   }
 
   const Handlers &handlers;
@@ -98,15 +99,15 @@ RuntimeValues Interpreter::runCode(const Code &code, Frame &frame, RuntimeValues
 
   for (size_t i = 0; i < arguments.size(); ++i)
     frame.slots[code.arguments[i]] = std::move(arguments[i]);
-  for (const Step &step : code.steps) {
-    current = step.op;
-    Execution execution(*this, frame, step);
-    if (!step.handler)
+  for (const Instruction &instruction : code.instructions) {
+    current = instruction.op;
+    Execution execution(*this, frame, instruction);
+    if (!instruction.handler)
       return execution.takeFrom(0);
-    (*step.handler)(execution);
+    (*instruction.handler)(execution);
     if (frame.jump)
       break;
-    for (Slot slot : step.dying)
+    for (Slot slot : instruction.dying)
       frame.slots[slot].object = nullptr;
   }
   return {};
@@ -114,7 +115,7 @@ RuntimeValues Interpreter::runCode(const Code &code, Frame &frame, RuntimeValues
 
 void Execution::startJump() {
   frame.carried = takeFrom(0);
-  frame.jump = &step.op->getDefinition();
+  frame.jump = &instruction.op->getDefinition();
 }
 
 bool Execution::takeJump(const OpDefinition &kind, RuntimeValues &carried) {
@@ -126,8 +127,8 @@ bool Execution::takeJump(const OpDefinition &kind, RuntimeValues &carried) {
 }
 
 RuntimeValue Execution::take(unsigned i) {
-  RuntimeValue &slot = frame.slots[step.operands[i]];
-  if (step.isLastUse[i])
+  RuntimeValue &slot = frame.slots[instruction.operands[i]];
+  if (instruction.isLastUse[i])
     return std::move(slot);
   return slot;
 }
@@ -145,8 +146,8 @@ void Execution::setResults(RuntimeValues values) {
 }
 
 RuntimeValues Execution::runRegion(unsigned i, RuntimeValues arguments) {
-  RuntimeValues yielded = interpreter.runCode(step.regions[i], frame, std::move(arguments));
-  interpreter.current = step.op;
+  RuntimeValues yielded = interpreter.runCode(instruction.regions[i], frame, std::move(arguments));
+  interpreter.current = instruction.op;
   return yielded;
 }
 

@@ -46,12 +46,12 @@ private:
   // Before a function first runs, it is turned into these, where each value is the number of a
   // slot in a frame and each operation has its handler at hand.
   using Slot = unsigned;
-  struct Step;
+  struct Instruction;
   struct Code {
     SmallVector<Slot> arguments;
-    std::vector<Step> steps;
+    std::vector<Instruction> instructions;
   };
-  struct Step {
+  struct Instruction {
     Operation *op;
     const Handler *handler; // Null for a terminator that only hands values to its parent.
     SmallVector<Slot, 4> operands;
@@ -91,17 +91,17 @@ private:
 /// One operation as it runs: all that a handler sees.
 class Execution {
 public:
-  Operation &getOp() const { return *step.op; }
+  Operation &getOp() const { return *instruction.op; }
   Module &getModule() const { return interpreter.module; }
   Effects &getEffects() const { return interpreter.effects; }
 
-  unsigned size() const { return step.operands.size(); }
-  const RuntimeValue &operator[](unsigned i) const { return frame.slots[step.operands[i]]; }
+  unsigned size() const { return instruction.operands.size(); }
+  const RuntimeValue &operator[](unsigned i) const { return frame.slots[instruction.operands[i]]; }
   /// An operand to keep or to change. At its last use it is moved, so that it is not shared.
   RuntimeValue take(unsigned i);
   RuntimeValues takeFrom(unsigned first);
 
-  RuntimeValue &result(unsigned i = 0) { return frame.slots[step.results[i]]; }
+  RuntimeValue &result(unsigned i = 0) { return frame.slots[instruction.results[i]]; }
   void setResults(RuntimeValues values);
 
   /// Gives the operands of the region's terminator, or nothing if a jump has left it.
@@ -115,12 +115,13 @@ public:
 
 private:
   friend class Interpreter;
-  Execution(Interpreter &interpreter, Interpreter::Frame &frame, const Interpreter::Step &step)
-      : interpreter(interpreter), frame(frame), step(step) {}
+  Execution(Interpreter &interpreter, Interpreter::Frame &frame,
+            const Interpreter::Instruction &instruction)
+      : interpreter(interpreter), frame(frame), instruction(instruction) {}
 
   Interpreter &interpreter;
   Interpreter::Frame &frame;
-  const Interpreter::Step &step;
+  const Interpreter::Instruction &instruction;
 };
 
 } // namespace toy

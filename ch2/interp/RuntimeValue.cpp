@@ -44,7 +44,7 @@ llvm::MutableArrayRef<double> getMutableElements(RuntimeValue &tensor) {
 }
 
 RuntimeValue convert(RuntimeValue tensor, ElementType type) {
-  if (type > tensor.type)
+  if (isWider(tensor.type, type))
     for (double &element : getMutableElements(tensor))
       element = getInfo(type).round(element);
   tensor.type = type;

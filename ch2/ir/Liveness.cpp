@@ -19,7 +19,7 @@ bool Liveness::canDieHere(Value value) const {
   return loopDepths.lookup(value.getParentBlock()) == loopDepth;
 }
 
-/// Returns the values from outside that the block brings to life, and leaves `live` as it was.
+/// Returns the values from outside whose last use is in the block, and leaves `live` as it was.
 Liveness::ValueSet Liveness::visitBlock(Block &block) {
   loopDepths[&block] = loopDepth;
   ValueSet fromOutside;
@@ -34,24 +34,24 @@ Liveness::ValueSet Liveness::visitBlock(Block &block) {
 
 /// Returns the values that are live before `op` but not after it.
 Liveness::ValueSet Liveness::visitOperation(Operation &op) {
-  ValueSet born;
+  ValueSet lastUsedHere;
   bool isLoop = !op.hasTrait(Branches);
   for (Region &region : op.getRegions()) {
     llvm::SaveAndRestore depth(loopDepth, loopDepth + (isLoop ? 1 : 0));
-    born.insert_range(visitBlock(region.getBlock()));
+    lastUsedHere.insert_range(visitBlock(region.getBlock()));
   }
-  live.insert_range(born);
+  live.insert_range(lastUsedHere);
 
   for (OpOperand &use : llvm::reverse(op.getOpOperands()))
     if (isWanted(use.get()) && live.insert(use.get()).second) {
-      born.insert(use.get());
+      lastUsedHere.insert(use.get());
       if (canDieHere(use.get()))
         lastUses.insert(&use);
     }
-  for (Value value : born)
+  for (Value value : lastUsedHere)
     if (canDieHere(value))
       dying[&op].push_back(value);
-  return born;
+  return lastUsedHere;
 }
 
 } // namespace toy

@@ -3,31 +3,31 @@
 
 namespace toy {
 
-StorageKind &StorageUniquer::findOrAddKind(const StorageKind &kind) {
+StorageClass &StorageUniquer::findOrAddClass(const StorageClass &storageClass) {
   std::scoped_lock lock(mutex);
-  for (StorageKind &known : kinds)
-    if (known.id == kind.id)
+  for (StorageClass &known : classes)
+    if (known.id == storageClass.id)
       return known;
-  return kinds.emplace_back(kind);
+  return classes.emplace_back(storageClass);
 }
 
-void StorageUniquer::adopt(Entry entry, StorageKind &kind, size_t bytes) {
-  entry.storage->kind = &kind;
+void StorageUniquer::adopt(Entry entry, StorageClass &storageClass, size_t bytes) {
+  entry.storage->storageClass = &storageClass;
   table.insert(entry);
   // The arena will free the storage's own bytes, but not what a member such as a vector owns.
-  if (kind.destroy)
+  if (storageClass.destroy)
     needDestructor.push_back(entry.storage);
-  ++kind.instances;
-  kind.bytes += bytes;
+  ++storageClass.instances;
+  storageClass.bytes += bytes;
   bytesCounted += bytes;
 }
 
 void StorageUniquer::destroyStorage() {
   // Later storage may refer to earlier storage, never the other way round.
   for (BaseStorage *storage : llvm::reverse(needDestructor)) {
-    StorageKind &kind = *storage->kind;
-    kind.destroy(storage);
-    ++kind.destructorsRun;
+    StorageClass &storageClass = *storage->storageClass;
+    storageClass.destroy(storage);
+    ++storageClass.destructorsRun;
   }
   needDestructor.clear();
 }

@@ -24,7 +24,7 @@ template <typename T> ArrayRef<T> copyInto(Arena &arena, ArrayRef<T> elements) {
 }
 
 /// What a uniquer knows about one class of storage.
-struct StorageKind {
+struct StorageClass {
   const void *id;
   StringRef name;
   void (*destroy)(class BaseStorage *); // Null if the class is trivially destructible.
@@ -43,7 +43,7 @@ struct StorageKind {
 ///   bool matches(const Key &) const;
 class BaseStorage {
 public:
-  template <typename Storage> bool is() const { return kind->id == getId<Storage>(); }
+  template <typename Storage> bool is() const { return storageClass->id == getId<Storage>(); }
 
   /// Each instantiation has a variable of its own, and its address stands for the class.
   template <typename Storage> static const void *getId() {
@@ -53,7 +53,7 @@ public:
 
 private:
   friend class StorageUniquer;
-  StorageKind *kind = nullptr;
+  StorageClass *storageClass = nullptr;
 };
 
 /// Derive from this too for storage that has no parameters, and so one instance.
@@ -75,7 +75,7 @@ public:
     auto found = table.find_as(lookup);
     if (found == table.end())
       return create<Storage>(lookup);
-    ++found->storage->kind->hits;
+    ++found->storage->storageClass->hits;
     return static_cast<Storage *>(found->storage);
   }
 
@@ -86,20 +86,20 @@ public:
   }
 
   /// `get` does this the first time that it meets a class.
-  template <typename Storage> StorageKind &registerKind() {
+  template <typename Storage> StorageClass &registerClass() {
     static_assert(
         requires { sizeof(Storage); },
-        "registering a storage kind needs its whole definition, to see if it has a destructor");
+        "registering a storage class needs its whole definition, to see if it has a destructor");
     void (*destroy)(BaseStorage *) = nullptr;
     if constexpr (!std::is_trivially_destructible_v<Storage>)
       destroy = [](BaseStorage *storage) { static_cast<Storage *>(storage)->~Storage(); };
-    return findOrAddKind({BaseStorage::getId<Storage>(), Storage::Name, destroy});
+    return findOrAddClass({BaseStorage::getId<Storage>(), Storage::Name, destroy});
   }
 
   /// Runs the destructors, last made first. Every handle dangles afterwards.
   void destroyStorage();
 
-  const std::deque<StorageKind> &getKinds() const { return kinds; }
+  const std::deque<StorageClass> &getClasses() const { return classes; }
 
 private:
   struct Entry {
@@ -130,7 +130,7 @@ private:
   };
 
   template <typename Storage> Storage *create(const Lookup<Storage> &lookup) {
-    StorageKind &kind = registerKind<Storage>();
+    StorageClass &storageClass = registerClass<Storage>();
     size_t bytesBefore = arena.getBytesAllocated() - bytesCounted;
     void *memory = arena.Allocate<Storage>();
     Storage *storage = nullptr;
@@ -139,18 +139,19 @@ private:
     else
       storage = new (memory) Storage(arena, lookup.key);
     // The constructor may have made other storage, so the table is touched only now.
-    adopt({lookup.hash, storage}, kind, arena.getBytesAllocated() - bytesCounted - bytesBefore);
+    adopt({lookup.hash, storage}, storageClass,
+          arena.getBytesAllocated() - bytesCounted - bytesBefore);
     return storage;
   }
 
-  StorageKind &findOrAddKind(const StorageKind &kind);
-  void adopt(Entry entry, StorageKind &kind, size_t bytes);
+  StorageClass &findOrAddClass(const StorageClass &storageClass);
+  void adopt(Entry entry, StorageClass &storageClass, size_t bytes);
 
   std::recursive_mutex mutex;
   Arena arena;
-  size_t bytesCounted = 0; // The part of the arena that some kind has been charged for.
+  size_t bytesCounted = 0; // The part of the arena that some class has been charged for.
   DenseSet<Entry, EntryInfo> table;
-  std::deque<StorageKind> kinds;
+  std::deque<StorageClass> classes;
   std::vector<BaseStorage *> needDestructor;
 };
 

@@ -7,6 +7,8 @@
 
 namespace toy {
 
+inline bool isWider(ElementType a, ElementType b) { return getInfo(a).bytes > getInfo(b).bytes; }
+
 using Shape = SmallVector<int64_t, 4>;
 
 /// `Dynamic`, if that depends on a `?`. So is a stride that does.

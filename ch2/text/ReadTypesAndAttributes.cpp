@@ -37,13 +37,17 @@ Type Reader::readTensorType() {
       failHere("this is larger than any memory");
     expect("x");
   }
-  const auto *row =
-      llvm::find_if(ElementTypes, [&](const ElementInfo &info) { return consume(info.name); });
-  if (row == ElementTypes.end())
-    failHere("expected 'f64' or 'f32'");
+  ElementType element = readElementType();
   expect(">");
-  return isRanked ? TensorType::get(getContext(), shape, ElementType(row - ElementTypes.begin()))
+  return isRanked ? TensorType::get(getContext(), shape, element)
                   : TensorType::getUnranked(getContext());
+}
+
+ElementType Reader::readElementType() {
+  for (auto [i, info] : llvm::enumerate(ElementTypes))
+    if (consume(info.name))
+      return ElementType(i);
+  failHere("expected 'f64' or 'f32'");
 }
 
 SmallVector<Type> Reader::readResultTypes() {

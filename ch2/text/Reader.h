@@ -67,6 +67,7 @@ private:
   void define(StringRef name, Value value);
 
   Type readTensorType();
+  ElementType readElementType();
   Attribute readDenseElements();
   Shape readNestedElements(std::vector<double> &elements);
 

@@ -62,7 +62,7 @@ void addLoopControlHandlers(Handlers &handlers) {
     runWhileLoop(execution, [](const RuntimeValue &condition) { return condition.integer != 0; });
   };
   handlers[&func::Call] = runAnyCall;
-  handlers[&func::Return] = runReturn;
+  handlers[&func::Return] = runJump;
 }
 
 } // namespace toy

@@ -30,7 +30,7 @@ if(TOY_SANITIZE MATCHES "address|leak|thread")
 endif()
 catch_discover_tests(toy-unit-tests TEST_PREFIX "unit/" PROPERTIES LABELS unit TIMEOUT 120)
 
-set(name "unit/Registering a kind without its whole definition does not compile")
+set(name "unit/Registering a class without its whole definition does not compile")
 add_test(NAME ${name} COMMAND_EXPAND_LISTS
   COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DHIDE_DEFINITION
           "-I$<JOIN:$<TARGET_PROPERTY:toy-unit-tests,INCLUDE_DIRECTORIES>,;-I>"

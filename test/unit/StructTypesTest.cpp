@@ -80,7 +80,7 @@ TEST_CASE_METHOD(Compiler, "An owned struct compiles to a named type, whose stor
   for (Function function : module.getFunctions())
     function.erase();
   context.getUniquer().destroyStorage();
-  CHECK(context.getUniquer().registerKind<NamedStructTypeStorage>().destructorsRun == 1);
+  CHECK(context.getUniquer().registerClass<NamedStructTypeStorage>().destructorsRun == 1);
 }
 
 } // namespace toy

@@ -88,8 +88,8 @@ TEST_CASE("An equal key gives the same pointer, built once", "[uniquer]") {
   CHECK(uniquer.get<Plain>(1) == first);
   CHECK(uniquer.get<Plain>(2) != first);
   CHECK(record.made == 2);
-  CHECK(uniquer.registerKind<Plain>().instances == 2);
-  CHECK(uniquer.registerKind<Plain>().hits == 1);
+  CHECK(uniquer.registerClass<Plain>().instances == 2);
+  CHECK(uniquer.registerClass<Plain>().hits == 1);
 
   CHECK(TensorType::get(context, {2, 3}) == TensorType::get(context, {2, 3}));
   CHECK(TensorType::get(context, {2, 3}) != TensorType::get(context, {3, 2}));
@@ -102,7 +102,7 @@ TEST_CASE("Storage is built in an arena, with a copy of what its key borrows", "
   auto type = TensorType::get(context, shape);
   shape[0] = 7;
   CHECK(type.getShape()[0] == 2);
-  CHECK(context.getUniquer().registerKind<TensorTypeStorage>().bytes ==
+  CHECK(context.getUniquer().registerClass<TensorTypeStorage>().bytes ==
         sizeof(TensorTypeStorage) + (2 * sizeof(int64_t)));
 
   // Only a full slab or a full table goes to the heap.
@@ -135,8 +135,8 @@ TEST_CASE("A hit allocates nothing", "[uniquer]") {
   };
   auto countArenaBytes = [&] {
     size_t bytes = 0;
-    for (const StorageKind &kind : context.getUniquer().getKinds())
-      bytes += kind.bytes;
+    for (const StorageClass &storageClass : context.getUniquer().getClasses())
+      bytes += storageClass.bytes;
     return bytes;
   };
 
@@ -179,7 +179,7 @@ TEST_CASE("Storage that is destroyed early is not destroyed again", "[uniquer]")
     StorageUniquer uniquer;
     uniquer.get<Owning>(1);
     uniquer.destroyStorage();
-    CHECK(uniquer.registerKind<Owning>().destructorsRun == 1);
+    CHECK(uniquer.registerClass<Owning>().destructorsRun == 1);
   }
   CHECK(record.destroyed == std::vector{1});
 }
@@ -197,11 +197,11 @@ TEST_CASE("Trivial storage costs nothing at teardown", "[uniquer]") {
   CHECK(countPendingDestructors(uniquer) == 0);
 
   uniquer.destroyStorage();
-  REQUIRE(uniquer.getKinds().size() == 10);
-  for (const StorageKind &kind : uniquer.getKinds()) {
-    INFO(kind.name.str());
-    CHECK(kind.destroy == nullptr);
-    CHECK(kind.destructorsRun == 0);
+  REQUIRE(uniquer.getClasses().size() == 10);
+  for (const StorageClass &storageClass : uniquer.getClasses()) {
+    INFO(storageClass.name.str());
+    CHECK(storageClass.destroy == nullptr);
+    CHECK(storageClass.destructorsRun == 0);
   }
 }
 
@@ -225,7 +225,7 @@ TEST_CASE("Getting is safe from many threads: 8 on the same 50,000 keys make 50,
 
     CHECK(record.made == Keys);
     CHECK(llvm::all_equal(got));
-    CHECK(uniquer.registerKind<Owning>().hits == size_t(Threads - 1) * Keys);
+    CHECK(uniquer.registerClass<Owning>().hits == size_t(Threads - 1) * Keys);
   }
   CHECK(record.destroyed.size() == Keys);
 }
@@ -244,7 +244,7 @@ TEST_CASE("Getting is safe from inside another storage's construction", "[unique
       found.push_back(uniquer.get<Link>({&uniquer, key}));
     CHECK(found == followed);
     CHECK(record.made == Last + 1);
-    CHECK(uniquer.registerKind<Link>().bytes == (Last + 1) * sizeof(Link));
+    CHECK(uniquer.registerClass<Link>().bytes == (Last + 1) * sizeof(Link));
   }
   // Each link dies before the one that it points to.
   CHECK(record.destroyed.size() == Last + 1);

@@ -7,8 +7,8 @@ namespace toy {
 
 inline size_t countPendingDestructors(const StorageUniquer &uniquer) {
   size_t count = 0;
-  for (const StorageKind &kind : uniquer.getKinds())
-    count += kind.destroy ? kind.instances - kind.destructorsRun : 0;
+  for (const StorageClass &storageClass : uniquer.getClasses())
+    count += storageClass.destroy ? storageClass.instances - storageClass.destructorsRun : 0;
   return count;
 }
 

@@ -16,9 +16,9 @@ struct Text : BaseStorage {
 
 } // namespace
 
-TEST_CASE("Registering a kind finds its destructor in its whole definition", "[uniquer]") {
+TEST_CASE("Registering a class finds its destructor in its whole definition", "[uniquer]") {
   StorageUniquer uniquer;
-  CHECK(uniquer.registerKind<Text>().destroy != nullptr);
+  CHECK(uniquer.registerClass<Text>().destroy != nullptr);
 }
 
 } // namespace toy
