@@ -6,6 +6,10 @@
 
 namespace toy {
 
+/// The source of any value whose derivative the compiler cannot give. It counts as an input, so
+/// that the backward walk comes to that value and reports it, and does not quietly give 0.
+static const Value MissingRule = Value();
+
 static llvm::SetVector<Value> findReachable(const Dependences::Sources &edges,
                                             ArrayRef<Value> starts) {
   llvm::SetVector<Value> reached(starts.begin(), starts.end());
@@ -25,7 +29,7 @@ std::vector<Values> Dependences::summarize(Function function) {
   std::vector<Values> summary;
   for (Value result : results) {
     llvm::SetVector<Value> reached = findReachable(sources, result);
-    llvm::copy_if(concatenate(parameters, Value()), std::back_inserter(summary.emplace_back()),
+    llvm::copy_if(concatenate(parameters, MissingRule), std::back_inserter(summary.emplace_back()),
                   [&](Value parameter) { return reached.contains(parameter); });
   }
   return summaries[function] = summary;
@@ -50,7 +54,7 @@ static void addSourcesOfRegions(Operation &op, Dependences::Sources &sources) {
 static Values getSources(Operation &op, const Derivatives &derivatives) {
   auto row = derivatives.find(&op.getDefinition());
   if (row == derivatives.end() || row->second.refusal)
-    return {Value()};
+    return {MissingRule};
   Values sources;
   for (auto [i, operand] : llvm::enumerate(op.getOperands()))
     if ((row->second.share || row->second.reverse) && i != row->second.ignored)
@@ -68,14 +72,15 @@ void Dependences::addSources(Operation &op, Sources &sources) {
   }
   for (auto [result, parameters] : llvm::zip(op.getResults(), summarize(getCallee(op))))
     for (Value parameter : parameters)
-      sources[result].push_back(parameter ? op.getOperand(parameter.getIndex()) : Value());
+      sources[result].push_back(parameter == MissingRule ? MissingRule
+                                                         : op.getOperand(parameter.getIndex()));
 }
 
 Dependences::Sources Dependences::findSources(Function function) {
   Sources sources;
   function.walk([&](Operation &op) { addSources(op, sources); });
   // The adjoint of a tape is a tape. Its pushes and pops must pair up, so all are active or none.
-  auto isTape = [](Value value) { return value && value.getType().isa<TapeType>(); };
+  auto isTape = [](Value value) { return value != MissingRule && value.getType().isa<TapeType>(); };
   for (const auto &[value, list] : Sources(sources))
     for (Value source : list)
       if (isTape(value) && isTape(source))
@@ -90,8 +95,8 @@ Activity::Activity(Dependences::Sources graph, ArrayRef<Value> inputs, ArrayRef<
   for (Value value : useful)
     for (Value source : sources.lookup(value))
       users[source].push_back(value);
-  for (Value value : findReachable(users, concatenate(inputs, Value())))
-    if (value && useful.contains(value))
+  for (Value value : findReachable(users, concatenate(inputs, MissingRule)))
+    if (value != MissingRule && useful.contains(value))
       active.insert(value);
 }
 

@@ -13,13 +13,13 @@ class Dependences {
 public:
   explicit Dependences(const Derivatives &derivatives) : derivatives(derivatives) {}
 
-  /// What has a derivative that the compiler cannot give, such as a launch, is made from null.
+  /// What has no derivative rule, such as a launch, is made from a null value, `MissingRule`.
   using Sources = DenseMap<Value, Values>;
   Sources findSources(Function function);
 
 private:
   void addSources(Operation &op, Sources &sources);
-  /// For each result, the parameters that it depends on, and perhaps null.
+  /// For each result, the parameters that it depends on, and perhaps `MissingRule`.
   std::vector<Values> summarize(Function function);
 
   const Derivatives &derivatives;

@@ -1,7 +1,6 @@
 // The derivatives of branches, loops and calls. Each is the same construct again, around the
 // reverse of what was inside. So the backward pass retraces the path that the forward one took.
 #include "ch3/StructOps.h"
-#include "ch4/grad/Flatten.h"
 #include "ch4/grad/GradOps.h"
 #include "ch4/grad/Reverser.h"
 #include "ch4/grad/Rewind.h"
@@ -21,83 +20,56 @@ static void setAdjoints(Reverser &r, ArrayRef<Value> values, ArrayRef<Value> adj
       r.adjoints[value] = adjoint;
 }
 
-namespace {
-
-/// Those results of a loop or an `if` that are rewound through it. In the lists of the backward
-/// operation they come before the adjoints.
-struct Rewinding {
-  /// It starts at an outermost loop, whose result is kept.
-  Rewinding(Reverser &r, Operation &op)
-      : table(r.primals.rewound), isOutermost(op.getBlock() == r.primals.sharedBlock) {
-    for (Value result : op.getResults()) {
-      if (isOutermost && !op.is(ops::If) &&
-          r.activity.isActive(getCarried(op)[result.getIndex()]) && isWorthRewinding(result))
-        table[result] = r.primals.recall(result);
-      if (table.contains(result))
-        results.push_back(result);
-    }
-  }
-
-  /// At the end of a forward block, they are what it yields.
-  void enter(Block &block, ArrayRef<Value> &tensors) {
-    for (Value result : results)
-      table[block.getTerminator().getOperand(result.getIndex())] = tensors.consume_front();
-  }
-  /// At its start, they are what `getFirst` makes of each result.
-  Values leave(function_ref<Value(Value)> getFirst) {
-    Values tensors;
-    for (Value result : results) {
-      tensors.push_back(table.at(getFirst(result)));
-      table.erase(getFirst(result));
-    }
-    return tensors;
-  }
-  void finish(ArrayRef<Value> &tensors) {
-    for (Value result : results)
-      if (Value tensor = tensors.consume_front(); !isOutermost)
-        table[findUpdated(result)] = tensor;
-  }
-
-  DenseMap<Value, Value> &table;
-  bool isOutermost;
-  Values results;
-};
-
-} // namespace
-
 /// Each side adds to the adjoints of the values that it read from outside, and yields those.
 static void reverseIf(Reverser &r, Operation &op) {
   Values given = lookUpAdjoints(r, op.getResults());
   Values outer = r.activity.findCaptured(op);
   Values before = lookUpAdjoints(r, outer);
   Value condition = r.primals.recall(op.getOperand());
-  Rewinding rewinding(r, op);
-  Values later = rewinding.leave(std::identity());
-  Operation &branch = r.builder.create(ops::If, condition, getTypes(concatenate(later, outer)));
-  for (unsigned side : {0, 1})
-    r.primals.enter(op, branch, [&] {
-      r.builder.buildRegion(branch.getRegion(side), {}, ops::Yield, [&](ArrayRef<Value>) {
-        ArrayRef<Value> tensors = later;
-        rewinding.enter(op.getBody(side), tensors);
-        setAdjoints(r, outer, before);
-        Values adjoints = r.reverseBlock(op.getBody(side), given, outer);
-        return concatenate(rewinding.leave(findUpdated), adjoints);
-      });
-    });
-  Values results = branch.getResults();
-  ArrayRef<Value> rest = results;
-  rewinding.finish(rest);
-  setAdjoints(r, outer, rest);
+  auto reverseSide = [&](Block &side) {
+    setAdjoints(r, outer, before);
+    return r.reverseBlock(side, given, outer);
+  };
+  setAdjoints(r, outer, buildBackwardIf(r, op, condition, getTypes(outer), reverseSide));
 }
 
 static Value recallBound(Reverser &r, Value bound) {
   return r.primals.recall(getScalarConstant(getUnchecked(bound)) ? getUnchecked(bound) : bound);
 }
 
+namespace {
+
+/// The turns of a forward loop, last first. A `while` has counted its own, in its first result.
+class Countdown {
+public:
+  Countdown(Reverser &r, Operation &loop) : b(r.builder) {
+    lower = loop.is(ops::For) ? recallBound(r, loop.getOperand(ForOp::Lower)) : b.number(0);
+    Value upper = loop.is(ops::For) ? recallBound(r, loop.getOperand(ForOp::Upper))
+                                    : r.primals.recall(loop.getResult());
+    turns = getScalarConstant(lower) == 0 ? upper : b.make(ops::Sub, {upper, lower});
+    // From a huge lower bound the variable was rounded, so it is worked out just as it was then.
+    isExact = std::abs(getScalarConstant(lower).value_or(INFINITY)) < 0x1p32;
+    last = b.make(ops::Sub, {isExact ? upper : turns, 1.0});
+  }
+
+  Value getTurns() const { return turns; }
+  /// What the forward loop's variable was, `count` turns before its last.
+  Value buildVariable(Value count) {
+    Value variable = b.make(ops::Sub, {last, count});
+    return isExact ? variable : b.add(lower, variable);
+  }
+
+private:
+  AdjointBuilder &b;
+  Value lower, turns, last;
+  bool isExact;
+};
+
+} // namespace
+
 /// A `for` that takes the same turns, last first. It carries the adjoints of what the loop carried,
 /// and those of the values that it read from outside.
 static void reverseLoop(Reverser &r, Operation &op) {
-  AdjointBuilder &b = r.builder;
   Block &body = op.getRegions().back().getBlock();
   Values carried = getCarried(op);
   auto pickActive = [&](ArrayRef<Value> list) {
@@ -108,38 +80,21 @@ static void reverseLoop(Reverser &r, Operation &op) {
     return picked;
   };
   Values outer = r.activity.findCaptured(op);
-  Values adjoints = r.take(concatenate(pickActive(op.getResults()), outer));
-  Rewinding rewinding(r, op);
-  Values initial = concatenate(rewinding.leave(std::identity()), adjoints);
+  Values initial = r.take(concatenate(pickActive(op.getResults()), outer));
 
-  Value lower = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Lower)) : b.number(0);
-  Value upper = op.is(ops::For) ? recallBound(r, op.getOperand(ForOp::Upper))
-                                : r.primals.recall(op.getResult());
-  Value turns = getScalarConstant(lower) == 0 ? upper : b.make(ops::Sub, {upper, lower});
-  // From a huge lower bound the variable was rounded, so it is worked out just as it was then.
-  bool isExact = std::abs(getScalarConstant(lower).value_or(INFINITY)) < 0x1p32;
-  Value last = b.make(ops::Sub, {isExact ? upper : turns, 1.0});
-  Operation &loop = b.createFor(turns, initial);
-  r.primals.enter(op, loop, [&] {
-    b.buildBody(loop, [&](ArrayRef<Value> arguments) {
-      Value variable = b.make(ops::Sub, {last, arguments.consume_front()});
-      r.primals.setAtHand(body.getArgument(0), isExact ? variable : b.add(lower, variable));
-      rewinding.enter(body, arguments);
-      Values given;
-      for (Value argument : carried)
-        given.push_back(r.activity.isActive(argument) ? arguments.consume_front() : Value());
-      setAdjoints(r, outer, arguments);
-      Values next = r.reverseBlock(body, given, concatenate(pickActive(carried), outer));
-      return concatenate(rewinding.leave([&](Value result) { return carried[result.getIndex()]; }),
-                         next);
-    });
-  });
+  Countdown countdown(r, op);
+  auto reverseTurn = [&](Value count, ArrayRef<Value> adjoints) {
+    r.primals.setAtHand(body.getArgument(0), countdown.buildVariable(count));
+    Values given;
+    for (Value argument : carried)
+      given.push_back(r.activity.isActive(argument) ? adjoints.consume_front() : Value());
+    setAdjoints(r, outer, adjoints);
+    return r.reverseBlock(body, given, concatenate(pickActive(carried), outer));
+  };
+  Values results = buildBackwardLoop(r, op, countdown.getTurns(), initial, reverseTurn);
 
-  Values results = dropUnchanged(loop, b);
-  ArrayRef<Value> rest = results;
-  rewinding.finish(rest);
-  setAdjoints(r, outer, rest.take_back(outer.size()));
-  for (auto [first, adjoint] : llvm::zip(pickActive(getInitial(op)), rest))
+  setAdjoints(r, outer, ArrayRef(results).take_back(outer.size()));
+  for (auto [first, adjoint] : llvm::zip(pickActive(getInitial(op)), results))
     if (r.activity.isActive(first))
       r.accumulate(first, adjoint);
 }

@@ -52,10 +52,9 @@ void Reverser::reverse(Operation &op) {
   }
 }
 
-/// A tape is used only once, so its adjoint has only one share.
 void Reverser::accumulate(Value primal, Value share) {
-  Value sum = primal.getType().isa<TapeType>() ? Value() : adjoints.lookup(primal);
-  adjoints[primal] = sum ? builder.fit(builder.add(sum, share), getTensorType(primal)) : share;
+  Value sum = adjoints.lookup(primal);
+  adjoints[primal] = sum ? buildSum(primal, sum, share) : share;
 }
 
 void Reverser::accumulate(Value primal, const SubscriptList &subscripts, Value share) {
@@ -67,14 +66,9 @@ void Reverser::accumulate(Value primal, const SubscriptList &subscripts, Value s
 }
 
 Value Reverser::take(Value primal) {
-  if (Value adjoint = adjoints.lookup(primal)) {
-    adjoints.erase(primal);
-    return adjoint;
-  }
-  if (primal.getType().isa<TapeType>())
-    return createEmptyTape(builder);
-  TensorType type = getTensorType(primal);
-  return builder.fit(builder.zeros(primals.recallSizes(primal), type.getElementType()), type);
+  Value adjoint = adjoints.lookup(primal);
+  adjoints.erase(primal);
+  return adjoint ? adjoint : buildZero(primal);
 }
 
 Values Reverser::take(ArrayRef<Value> values) {
@@ -82,6 +76,19 @@ Values Reverser::take(ArrayRef<Value> values) {
   for (Value value : values)
     taken.push_back(take(value));
   return taken;
+}
+
+Value Reverser::buildZero(Value primal) {
+  if (primal.getType().isa<TapeType>())
+    return createEmptyTape(builder);
+  TensorType type = getTensorType(primal);
+  return builder.fit(builder.zeros(primals.recallSizes(primal), type.getElementType()), type);
+}
+
+Value Reverser::buildSum(Value primal, Value sum, Value share) {
+  if (primal.getType().isa<TapeType>())
+    return share; // A tape is used only once, so its adjoint has only one share.
+  return builder.fit(builder.add(sum, share), getTensorType(primal));
 }
 
 /// Nothing here can fail that has not already failed going forwards, so even checks may go.

@@ -36,6 +36,9 @@ public:
 
 private:
   void reverse(Operation &op);
+  // Adjoints of the type of `primal`.
+  Value buildZero(Value primal);
+  Value buildSum(Value primal, Value sum, Value share);
 };
 
 /// What a rule is given: an operation, the adjoint of its result, and which operand to give a

@@ -3,14 +3,18 @@
 // backward loop then carries `y` too, as it stood in each turn.
 #pragma once
 
-#include "ch2/ir/Operation.h"
+#include "ch4/grad/Reverser.h"
 
 namespace toy {
 
-/// For a result of a loop or an `if`: the tensor from before it that it only updates, or null.
-Value findUpdated(Value result);
+// These build the opposite of the forward `op`, and give its results. Their callers see only
+// adjoints: any tensors that are being rewound go in front of those, and are taken off again.
 
-/// Whether a loop only updates the tensor, and in parts that have fewer axes than some it reads.
-bool isWorthRewinding(Value result);
+/// `reverseTurn` gets the number of turns already taken, and what the loop carries.
+Values buildBackwardLoop(Reverser &r, Operation &op, Value turns, ArrayRef<Value> initial,
+                         function_ref<Values(Value, ArrayRef<Value>)> reverseTurn);
+/// `reverseSide` gets each side of `op` in turn, and gives values of these types.
+Values buildBackwardIf(Reverser &r, Operation &op, Value condition, ArrayRef<Type> types,
+                       function_ref<Values(Block &)> reverseSide);
 
 } // namespace toy

@@ -9,6 +9,7 @@ namespace toy {
 
 namespace {
 struct Join {
+  Value whole;
   Values parts;
   unsigned axis;
 };
@@ -29,11 +30,18 @@ static std::optional<Join> findJoin(Value value, Operation &user) {
       !value.allUses([&](OpOperand &use) { return use.getOwner() == &user; }))
     return std::nullopt;
   TypeQuery query(*concat);
-  Join join{concat->getOperands(), query.getAxis(query.size() - 1)};
+  Join join{value, concat->getOperands(), query.getAxis(query.size() - 1)};
   join.parts.pop_back();
   auto isNotConverted = [&](unsigned i) { return query.getElementType(i) == query.promote(); };
   return llvm::all_of(llvm::seq<unsigned>(join.parts.size()), isNotConverted) ? std::optional(join)
                                                                               : std::nullopt;
+}
+
+static std::optional<Join> findJoinAmongOperands(Operation &op) {
+  for (Value operand : op.getOperands())
+    if (std::optional<Join> join = findJoin(operand, op))
+      return join;
+  return std::nullopt;
 }
 
 /// What meets one stretch of an axis, which counts from the end.
@@ -60,25 +68,25 @@ static LogicalResult replaceByConcat(Operation &op, ArrayRef<Value> parts, size_
 /// The other operands are sliced to match, so they had better be in memory already.
 LogicalResult sinkConcatPastElementwise(Operation &op, PatternRewriter &rewriter) {
   Values operands = op.getOperands();
-  const Value *whole =
-      llvm::find_if(operands, [&](Value operand) { return findJoin(operand, op).has_value(); });
   auto isComputed = [&](Value operand) {
     Operation *maker = operand.getDefiningOp();
-    return maker && maker->getDefinition().element.compute && getShape(operand) == getShape(*whole);
+    return maker && maker->getDefinition().element.compute &&
+           getShape(operand) == getShape(op.getResult());
   };
-  if (whole == operands.end() || llvm::any_of(operands, isComputed) ||
-      getShape(*whole) != getShape(op.getResult()))
+  std::optional<Join> join = findJoinAmongOperands(op);
+  if (!join || getShape(join->whole) != getShape(op.getResult()) ||
+      llvm::any_of(operands, isComputed))
     return rewriter.notifyMatchFailure("no operand is a large concat that would gain by it");
 
-  auto [parts, axis] = findJoin(*whole, op).value_or(Join());
-  size_t fromEnd = getShape(*whole).size() - axis;
+  auto [whole, parts, axis] = *join;
+  size_t fromEnd = getShape(whole).size() - axis;
   int64_t end = 0;
   for (Value &part : parts) {
     int64_t start = std::exchange(end, end + getShape(part)[axis]);
     Values pieces;
     for (Value operand : operands)
-      pieces.push_back(operand == *whole ? part
-                                         : getStretch(rewriter, operand, fromEnd, start, end));
+      pieces.push_back(operand == whole ? part
+                                        : getStretch(rewriter, operand, fromEnd, start, end));
     part = createInferred(rewriter, op.getDefinition(), pieces);
   }
   return replaceByConcat(op, parts, axis, rewriter);

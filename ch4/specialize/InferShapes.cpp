@@ -37,6 +37,10 @@ std::string nameJoined(Operation *owner, size_t i) {
 /// The operands that one path brings to a join.
 using Path = llvm::MutableArrayRef<OpOperand>;
 
+Path getEntry(Operation &loop) {
+  return loop.getOpOperands().drop_front(loop.is(ops::For) ? ForOp::Inits : 0);
+}
+
 class ShapeInference {
 public:
   ShapeInference(Specialization &self, Specializer &specializer)
@@ -52,6 +56,8 @@ private:
   void inferIf(Operation &op);
   void takePath(Operation &branch, Block &side);
   void inferLoop(Operation &op);
+  SmallVector<Type> guessCarriedTypes(Operation &loop);
+  void joinAroundLoop(Operation &loop, SmallVector<Type> types);
   void inferResults();
   void inferCall(Operation &op);
   void applyTypeRule(Operation &original);
@@ -189,35 +195,43 @@ void ShapeInference::takePath(Operation &branch, Block &side) {
     rewriter.replaceOp(branch, results);
 }
 
-/// The body is inferred for the types that the loop starts with. If it brings back wider ones, the
-/// whole function starts again with those.
 void ShapeInference::inferLoop(Operation &op) {
+  SmallVector<Type> types = guessCarriedTypes(op);
   bool isFor = op.is(ops::For);
-  Path entry = op.getOpOperands().drop_front(isFor ? ForOp::Inits : 0);
-  SmallVector<Type> types = widenAll(getTypes(op.getResults()), entry);
-  for (auto [type, wider] : llvm::zip(types, self.widenedLoops.lookup(originals.lookup(&op))))
-    type = isKnown(type) ? widen(context, type, wider) : type;
-
   if (isFor)
     setTypes(op.getBody().getArgument(0), TensorType::get(context, {}));
   for (Region &region : op.getRegions()) {
     setTypes(region.getBlock().getArguments(isFor ? 1 : 0), types);
     infer(region.getBlock());
   }
-  Block &body = op.getRegions().back().getBlock();
-  guardFinalJump(rewriter, body);
+  joinAroundLoop(op, types);
+}
 
-  SmallVector<Path> paths = {entry, body.getTerminator().getOpOperands()};
-  paths.append(jumps.lookup(&op));
-  jumps.erase(&op);
+/// The types that the loop starts with, or any wider ones that an earlier attempt has found.
+SmallVector<Type> ShapeInference::guessCarriedTypes(Operation &loop) {
+  SmallVector<Type> types = widenAll(getTypes(loop.getResults()), getEntry(loop));
+  for (auto [type, wider] : llvm::zip(types, self.widenedLoops.lookup(originals.lookup(&loop))))
+    type = isKnown(type) ? widen(context, type, wider) : type;
+  return types;
+}
+
+/// If the body brings back wider types than were guessed, the whole function starts again.
+void ShapeInference::joinAroundLoop(Operation &loop, SmallVector<Type> types) {
+  Block &body = loop.getRegions().back().getBlock();
+  guardFinalJump(rewriter, body);
+  SmallVector<Path> paths = {getEntry(loop), body.getTerminator().getOpOperands()};
+  paths.append(jumps.lookup(&loop));
+  jumps.erase(&loop);
+
   SmallVector<Type> wider = widenAll(types, paths);
   for (auto [type, wide] : llvm::zip(types, wider))
-    if (isKnown(type) && std::exchange(type, wide) != wide) {
-      self.widenedLoops[originals.at(&op)] = wider;
+    if (isKnown(type) && type != wide) {
+      type = wide;
+      self.widenedLoops[originals.at(&loop)] = wider;
       self.isStale = true;
     }
-  if (join(paths, types, &op, "around a loop"))
-    setTypes(op.getResults(), types);
+  if (join(paths, types, &loop, "around a loop"))
+    setTypes(loop.getResults(), types);
 }
 
 /// A recursive call may have gone by an earlier result, so that one counts too.

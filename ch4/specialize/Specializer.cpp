@@ -57,10 +57,18 @@ static DenseSet<Value> findValuesBehind(Module &module,
   return {needed.begin(), needed.end()};
 }
 
+static bool isSize(Operation &op, unsigned i) { return getSizeRole(op, i) != nullptr; }
+
+SmallVector<bool> findShapingParameters(Module &module, Function function) {
+  DenseSet<Value> shaping = findValuesBehind(
+      module, [](Operation &op, unsigned i) { return needsStatic(op, i) || isSize(op, i); });
+  return llvm::map_to_vector(function.getBody().getArguments(),
+                             [&](Value parameter) { return shaping.contains(parameter); });
+}
+
 size_t Specializer::run() {
   mustBeStatic = findValuesBehind(module, needsStatic);
-  decidesSize = findValuesBehind(
-      module, [](Operation &op, unsigned i) { return getSizeRole(op, i) != nullptr; });
+  decidesSize = findValuesBehind(module, isSize);
 
   // A root stays the function that it is, so its generic body moves out.
   std::vector<Specialization *> roots;
@@ -118,27 +126,29 @@ void Specializer::infer(Specialization &specialization) {
   specialization.isUnderWay = false;
 }
 
-/// A recursion that keeps changing a size would need clones without end. Once it has come to its
-/// third value, it starts again with that parameter left to the run.
 std::optional<Specialization::Constant> Specializer::chooseConstant(Value argument,
                                                                     Function generic, unsigned i) {
-  Value parameter = generic.getArgument(i);
   std::optional<double> value = getScalarConstant(argument);
-  if (!value || !decidesShape(parameter))
+  if (!value || !decidesShape(generic.getArgument(i)) || keepsChanging(generic, i, *value))
     return std::nullopt;
-  ArrayRef<Specialization *> outer = stacks[generic];
-  if (!outer.empty() && !mustBeStatic.contains(parameter)) {
-    std::set<uint64_t> values = {std::bit_cast<uint64_t>(*value)};
-    for (const Specialization *earlier : outer)
-      if (std::optional<Specialization::Constant> constant = earlier->constants[i])
-        values.insert(std::bit_cast<uint64_t>(constant->value));
-    if (values.size() > 2 && changingParameters.insert(parameter).second)
-      for (Specialization *inner : llvm::make_range(llvm::find(stack, outer.front()), stack.end()))
-        inner->isStale = true;
-    if (changingParameters.contains(parameter))
-      return std::nullopt;
-  }
   return Specialization::Constant{*value, argument.getDefiningOp()->getLoc()};
+}
+
+/// A recursion that keeps changing a size would need clones without end. Once it has come to its
+/// third value, it starts again with that parameter left to the run.
+bool Specializer::keepsChanging(Function generic, unsigned i, double value) {
+  Value parameter = generic.getArgument(i);
+  ArrayRef<Specialization *> outer = stacks[generic];
+  if (outer.empty() || mustBeStatic.contains(parameter))
+    return false;
+  std::set<uint64_t> values = {std::bit_cast<uint64_t>(value)};
+  for (const Specialization *earlier : outer)
+    if (std::optional<Specialization::Constant> constant = earlier->constants[i])
+      values.insert(std::bit_cast<uint64_t>(constant->value));
+  if (values.size() > 2 && changingParameters.insert(parameter).second)
+    for (Specialization *inner : llvm::make_range(llvm::find(stack, outer.front()), stack.end()))
+      inner->isStale = true;
+  return changingParameters.contains(parameter);
 }
 
 std::pair<Function, Values> Specializer::specializeCallee(Operation &call, Specialization &caller) {

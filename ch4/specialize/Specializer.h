@@ -15,6 +15,9 @@ namespace toy {
 /// Specialisation starts from the public functions whose parameters have shapes. This makes one.
 void makeRoot(Function function, ArrayRef<Type> argumentTypes);
 
+/// For each parameter, whether the function is cloned for each constant that is passed there.
+SmallVector<bool> findShapingParameters(Module &module, Function function);
+
 /// The name of the function that a clone was made from: `pad` for `pad(<2>, 3)`.
 StringRef getGenericName(StringRef cloneName);
 
@@ -61,6 +64,7 @@ public:
 private:
   std::optional<Specialization::Constant> chooseConstant(Value argument, Function generic,
                                                          unsigned i);
+  bool keepsChanging(Function generic, unsigned i, double value);
   Specialization &add(Function function, Function generic,
                       ArrayRef<std::optional<Specialization::Constant>> constants);
   void infer(Specialization &specialization);
