@@ -92,7 +92,6 @@ static Values lowerTakeSteps(Lowering &l, Operation &op) {
 }
 
 static Values lowerWhile(Lowering &l, Operation &op) {
-
   Values initial = l.getAll(op.getOperands());
   SmallVector<Type> types = getTypes(initial);
   Operation &loop = l.create(scf::While, initial, types);

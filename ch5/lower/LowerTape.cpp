@@ -39,7 +39,6 @@ static Function getGrowFunction(Lowering &l, ArrayRef<Type> inputs) {
 }
 
 static void makeRoom(Lowering &l, Tape &tape, Value count) {
-
   Value needed = l.add(tape.used, count);
   Value isFull = l.compare(Predicate::SLT, l.getExtents(tape.numbers).front(), needed);
   Operation &branch = l.create(scf::If, isFull, tape.numbers.getType(),

@@ -224,19 +224,30 @@ bool readsEachElementOnce(Nest nest, Operation &read) {
   return read.getBlock() == &nest.getBody();
 }
 
-/// Whether, along one axis of the tensor, what is read lies wholly before or after what is written.
-static bool areApart(Nest nest, LinearIndex read, const LinearIndex &written) {
-  read.add(written, -1);
-  auto least = double(read.constant);
-  double most = least;
+/// The least and the most that a nest's own indices add to an index.
+static std::pair<double, double> findReach(Nest nest, const LinearIndex &index) {
+  double least = 0;
+  double most = 0;
   for (auto [axis, size] : llvm::enumerate(nest.getSizes())) {
-    // The reader and the writer are two points, so their indices vary apart.
-    int64_t writer = written.getFactor(nest.getIndex(axis));
-    for (int64_t factor : {read.getFactor(nest.getIndex(axis)) + writer, -writer})
-      (factor < 0 ? least : most) += double(factor) * double(size - 1);
-    read.terms.erase(nest.getIndex(axis));
+    int64_t factor = index.getFactor(nest.getIndex(axis));
+    (factor < 0 ? least : most) += double(factor) * double(size - 1);
   }
-  return read.terms.empty() && (least > 0 || most < 0);
+  return {least, most};
+}
+
+/// Whether, along one axis of the tensor, what is read lies wholly before or after what is written.
+static bool areApart(Nest nest, const LinearIndex &read, const LinearIndex &written) {
+  // At the nest's first point, the two must be a known distance apart.
+  LinearIndex distance = read;
+  distance.add(written, -1);
+  for (unsigned axis : llvm::seq(nest.getRank()))
+    distance.terms.erase(nest.getIndex(axis));
+  if (!distance.terms.empty())
+    return false;
+  auto [leastRead, mostRead] = findReach(nest, read);
+  auto [leastWritten, mostWritten] = findReach(nest, written);
+  auto start = double(distance.constant);
+  return start + leastRead > mostWritten || start + mostRead < leastWritten;
 }
 
 static bool isHarmless(Nest nest, const Access &read, const Access &write) {

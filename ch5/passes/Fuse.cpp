@@ -1,6 +1,6 @@
 // Fusion replaces a read of a generated tensor by a clone of the region that generates it, with
-// the region's indices mapped to those of the read. That is always right; the rest of this file
-// decides when it is wise.
+// the region's indices mapped to those of the read. The rest of this file decides when that would
+// be wrong, as for a long sum, and when it would be slow.
 #include "ch4/cloning/Cloning.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
@@ -51,7 +51,7 @@ bool isCheaperThanMemory(Nest producer) {
 }
 
 /// Clones what makes one element. A reduction is written out, term by term.
-Value buildElement(LoopBuilder &builder, Nest producer, ArrayRef<Value> indices) {
+Value cloneElement(LoopBuilder &builder, Nest producer, ArrayRef<Value> indices) {
   if (!producer.isReduction())
     return cloneBlockInline(builder, producer.getBody(), indices).front();
   Shape sizes = producer.getSizes();
@@ -89,6 +89,34 @@ const char *explainWholeUse(Operation &user) {
              : "it is updated, returned, or carried through a loop or an 'if'";
 }
 
+/// Why `cloneElement` would not give what the read does, or null.
+const char *explainWrong(Nest producer, Operation &read) {
+  constexpr int64_t MaxTerms = 4;
+  int64_t terms = producer.countTerms();
+  if (terms > MaxTerms || (terms > 1 && !producer.isStatic()))
+    return "a product or a long reduction is finished before anything reads it";
+  return read.is(nest::ExtractFlat) ? "it is read through a reshape" : nullptr;
+}
+
+/// If a producer does arithmetic, then as a rule no element may be computed twice. For a reduction
+/// there is no exception, since its two results could differ in their last bits.
+const char *explainRepeatedWork(Nest producer, Operation &consumer, Operation &read) {
+  if (producer->getBlock() != consumer.getBlock())
+    return "it is used in another block";
+  bool isReadOnce = &consumer == &read || readsEachElementOnce(consumer, read);
+  if (isReadOnce && isCheaperThanMemory(producer))
+    return nullptr;
+  if (!producer->getResult().allUses([&](OpOperand &use) { return use.getOwner() == &read; }))
+    return "it has more than one use";
+  if (!isReadOnce)
+    return "each element is read more than once";
+  constexpr size_t MaxBodySize = 120;
+  size_t added = producer.countTerms() * countOperations(producer.getBody());
+  if (&consumer != &read && added + countOperations(consumer.getBody()) > MaxBodySize)
+    return "the fused body would be too large";
+  return nullptr;
+}
+
 class Fuser {
 public:
   explicit Fuser(Function function) : builder(function) { number(function.getBody()); }
@@ -112,7 +140,7 @@ private:
   void number(Block &block);
   void fuseInto(Operation &consumer);
   bool tryToFuse(Operation &consumer, Operation &read);
-  const char *findObstacle(Operation &producer, Operation &consumer, Operation &read) const;
+  const char *explainSlow(Operation &producer, Operation &consumer, Operation &read) const;
   bool isInputConsumedBefore(Operation &producer, unsigned limit) const;
 
   LoopBuilder builder;
@@ -156,7 +184,10 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
   Operation *producer = getProducer(read.getOperand());
   if (!producer)
     return false;
-  if (const char *obstacle = findObstacle(*producer, consumer, read)) {
+  const char *obstacle = explainWrong(*producer, read);
+  if (!obstacle)
+    obstacle = explainSlow(*producer, consumer, read);
+  if (obstacle) {
     builder.notifyDeclined("fuse", *producer, obstacle, &consumer);
     return false;
   }
@@ -164,7 +195,7 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
   builder.notifyChosen("fuse", *producer, "", &consumer);
   builder.setInsertionPoint(read);
   builder.replaceOp(read,
-                    buildElement(builder, *producer, read.getOperands(nest::ExtractOp::Indices)));
+                    cloneElement(builder, *producer, read.getOperands(nest::ExtractOp::Indices)));
   Location loc = producer->getLoc();
   if (!producer->getResult().hasUses())
     builder.eraseOp(*producer);
@@ -172,13 +203,8 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
   return true;
 }
 
-const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operation &read) const {
-  constexpr int64_t MaxTerms = 4;
-  int64_t terms = Nest(producer).countTerms();
-  if (terms > MaxTerms || (terms > 1 && !Nest(producer).isStatic()))
-    return "a product or a long reduction is finished before anything reads it";
-  if (read.is(nest::ExtractFlat))
-    return "it is read through a reshape";
+/// Why the fused program would be slower, or null.
+const char *Fuser::explainSlow(Operation &producer, Operation &consumer, Operation &read) const {
   Operation *loop = nullptr; // The outermost one around the consumer but not the producer.
   for (Operation *op = &consumer; op->getBlock() != producer.getBlock();)
     if (op = op->getParentOp(); !op->hasTrait(Branches))
@@ -194,23 +220,7 @@ const char *Fuser::findObstacle(Operation &producer, Operation &consumer, Operat
     return loop && findTransposition(producer)
                ? "it would be transposed again on every turn of a loop"
                : nullptr;
-
-  // Anything else costs arithmetic, so as a rule no element may be computed twice.
-  if (producer.getBlock() != consumer.getBlock())
-    return "it is used in another block";
-  bool isReadOnce = &consumer == &read || readsEachElementOnce(consumer, read);
-  if (isReadOnce && isCheaperThanMemory(producer))
-    return nullptr;
-  if (!producer.getResult().allUses([&](OpOperand &use) { return use.getOwner() == &read; }))
-    return "it has more than one use";
-  if (!isReadOnce)
-    return "each element is read more than once";
-  constexpr size_t MaxBodySize = 120;
-  if (&consumer != &read &&
-      terms * countOperations(producer.getBody()) + countOperations(consumer.getBody()) >
-          MaxBodySize)
-    return "the fused body would be too large";
-  return nullptr;
+  return explainRepeatedWork(producer, consumer, read);
 }
 
 bool Fuser::isInputConsumedBefore(Operation &producer, unsigned limit) const {

@@ -28,8 +28,17 @@ bool isConsumed(const OpOperand &use) {
   return op.hasTrait(Terminator) || isSerialLoop(op);
 }
 
-/// A function that consumes an argument takes it over. Then its caller need not copy what it has no
-/// more use for; and if that is the caller's own argument, it is consumed there in turn.
+/// Whether this use would take the tensor's buffer, and not a copy, if the function owned it. An
+/// update may go on reading the tensor in its own region.
+static bool canHandOver(const OpOperand &use, const Liveness &liveness) {
+  Operation &op = *use.getOwner();
+  return isConsumed(use) && (isUpdate(op) ? llvm::is_contained(liveness.getDyingAt(op), use.get())
+                                          : liveness.isLastUse(use));
+}
+
+/// A function that consumes an argument at its last use takes it over. Then its caller need not
+/// copy what it has no more use for; and if that is the caller's own argument, it is consumed there
+/// in turn.
 static void markOwnedArguments(Module &module) {
   CallGraph graph(module);
   llvm::SetVector<Function> worklist;
@@ -38,10 +47,11 @@ static void markOwnedArguments(Module &module) {
     Function function = worklist.pop_back_val();
     if (function.isDeclaration() || !function.isPrivate())
       continue;
+    Liveness liveness(function, isTensor);
+    auto gainsNothing = [&](const OpOperand &use) { return !canHandOver(use, liveness); };
     for (Value argument : function.getBody().getArguments()) {
       AttributeList &attributes = function.getArgAttrs(argument.getIndex());
-      if (!isTensor(argument) || attributes.get(OwnedAttr) ||
-          argument.allUses(std::not_fn(isConsumed)))
+      if (!isTensor(argument) || attributes.get(OwnedAttr) || argument.allUses(gainsNothing))
         continue;
       attributes.set(OwnedAttr, UnitAttr::get(module.getContext()));
       for (Operation *call : graph.getCallsTo(function))
@@ -106,9 +116,9 @@ static void stageOverlappingUpdate(Nest update, LoopBuilder &builder) {
 
 namespace {
 
-class Owner {
+class OwnershipWalk {
 public:
-  Owner(Function function, LoopBuilder &builder, Destinations &destinations)
+  OwnershipWalk(Function function, LoopBuilder &builder, Destinations &destinations)
       : builder(builder), liveness(function, isTensor), destinations(destinations) {}
 
   void visit(Block &block, ArrayRef<Value> ownedAtEntry);
@@ -140,7 +150,7 @@ private:
   DenseSet<Value> owned; // By the block being visited.
 };
 
-void Owner::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
+void OwnershipWalk::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
   DenseSet<Value> outer = std::exchange(owned, DenseSet<Value>());
   DenseSet<Value> used;
   for (Operation &op : block)
@@ -158,7 +168,7 @@ void Owner::visit(Block &block, ArrayRef<Value> ownedAtEntry) {
   owned = std::move(outer);
 }
 
-void Owner::visit(Operation &op) {
+void OwnershipWalk::visit(Operation &op) {
   builder.setInsertionPoint(op);
   if (isUpdate(op)) {
     destinations.emplace_back(&op, chooseForUpdate(op));
@@ -190,7 +200,7 @@ void Owner::visit(Operation &op) {
 }
 
 /// A loop owns what it carries. Each side of an `if` inherits what dies at the `if`.
-void Owner::visitRegions(Operation &op) {
+void OwnershipWalk::visitRegions(Operation &op) {
   Values inherited;
   if (op.hasTrait(Branches))
     for (Value value : liveness.getDyingAt(op))
@@ -200,7 +210,7 @@ void Owner::visitRegions(Operation &op) {
     visit(region.getBlock(), concatenate(inherited, region.getBlock().getArguments()));
 }
 
-void Owner::consume(OpOperand &use) {
+void OwnershipWalk::consume(OpOperand &use) {
   Operation &op = *use.getOwner();
   bool isAlsoBorrowed = op.is(func::Call) && llvm::count(op.getOperands(), use.get()) > 1;
   if (liveness.isLastUse(use) && !isAlsoBorrowed && owned.erase(use.get()))
@@ -210,7 +220,7 @@ void Owner::consume(OpOperand &use) {
 }
 
 /// If it cannot write in place, the update still reads the old tensor, and writes a new buffer.
-Value Owner::chooseForUpdate(Operation &update) {
+Value OwnershipWalk::chooseForUpdate(Operation &update) {
   Value tensor = Nest(update).getDestination();
   if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
     builder.notifyChosen("in-place", update);
@@ -224,7 +234,7 @@ Value Owner::chooseForUpdate(Operation &update) {
   return fresh;
 }
 
-const char *Owner::explainCopy(Value tensor, Operation &op) const {
+const char *OwnershipWalk::explainCopy(Value tensor, Operation &op) const {
   if (getDefiningOp(tensor, nest::Constant))
     return "a literal cannot be changed or handed over";
   if (!llvm::is_contained(liveness.getDyingAt(op), tensor))
@@ -251,7 +261,7 @@ static void ownBuffers(Module &module) {
       return !function.getArgAttrs(argument.getIndex()).get(OwnedAttr);
     });
     Destinations destinations;
-    Owner(function, builder, destinations).visit(function.getBody(), ownedArguments);
+    OwnershipWalk(function, builder, destinations).visit(function.getBody(), ownedArguments);
     writeIntoDestinations(destinations, builder);
   }
   convertToBuffers(module);

@@ -49,7 +49,6 @@ private:
 };
 
 Group RowFuser::fuse(Nest root) {
-
   auto touchesLarge = [&](const Access &access) { return isLarge(access.tensor, machine); };
   if (!root.isStatic() || isPackedProduct(root) || llvm::none_of(getAccesses(root), touchesLarge))
     return {root};
@@ -67,7 +66,7 @@ bool RowFuser::accepts(ArrayRef<Nest> group) {
   bool isProducer = llvm::is_contained(shared, group.front().getDestination());
   bool sharesPass = !isPackedProduct(group.front()) &&
                     llvm::any_of(shared, [&](Value buffer) { return isLarge(buffer, machine); });
-  // What a packed product reads, it reads in all its blocks.
+  // What a packed product reads, it reads in all its boxes.
   if (isPackedProduct(group[1]) || (!isProducer && !sharesPass))
     return false;
   if (isProducer)
@@ -113,7 +112,6 @@ void RowFuser::fetchAhead(ArrayRef<Nest> group, const Ties &ties, int64_t step) 
 }
 
 bool RowFuser::tryToFuse(ArrayRef<Nest> group) {
-
   Nest root = group.back();
   Plan plan(group, [&](Value buffer) { return isTemporary(buffer, group); });
   auto gains = [&](Value buffer) { return isLarge(buffer, machine) && plan.cuts(buffer); };
@@ -121,7 +119,7 @@ bool RowFuser::tryToFuse(ArrayRef<Nest> group) {
     return false;
 
   Loops loops = plan.finish();
-  if (loops.empty() || findFault(group, loops))
+  if (loops.empty() || findFaultOfGroup(group, loops))
     return false;
 
   gatherer.bringTogether(group);

@@ -62,7 +62,6 @@ Group Gatherer::gather(Nest root, function_ref<bool(ArrayRef<Nest>)> accepts) {
   size_t seen = 0;
   for (auto op = std::next(root->getReverseIterator());
        op != block.rend() && group.size() < MaxNests && ++seen < MaxSeen; ++op) {
-
     if (isNest(*op) && canMoveDown(*op)) {
       group.insert(group.begin(), *op);
       if (accepts(group))

@@ -1,7 +1,7 @@
 // The recipe for a large matrix product, C = A B.
 //
 // A tile of C stays in vector registers while the depth goes by, so that each element loaded feeds
-// several multiply-adds. The loads must not wait for memory. So a block of B is first staged in the
+// several multiply-adds. The loads must not wait for memory. So a box of B is first staged in the
 // order in which it will be read, where it fits the level 2 cache. That is called packing.
 #include "ch5/passes/Passes.h"
 #include "ch5/recipes/Recipe.h"
@@ -32,35 +32,35 @@ static Shape chooseTile(const Survey &s) {
 
 /// What one thread has at hand. B is the same all along the `sharing` axes: the rows, and any of
 /// the batch that it is broadcast along.
-static Shape chooseBlock(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigned> sharing) {
+static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigned> sharing) {
   constexpr int64_t MaxDepth = 256;
   constexpr int64_t MinRows = 32;
   auto [rows, depth, columns] = getProductAxes(s);
-  Shape block(tile);
-  block[depth] = divideEvenly(s.sizes[depth], divideCeilSigned(s.sizes[depth], MaxDepth), 1);
+  Shape box(tile);
+  box[depth] = divideEvenly(s.sizes[depth], divideCeilSigned(s.sizes[depth], MaxDepth), 1);
   int64_t panels = std::max<int64_t>(1, s.machine.level2CacheBytes / 2 /
-                                            (block[depth] * tile[columns] * s.elementBytes));
+                                            (box[depth] * tile[columns] * s.elementBytes));
   int64_t across = divideCeilSigned(s.sizes[columns], panels * tile[columns]);
-  block[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
+  box[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
   if (!s.nest.isStatic()) {
-    block[rows] = 48 * tile[rows];
-    return block;
+    box[rows] = 48 * tile[rows];
+    return box;
   }
 
-  // Every block of rows packs B again, so have only as many as give each thread an equal share.
+  // Every box of rows packs B again, so have only as many as give each thread an equal share.
   int64_t rowCount = 1;
   for (unsigned axis : sharing)
-    rowCount *= block[axis] = s.sizes[axis];
+    rowCount *= box[axis] = s.sizes[axis];
   int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(2)) / rowCount;
   int64_t wanted = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
   int64_t down = std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
   unsigned cut = *llvm::find_if(
       sharing, [&](unsigned axis) { return axis == rows || s.sizes[axis] % down == 0; });
-  block[cut] = divideEvenly(s.sizes[cut], down, tile[cut]);
+  box[cut] = divideEvenly(s.sizes[cut], down, tile[cut]);
   // With too few rows to go round, the threads share out the columns.
-  block[columns] =
+  box[columns] =
       divideEvenly(s.sizes[columns], across * divideCeilSigned(wanted, down), tile[columns]);
-  return block;
+  return box;
 }
 
 /// The stride of a factor that is just a read.
@@ -86,12 +86,12 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   Axes ofB = findAxesUsed(s.nest).lookup(b);
   auto sharing =
       llvm::filter_to_vector(llvm::seq(depth), [&](unsigned axis) { return !ofB.contains(axis); });
-  Shape block = chooseBlock(s, tile, sharing);
+  Shape box = chooseBox(s, tile, sharing);
   LoopList list(s.sizes);
   for (unsigned axis : llvm::seq(depth))
-    list.cut(axis, block[axis]);
+    list.cut(axis, box[axis]);
   for (unsigned axis : {columns, depth})
-    list.cut(axis, block[axis]);
+    list.cut(axis, box[axis]);
 
   LoopList packB(list.left);
   for (unsigned axis : sharing)

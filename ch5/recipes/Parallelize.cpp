@@ -49,7 +49,6 @@ static int64_t getUnitOfTask(Nest nest, unsigned axis) {
 
 /// Takes the axes in the order of their loops, the reducing ones last, until it has tasks enough.
 static Loops chooseTasks(ArrayRef<Nest> group, const Schedule &schedule, int64_t wanted) {
-
   Nest root = group.back();
   Loops loops = group.size() > 1 ? schedule.outer : schedule.inner;
   if (group.size() == 1 && loops.empty())

@@ -67,7 +67,7 @@ bool Plan::isGood(const Machine &machine) const {
   constexpr int64_t Huge = int64_t(64) << 20; // It is worth much not to store this at all.
   if (!leavesTasks())
     return false;
-  // A product must keep the blocks that it has chosen, in all directions.
+  // A product must keep the boxes that it has chosen, in all directions.
   if (isPackedProduct(group.front()))
     return ties.size() + 1 == group.front().getRank() && !cutsReduction();
   int64_t inBox = countBytesInBox();

@@ -67,7 +67,7 @@ static void cutIntoBands(const Survey &s, LoopList &list, ArrayRef<unsigned> ord
   if (isLongSum(s.nest))
     room = std::min<int64_t>(room, 4096); // Their errors go on the stack.
   // The processor fetches ahead in a few long rows at once. Short rows run into one another.
-  int64_t rows = s.getStride(s.largest, rowAxis) > 512 ? 8 : TermsInBlock;
+  int64_t rows = s.getStride(s.largest, rowAxis) > 512 ? 8 : TermsInBox;
   Shape band(tile);
   for (unsigned axis : llvm::reverse(order)) {
     int64_t stride = s.getStride(s.largest, axis);
@@ -110,7 +110,7 @@ Loops Survey::getLoopsAround(Shape tile, unsigned vectorAxis, int64_t width) con
       if (nest.isReducing(axis) == isReducing && axis != carrying)
         list.cut(axis, tile[axis]);
   if (carrying && isLongSum(nest))
-    list.cut(*carrying, tile[*carrying] * TermsInBlock);
+    list.cut(*carrying, tile[*carrying] * TermsInBox);
   if (carrying)
     list.cut(*carrying, tile[*carrying]);
   list.unrollAndVectorize(vectorAxis, width);

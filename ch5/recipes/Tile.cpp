@@ -1,7 +1,7 @@
 // The recipe for a nest that reads a matrix transposed.
 //
 // Such a read jumps a whole row at each step. It uses one element of every cache line that it
-// fetches, and if rows are a power of two long, those lines also evict one another. So each block
+// fetches, and if rows are a power of two long, those lines also evict one another. So each box
 // is first staged, along memory, in a small buffer, and the jumping happens there.
 #include "ch5/passes/Passes.h"
 #include "ch5/recipes/Recipe.h"
@@ -47,7 +47,7 @@ static const char *tile(const Survey &s, Schedule &schedule) {
   list.cut(columns, line);
   list.unrollAndVectorize(columns, s.lanes);
   schedule.inner = list.loops;
-  // The processor cannot guess where the next block is.
+  // The processor cannot guess where the next box is.
   if (!s.fitsCache(s.nest.countPoints() / 2))
     schedule.prefetch = Loop{columns, Side};
   schedule.streams = isWorthStreaming(s, line);

@@ -158,7 +158,7 @@ void GroupEmitter::joinParts(size_t member) {
   Nest join = b.buildNest(b.getExtents(parts.buffer), concatenate(result.buffer, result.offsets),
                           [&](ArrayRef<Value> indices) { return b.load(parts.buffer, indices); });
   b.makeReducing(join, Axes::below(parts.prefix.size()), group[member].getCombiner());
-  // The last loop has one turn. So each part is a block of its own, and nothing more is rounded
+  // The last loop has one turn. So each part is a box of its own, and nothing more is rounded
   // away.
   Schedule inOrder;
   for (unsigned axis : llvm::seq(join.getRank()))
@@ -170,7 +170,6 @@ void GroupEmitter::joinParts(size_t member) {
 }
 
 void GroupEmitter::emitTask(const Box &box, ArrayRef<Value> turns) {
-
   std::deque<Totals> started;
   for (auto [i, member] : llvm::enumerate(members)) {
     for (auto [loop, turn] : llvm::zip(tasks, turns))

@@ -30,7 +30,6 @@ static Box with(Box box, unsigned axis, const Range &range) {
 }
 
 void Emitter::emit(const Box &box, size_t depth) {
-
   llvm::SaveAndRestore outerStages(staged);
   for (const Stage &each : schedule.stages)
     if (each.depth == depth)

@@ -9,7 +9,7 @@
 namespace toy {
 
 /// The loops have to come down to single points, and end in a tile that can be written out.
-static const char *findFault(ArrayRef<Loop> loops, Shape left) {
+static const char *findFaultOfLoops(ArrayRef<Loop> loops, Shape left) {
   constexpr int64_t MaxTile = 1024;
   bool isInTile = false;
   std::set<std::pair<Loop::Kind, unsigned>> shared;
@@ -48,11 +48,10 @@ static const char *findFaultOfReduction(Nest nest, ArrayRef<Loop> aroundTile) {
   if (!isLongSum(nest) || aroundTile.empty() || !nest.isReducing(aroundTile.back().axis))
     return nullptr;
   int64_t length = cut(nest.getSizes(), aroundTile.drop_back())[aroundTile.back().axis];
-  return length > TermsInBlock * aroundTile.back().step ? "a long sum would lose accuracy"
-                                                        : nullptr;
+  return length > TermsInBox * aroundTile.back().step ? "a long sum would lose accuracy" : nullptr;
 }
 
-static const char *findFault(Nest nest, const Stage &stage, ArrayRef<Loop> aroundTile) {
+static const char *findFaultOfStage(Nest nest, const Stage &stage, ArrayRef<Loop> aroundTile) {
   if (stage.operation + 1 >= countOperations(nest.getBody()) || stage.depth >= aroundTile.size())
     return "a stage needs an operation, and a loop to stand before";
   Value value = std::next(nest.getBody().begin(), stage.operation)->getResult();
@@ -63,7 +62,8 @@ static const char *findFault(Nest nest, const Stage &stage, ArrayRef<Loop> aroun
   for (unsigned axis : llvm::seq(nest.getRank()))
     sizes[axis] = used.contains(axis) ? sizes[axis] : 1;
   constexpr int64_t MaxStage = 1 << 20;
-  return countElements(sizes) > MaxStage ? "the stage is too large" : findFault(stage.loops, sizes);
+  return countElements(sizes) > MaxStage ? "the stage is too large"
+                                         : findFaultOfLoops(stage.loops, sizes);
 }
 
 /// The threads of a block run the same code, and meet at a barrier after a stage.
@@ -100,14 +100,14 @@ static const char *findFaultOfInnerLoops(Nest nest, const Schedule &schedule) {
     return schedule.stages.empty() ? nullptr
                                    : "a stage needs an operation, and a loop to stand before";
   ArrayRef<Loop> aroundTile = ArrayRef(schedule.inner).take_until(std::mem_fn(&Loop::isInTile));
-  const char *fault = findFault(schedule.inner, nest.getSizes());
+  const char *fault = findFaultOfLoops(schedule.inner, nest.getSizes());
   fault = fault ? fault : findFaultOfReduction(nest, aroundTile);
   for (const Stage &stage : schedule.stages)
-    fault = fault ? fault : findFault(nest, stage, aroundTile);
+    fault = fault ? fault : findFaultOfStage(nest, stage, aroundTile);
   return fault ? fault : findFaultOfKernel(nest, schedule);
 }
 
-const char *findFault(ArrayRef<Nest> group, ArrayRef<Loop> outer) {
+const char *findFaultOfGroup(ArrayRef<Nest> group, ArrayRef<Loop> outer) {
   for (Nest nest : group.drop_back()) {
     auto isOutside = [&](OpOperand &use) {
       return llvm::none_of(group, [&](Nest other) { return other->isAncestorOf(use.getOwner()); });
@@ -149,7 +149,7 @@ const char *findFault(Nest nest, const Schedule &schedule) {
   if (group.size() <= schedule.producers)
     return "the producers must stand just before the nest";
   const char *fault = findFaultOfInnerLoops(nest, schedule);
-  return fault || group.size() == 1 ? fault : findFault(group, schedule.outer);
+  return fault || group.size() == 1 ? fault : findFaultOfGroup(group, schedule.outer);
 }
 
 void checkSchedule(Nest nest) {

@@ -106,7 +106,7 @@ void LoopList::unrollAndVectorize(unsigned axis, int64_t lanes) {
 }
 
 bool isLongSum(Nest nest) {
-  return nest.countTerms() > TermsInBlock && nest.getCombiner() == Combiner::Sum;
+  return nest.countTerms() > TermsInBox && nest.getCombiner() == Combiner::Sum;
 }
 
 Loops getPlainLoops(Nest nest) {
@@ -117,8 +117,8 @@ Loops getPlainLoops(Nest nest) {
       list.cut(axis);
   for (unsigned axis : llvm::seq(nest.getRank()))
     list.cut(axis);
-  if (isLongSum(nest) && nest.getSizes()[list.loops.back().axis] > TermsInBlock)
-    list.loops.insert(list.loops.end() - 1, {list.loops.back().axis, TermsInBlock});
+  if (isLongSum(nest) && nest.getSizes()[list.loops.back().axis] > TermsInBox)
+    list.loops.insert(list.loops.end() - 1, {list.loops.back().axis, TermsInBox});
   return list.loops;
 }
 

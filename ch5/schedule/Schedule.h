@@ -89,7 +89,7 @@ struct LoopList {
 };
 
 /// One running total of a sum takes at most this many terms. See Totals.h.
-constexpr int64_t TermsInBlock = 16;
+constexpr int64_t TermsInBox = 16;
 bool isLongSum(Nest nest);
 
 /// One serial loop for each axis.
@@ -98,7 +98,7 @@ Loops getPlainLoops(Nest nest);
 /// Why this schedule would give the nest wrong loops. Null if it is legal.
 const char *findFault(Nest nest, const Schedule &schedule);
 /// The part of that which asks whether these nests can share these outer loops.
-const char *findFault(ArrayRef<Nest> group, ArrayRef<Loop> outer);
+const char *findFaultOfGroup(ArrayRef<Nest> group, ArrayRef<Loop> outer);
 /// Stops the compiler if the nest's own schedule has a fault.
 void checkSchedule(Nest nest);
 

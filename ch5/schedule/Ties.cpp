@@ -52,8 +52,8 @@ static std::optional<Tie> unite(std::optional<Tie> a, std::optional<Tie> b) {
   return Tie{a->axis, std::min(a->first, b->first), std::max(a->last, b->last)};
 }
 
-static const char *findFault(Nest nest, Tie tie, int64_t rootSize, std::optional<Tie> written,
-                             bool isShared, bool isTemporary) {
+static const char *findFaultOfTie(Nest nest, Tie tie, int64_t rootSize, std::optional<Tie> written,
+                                  bool isShared, bool isTemporary) {
   int64_t spare = nest.getSizes()[tie.axis] - rootSize;
   if (tie.first < 0 || tie.last > spare)
     return "a nest does not reach as far as its readers";
@@ -90,8 +90,8 @@ Ties inferTies(ArrayRef<Nest> group, unsigned axis, function_ref<bool(Value)> is
     for (auto [nest, tie] : llvm::zip(group, ties.nests))
       if (Value written = nest.getDestination(); !ties.fault)
         ties.fault =
-            findFault(nest, tie, group.back().getSizes()[axis], ties.buffers.lookup(written),
-                      users.lookup(written) > 1, written && isTemporary(written));
+            findFaultOfTie(nest, tie, group.back().getSizes()[axis], ties.buffers.lookup(written),
+                           users.lookup(written) > 1, written && isTemporary(written));
   return ties;
 }
 

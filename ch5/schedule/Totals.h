@@ -1,8 +1,8 @@
 // The totals of a reduction that takes several visits, and so keeps them in memory in between.
 //
 // That is also where long sums are kept accurate. In one running total, each small term meets a
-// large one and loses its last bits, and the losses pile up. So a visit adds only a short block of
-// terms. The blocks go into a total that keeps, in a second number, what has been rounded away.
+// large one and loses its last bits, and the losses pile up. So a visit adds only a small box of
+// terms. The boxes go into a total that keeps, in a second number, what has been rounded away.
 // For f32 that second number, an f64, simply takes the whole total.
 #pragma once
 

@@ -114,7 +114,7 @@ void Dice::drawGroup(Nest root, Gatherer &gatherer, DenseSet<Operation *> &taken
       Schedule schedule = getSchedule(root);
       schedule.outer = drawOuter();
       schedule.producers = group.size() - 1;
-      if (schedule.outer.empty() || findFault(group, schedule.outer))
+      if (schedule.outer.empty() || findFaultOfGroup(group, schedule.outer))
         continue;
       gatherer.bringTogether(group);
       for (Nest nest : group)
