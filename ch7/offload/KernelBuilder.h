@@ -41,7 +41,7 @@ Schedule chooseKernelSchedule(Nest nest);
 
 // The threads of a reduction hand values to one another, which a schedule has no word for. So
 // these two kernels are built by hand.
-bool isWorthBlocks(Nest product);
+bool isWorthSlabs(Nest product);
 void buildMatMulKernel(KernelBuilder &k, Nest nest);
 
 /// Its buffer has room for countReductionParts partial results for each true one.

@@ -38,12 +38,20 @@ public:
 private:
   enum Operand : uint8_t { A, B };
 
+  /// What one turn of the loop over the slabs hands to the next.
+  struct Carried {
+    Values totals;
+    Values fetched;
+  };
+
+  Values buildLoop();
+  Carried buildTurn(Value depth, const Carried &carried);
   Value getFactor(Operand operand) const {
     return nest.getElement().getDefiningOp()->getOperand(operand);
   }
   Values getPlaceInSlab(Operand operand, int64_t i);
   Values fetch(Value depth);
-  void stage(ArrayRef<Value> fetched, Value depth);
+  void fillSlabs(ArrayRef<Value> fetched, Value depth);
   Values multiplySlabs(Values totals);
 
   /// A thread's rows and columns are spread out, so that neighbouring threads use neighbours.
@@ -72,27 +80,38 @@ void Product::build() {
   slabs = {k.allocateShared({slab, square + 1}, getElementType(nest.getElement().getType())),
            k.allocateShared({slab, square + 1}, getElementType(nest.getElement().getType()))};
 
-  // Each turn asks for the next slabs first, so that they arrive while it multiplies.
-  Value lastDepth = k.index((sizes[1] - 1) / slab * slab);
-  auto buildTurn = [&](ArrayRef<Value> arguments) {
-    Value depth = arguments.consume_front();
-    stage(arguments.take_back(2 * Share), depth);
-    k.barrier(); // The slabs are whole.
-    Values next = fetch(k.min(k.add(depth, slab), lastDepth));
-    Values sums = multiplySlabs(Values(arguments.drop_back(2 * Share)));
-    k.barrier(); // Nobody needs them any more.
-    return concatenate(sums, next);
-  };
-  Values initial =
-      concatenate(Values(tile * tile, k.number(0, nest.getElement().getType())), fetch(k.index(0)));
-  Values totals = k.buildFor(k.index(0), k.index(sizes[1]), slab, initial, buildTurn);
-
+  Values totals = buildLoop();
   for (int64_t i = 0; i < tile * tile; ++i) {
     Values place = {k.add(corner[0], getOffset(0, i / tile)),
                     k.add(corner[1], getOffset(1, i % tile))};
     k.ifInside(place, {sizes[0], sizes[2]},
                [&] { k.store(totals[i], nest.getDestination(), place); });
   }
+}
+
+/// Gives the totals. An scf.for carries a single list, so the two of `Carried` go end to end.
+Values Product::buildLoop() {
+  auto pack = [](const Carried &carried) { return concatenate(carried.totals, carried.fetched); };
+  auto unpack = [&](ArrayRef<Value> list) {
+    return Carried{Values(list.take_front(tile * tile)), Values(list.drop_front(tile * tile))};
+  };
+  auto buildBody = [&](ArrayRef<Value> arguments) {
+    Value depth = arguments.consume_front();
+    return pack(buildTurn(depth, unpack(arguments)));
+  };
+  Carried first{Values(tile * tile, k.number(0, nest.getElement().getType())), fetch(k.index(0))};
+  return unpack(k.buildFor(k.index(0), k.index(sizes[1]), slab, pack(first), buildBody)).totals;
+}
+
+/// It asks for the next slabs first, so that they arrive while it multiplies.
+Product::Carried Product::buildTurn(Value depth, const Carried &carried) {
+  fillSlabs(carried.fetched, depth);
+  k.barrier(); // The slabs are whole.
+  Value lastDepth = k.index((sizes[1] - 1) / slab * slab);
+  Values fetched = fetch(k.min(k.add(depth, slab), lastDepth));
+  Values totals = multiplySlabs(carried.totals);
+  k.barrier(); // Nobody needs them any more.
+  return {totals, fetched};
 }
 
 /// Where this thread's `i`th element goes. Neighbouring threads take neighbours in memory.
@@ -119,7 +138,7 @@ Values Product::fetch(Value depth) {
 }
 
 /// Past the last row or column, any value will do. Past the depth it has to be 0.
-void Product::stage(ArrayRef<Value> fetched, Value depth) {
+void Product::fillSlabs(ArrayRef<Value> fetched, Value depth) {
   for (Operand operand : {A, B})
     for (int64_t i = 0; i < Share; ++i) {
       Values place = getPlaceInSlab(operand, i);
@@ -150,8 +169,8 @@ Values Product::multiplySlabs(Values totals) {
 
 } // namespace
 
-/// Staging pays only if each element is used many times. Any other product is just a sum.
-bool isWorthBlocks(Nest product) {
+/// Slabs pay only if each element is used many times. Any other product is just a sum.
+bool isWorthSlabs(Nest product) {
   constexpr int64_t MinMultiplications = 8192;
   Shape sizes = product.getSizes();
   return sizes.size() == 3 && getFactors(product) && sizes[0] >= 4 && sizes[1] >= 2 &&

@@ -75,7 +75,7 @@ void Offloader::visit(Block &block, LoopBuilder &host) {
     host.setInsertionPoint(op);
     if (op.is(memref::Copy))
       offloadCopy(op, host);
-    else if (isNest(op) && Nest(op).isReduction() && !isWorthBlocks(op))
+    else if (isNest(op) && Nest(op).isReduction() && !isWorthSlabs(op))
       offloadReduction(op, host);
     else
       launch(op, host);
@@ -147,7 +147,7 @@ void scheduleKernel(Function kernel) {
   if (!isNest(op))
     k.forEachThread(getTripCount(op).value_or(0),
                     [&](Value thread) { buildLaunchedThread(k, op, thread); });
-  else if (isWorthBlocks(op))
+  else if (isWorthSlabs(op))
     buildMatMulKernel(k, op);
   else if (Nest(op).isReduction())
     buildReduceKernel(k, op);

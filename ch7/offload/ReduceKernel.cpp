@@ -9,7 +9,8 @@ namespace toy {
 
 int64_t countReductionResults(Nest nest) { return countElements(nest.getResultSizes()); }
 
-static bool usesWholeBlocks(Nest nest) {
+/// Whether a whole block works on each part of a result, and not one thread.
+static bool usesTree(Nest nest) {
   // Across rows, threads for neighbouring results already read neighbouring addresses.
   constexpr int64_t Neighbours = 32;
   Machine anyMachine;
@@ -25,7 +26,7 @@ int64_t countReductionParts(Nest nest) {
   constexpr int64_t EnoughThreads = 1 << 18;
   constexpr int64_t MinTurns = 32;   // Of each thread.
   constexpr int64_t MaxParts = 1024; // So few that the second kernel needs no parts of its own.
-  int64_t threadsInPart = usesWholeBlocks(nest) ? gpu::BlockSize : 1;
+  int64_t threadsInPart = usesTree(nest) ? gpu::BlockSize : 1;
   int64_t parts =
       std::min(EnoughThreads / countReductionResults(nest), nest.countTerms() / MinTurns);
   return std::clamp<int64_t>(parts / threadsInPart, 1, MaxParts);
@@ -56,22 +57,21 @@ static Value buildFold(KernelBuilder &k, Nest nest, Value result, Value first, i
   return fold->getResult();
 }
 
-void buildReduceKernel(KernelBuilder &k, Nest nest) {
+/// One thread folds each part of each result, and has nothing to hand to another.
+static void buildFoldKernel(KernelBuilder &k, Nest nest, int64_t parts, Value out) {
   int64_t results = countReductionResults(nest);
-  int64_t parts = countReductionParts(nest);
-  ElementType type = getElementType(nest.getElement().getType());
-  Value out = k.createValue(memref::ReinterpretCast, nest.getDestination(),
-                            MemRefType::get(k.getContext(), results * parts, type));
-  if (!usesWholeBlocks(nest))
-    return k.forEachThread(parts * results, [&](Value thread) {
-      Values item = k.delinearize(thread, {parts, results});
-      k.store(buildFold(k, nest, item[1], item[0], parts), out,
-              k.add(k.multiply(item[1], parts), item[0]));
-    });
+  k.forEachThread(parts * results, [&](Value thread) {
+    Values item = k.delinearize(thread, {parts, results});
+    k.store(buildFold(k, nest, item[1], item[0], parts), out,
+            k.add(k.multiply(item[1], parts), item[0]));
+  });
+}
 
-  Values block = k.getBlock({results, parts});
+/// A block folds each part of each result, and then joins the totals of its threads.
+static void buildTreeKernel(KernelBuilder &k, Nest nest, int64_t parts, Value out) {
+  Values block = k.getBlock({countReductionResults(nest), parts});
   Value thread = k.getThread();
-  Value totals = k.allocateShared(gpu::BlockSize, type);
+  Value totals = k.allocateShared(gpu::BlockSize, getElementType(out.getType()));
   Value first = k.add(k.multiply(block[1], gpu::BlockSize), thread);
   k.store(buildFold(k, nest, block[0], first, parts * gpu::BlockSize), totals, thread);
   for (int64_t half = gpu::BlockSize / 2; half > 0; half /= 2) {
@@ -85,6 +85,17 @@ void buildReduceKernel(KernelBuilder &k, Nest nest) {
         k.store(total, out, k.add(k.multiply(block[0], parts), block[1]));
     });
   }
+}
+
+void buildReduceKernel(KernelBuilder &k, Nest nest) {
+  int64_t parts = countReductionParts(nest);
+  Type flat = MemRefType::get(k.getContext(), countReductionResults(nest) * parts,
+                              getElementType(nest.getElement().getType()));
+  Value out = k.createValue(memref::ReinterpretCast, nest.getDestination(), flat);
+  if (usesTree(nest))
+    buildTreeKernel(k, nest, parts, out);
+  else
+    buildFoldKernel(k, nest, parts, out);
 }
 
 } // namespace toy
