@@ -89,6 +89,8 @@ Shape broadcast(ArrayRef<int64_t> a, ArrayRef<int64_t> b);
 
 /// Gives `size`, or throws.
 int64_t checkDimension(int64_t size);
+/// Whether it fits in memory shows when it is allocated, and fusion may see to it that it never is.
+void checkShapeLimits(ArrayRef<int64_t> shape);
 void checkCondition(ArrayRef<int64_t> shape);
 
 std::string explainBadDimension(int64_t size);

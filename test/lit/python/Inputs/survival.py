@@ -166,7 +166,7 @@ class Survival(unittest.TestCase):
                 signal.alarm(100)
                 try:
                     self.interrupt(m.count, 1e15)
-                    os._exit(int(m.work(LARGE) != expected or m.twice([[[1]]]) != 2))
+                    os._exit(int(m.work(LARGE) != expected or m.twice([[[1]]]).sum() != 2))
                 finally:
                     os._exit(2)
             return os.wait()[1]
