@@ -2,9 +2,11 @@
 
 import collections
 import contextlib
+import ctypes
 import gc
 import io
 import tracemalloc
+import types
 import unittest
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import toyc
+from toyc import _library as c
 
 m = toyc.compile(
     """
@@ -140,7 +143,7 @@ class Arguments(unittest.TestCase):
 
     def test_owned_structs_do_not_cross(self):
         for call in [m.guard, lambda: m.guarded((1,))]:
-            with self.assertRaisesRegex(toyc.CompileError, "'Guard' is owned"):
+            with self.assertRaisesRegex(toyc.CompileError, "'Guard' is owned, so it cannot cross"):
                 call()
 
 
@@ -194,9 +197,9 @@ class Programs(unittest.TestCase):
             llvm="fsub", asm="ret", ptx=".entry",
         ).items():  # fmt: skip
             self.assertIn(mark, m.minus.emit(kind, x, x), kind)
-        for kind in ["jit", "exe", "", "lvm"]:
-            with self.assertRaisesRegex(toyc.CompileError, "-emit="):
-                m.twice.emit(kind, x)
+        for kind in ["jit", "exe", ""]:
+            self.assertRaisesRegex(toyc.CompileError, "gives no text", m.twice.emit, kind, x)
+        self.assertRaisesRegex(toyc.CompileError, "-emit=lvm", m.twice.emit, "lvm", x)
 
     def test_entries_on_a_gpu_take_turns_and_see_changed_arguments(self):
         gpu = toyc.compile(
@@ -207,6 +210,33 @@ class Programs(unittest.TestCase):
             x[:] = step
             assert_array_equal(gpu.f(x), x + 1)
             self.assertEqual(gpu.g(x), x.sum())
+
+    def test_a_call_on_a_gpu_cannot_start_inside_another(self):
+        gpu = toyc.compile("def f() { print(1); }", target="gpu-sim")
+        with contextlib.redirect_stdout(types.SimpleNamespace(write=lambda _: gpu.f())):
+            self.assertRaisesRegex(toyc.RunError, "on the GPU under way already", gpu.f)
+
+
+class CInterface(unittest.TestCase):
+    """Mistakes that the package never makes."""
+
+    program = m.twice._program.handle
+
+    def test_wrong_requests(self):
+        scalar, static = c.Type(), c.Type(constant=ctypes.pointer(ctypes.c_double(1)))
+        for function, arguments, message in [
+            (b"remote", [scalar], "there is no host function 'remote'"),
+            (b"twice", [], "'twice' takes 1 tensor, not 0"),
+            (b"twice", [c.Type(element=2)], "an argument's type is not valid"),
+            (b"apply", [static] * 4, "a field of a struct cannot be static"),
+        ]:
+            request = c.Request(function, (c.Type * len(arguments))(*arguments), len(arguments))
+            with self.assertRaisesRegex(toyc.CompileError, message):
+                c.ask(c.compile, self.program, request, c.Handle())
+
+    def test_a_page_does_not_go_to_standard_output(self):
+        with self.assertRaisesRegex(toyc.CompileError, "the page needs the name of a file"):
+            c.ask(c.explore, self.program, c.Request(b"guard"), b"-")
 
 
 unittest.main()
