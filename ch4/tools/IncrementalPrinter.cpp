@@ -12,77 +12,118 @@ static Values getDefinedValues(Operation &op) {
   return values;
 }
 
-explore::Listing IncrementalPrinter::printChanged(Module &module) {
+//===--- Printing ---===//
+
+explore::Listing IncrementalPrinter::printAll(Module &module) {
+  history = explore::History();
+  printed.clear();
+  openings.clear();
+  queue.clear();
+  waiting.clear();
+  functions.clear();
+  forgetDeadValues(module);
   printModule(module);
-  work += listing.lines.size() / 32;
+  calls.clear();
+  history = explore::History(listing.lines);
   return std::exchange(listing.lines, {});
 }
 
-explore::Listing IncrementalPrinter::printAll(Module &module) {
-  printed.clear();
-  forgetDeadValues(module);
-  return printChanged(module);
+void IncrementalPrinter::printChanged(Module &module) {
+  for (Operation *op : std::exchange(queue, {}))
+    if (const auto *function = waiting.lookup(op);
+        function && module.lookup(function->first()) == function->second)
+      printAround(*op);
+  waiting.clear();
+
+  indentation = 2;
+  while (!calls.empty())
+    for (Operation *call : std::exchange(calls, {}))
+      if (Function callee = module.getCallee(*call);
+          callee && !functions.contains(callee.getName())) {
+        Entry before = endOfFunctions;
+        printFunction(callee);
+        history.insertAfter(before, std::exchange(listing.lines, {}));
+      }
+  history.endStep();
 }
 
-//===--- Lines ---===//
+/// Prints the whole run of changed operations that `op` is part of, or is nested in.
+void IncrementalPrinter::printAround(Operation &op) {
+  Operation *outermost = &op;
+  for (Operation *outer = op.getParentOp(); outer; outer = outer->getParentOp())
+    if (!printed.contains(outer))
+      outermost = outer;
+  Block &block = *outermost->getBlock();
+  if (!openings.contains(&block))
+    return;
+  Block::iterator next = outermost->getIterator();
+  while (next != block.begin() && !printed.contains(&*std::prev(next)))
+    --next;
+  Entry before =
+      next == block.begin() ? openings.at(&block).first : printed.at(&*std::prev(next)).second;
 
-void IncrementalPrinter::printOrRepeat(const void *item, function_ref<void()> print) {
-  ++work;
-  if (auto found = printed.find(item);
-      found != printed.end() && found->second.indentation == indentation) {
-    found->second.parent = parent;
-    return llvm::append_range(listing.lines, found->second.lines);
-  }
-  work += indentation / 4; // Deep in a nest of blocks, a line is nearly all indentation.
-  size_t start = listing.lines.size();
-  {
-    llvm::SaveAndRestore inside(parent, item);
-    print();
-  }
-  printed[item] = {{listing.lines.begin() + start, listing.lines.end()}, indentation, parent};
+  llvm::SaveAndRestore name(listing.function, op.getParentFunction().getName());
+  currentCounters = &counters[listing.function];
+  indentation = openings.at(&block).second;
+  for (; next != block.end() && !printed.contains(&*next); ++next)
+    printOperation(*next);
+  history.insertAfter(before, std::exchange(listing.lines, {}));
 }
 
 void IncrementalPrinter::printFunction(Function function) {
-  printOrRepeat(&function.getRegion(), [&] {
-    currentCounters = &counters[function.getName()];
-    ListingPrinter::printFunction(function);
-  });
+  functions[function.getName()] = function;
+  currentCounters = &counters[function.getName()];
+  ListingPrinter::printFunction(function);
+  endOfFunctions = getNextEntry() - 1;
 }
 
 void IncrementalPrinter::printOperation(Operation &op) {
-  printOrRepeat(&op, [&] { ListingPrinter::printOperation(op); });
+  Entry first = getNextEntry();
+  if (&op == &*op.getBlock()->begin() && !listing.lines.empty())
+    openings[op.getBlock()] = {first - 1, indentation};
+  ListingPrinter::printOperation(op);
+  printed[&op] = {first, getNextEntry() - 1};
+  waiting.erase(&op);
+  if (op.hasTrait(CallLike))
+    calls.push_back(&op);
 }
 
-/// Its lines were part of the lines of all that was around it, and will be of all that is now.
+//===--- Changes ---===//
+
 void IncrementalPrinter::forgetLines(Operation &op) {
-  for (auto found = printed.find(&op); found != printed.end();) {
-    const void *formerParent = found->second.parent;
+  waiting.erase(&op);
+  if (auto found = printed.find(&op); found != printed.end()) {
+    history.remove(found->second.first, found->second.second);
     printed.erase(found);
-    found = printed.find(formerParent);
   }
-  for (Operation *outer = op.getParentOp(); outer; outer = outer->getParentOp())
-    printed.erase(outer);
-  if (Function function = op.getParentFunction())
-    printed.erase(&function.getRegion());
+}
+
+void IncrementalPrinter::printLater(Operation &op) {
+  forgetLines(op);
+  Function function = op.getParentFunction();
+  auto found = function ? functions.find(function.getName()) : functions.end();
+  if (found == functions.end() || found->second != function)
+    return;
+  waiting[&op] = &*found;
+  queue.push_back(&op);
 }
 
 void IncrementalPrinter::notifyInserted(Operation &op) {
-  forgetLines(op);
-  op.walk([&](Operation &inner) { printed.erase(&inner); });
+  op.walk([&](Operation &inner) { forgetLines(inner); });
+  printLater(op);
 }
 
 /// A value's type is printed where it is used, too.
 void IncrementalPrinter::notifyModified(Operation &op) {
-  forgetLines(op);
+  printLater(op);
   for (Value value : getDefinedValues(op))
     for (OpOperand *use : value.getUses())
-      forgetLines(*use->getOwner());
+      printLater(*use->getOwner());
 }
 
 void IncrementalPrinter::notifyErasing(Operation &op) {
-  forgetLines(op);
   op.walk([&](Operation &inner) {
-    printed.erase(&inner);
+    forgetLines(inner);
     for (Value value : getDefinedValues(inner))
       numbers.erase(value);
   });

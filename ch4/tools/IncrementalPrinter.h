@@ -4,6 +4,7 @@
 
 #include "ch2/ir/Observer.h"
 #include "ch2/tools/ListingPrinter.h"
+#include "ch4/tools/History.h"
 
 namespace toy {
 
@@ -13,12 +14,16 @@ class IncrementalPrinter : public ListingPrinter, public Observer {
 public:
   using ListingPrinter::ListingPrinter;
 
-  /// Trusts that it has heard of every change since the last printing.
-  explore::Listing printChanged(Module &module);
+  /// Starts a new history.
   explore::Listing printAll(Module &module);
+  /// Adds a step to the history. It trusts that it has heard of every operation that was erased.
+  /// Any other change that it has missed, such as an erased function, waits for printAll.
+  void printChanged(Module &module);
 
-  /// Roughly, how many operations it has had to look at.
-  size_t work = 0;
+  const explore::History &getHistory() const { return history; }
+  explore::LineId getFirstLine(Operation &op) const {
+    return history.getLine(printed.at(&op).first);
+  }
 
   void notifyInserted(Operation &op) override;
   void notifyModified(Operation &op) override;
@@ -32,18 +37,27 @@ protected:
   unsigned getNumber(Value value, StringRef stem) override;
 
 private:
-  void printOrRepeat(const void *item, function_ref<void()> print);
+  using Entry = explore::History::Entry;
+
+  Entry getNextEntry() const { return history.getNextEntry() + listing.lines.size(); }
+  void printAround(Operation &op);
   void forgetLines(Operation &op);
+  void printLater(Operation &op);
   void forgetDeadValues(Module &module);
 
-  /// Of an operation or a function, with all that is nested in it.
-  struct Printed {
-    SmallVector<explore::LineId, 2> lines;
-    unsigned indentation = 0;
-    const void *parent = nullptr;
-  };
-  DenseMap<const void *, Printed> printed;
-  const void *parent = nullptr;
+  explore::History history;
+  /// The first and last lines of each operation that has not changed since it was printed.
+  DenseMap<Operation *, std::pair<Entry, Entry>> printed;
+  /// The line that opens a block, and how far its operations are indented.
+  DenseMap<Block *, std::pair<Entry, unsigned>> openings;
+  llvm::StringMap<Function> functions; // Those that have been printed.
+  Entry endOfFunctions = 0;
+
+  /// The operations to print, in the order that they changed. Those that have been erased or
+  /// printed since then are no longer in the map, which says in what function each one is.
+  std::vector<Operation *> queue;
+  DenseMap<Operation *, const llvm::StringMapEntry<Function> *> waiting;
+  std::vector<Operation *> calls; // Just printed. Their callees may be new.
 
   /// The next number in a function, for each stem.
   using Counters = llvm::StringMap<unsigned>;

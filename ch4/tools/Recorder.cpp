@@ -1,6 +1,8 @@
 // Prints the module after each pass and each rewrite, and keeps only the differences.
 #include "ch4/tools/Recorder.h"
 
+#include "ch4/tools/GradientParts.h"
+
 namespace toy {
 
 static std::vector<Location> getLocations(Function function) {
@@ -24,37 +26,52 @@ Recorder::Recorder(Module &module, explore::Page &page) : TwinRecorder(page), mo
   }
 }
 
-/// Each rewrite costs a look at the operations around it, which is quadratic in a huge function.
-constexpr size_t MaxWorkInPass = 50'000'000;
+/// A change to an operation has all that is nested in it printed again. In blocks that are nested
+/// thousands deep, that adds up.
+bool Recorder::hasPrintedTooMuch() const {
+  constexpr uint64_t MaxBytesInPass = 200'000'000;
+  return listing.tell() - bytesBeforePass > MaxBytesInPass;
+}
 
 void Recorder::notifyApplied(StringRef rule, Location loc, Function function) {
-  if (function.getParent() != &module || printer.work > MaxWorkInPass)
+  if (function.getParent() != &module || hasPrintedTooMuch())
     return;
-  explore::Listing after = printer.printChanged(module);
-  rewrites.push_back({rule.str(), loc, explore::computeDiff(beforeRewrite, after)});
-  beforeRewrite = std::move(after);
+  printer.printChanged(module);
+  rewrites.push_back({rule.str(), loc, {}});
 }
 
 LogicalResult Recorder::watchPass(const Pass &pass, Module &, Run run) {
   page.unfinishedPass = pass.name;
-  beforeRewrite = beforePass;
-  printer.work = 0;
+  bytesBeforePass = listing.tell();
   if (failed(run()))
     return failure();
 
-  if (printer.work > MaxWorkInPass)
+  if (hasPrintedTooMuch())
     page.notes.push_back("The later rewrites of " + pass.name.str() +
                          " are too many to show one by one.");
+  for (auto [rewrite, diff] : llvm::zip_equal(rewrites, printer.getHistory().getDiffs()))
+    rewrite.diff = std::move(diff);
+  explore::Listing afterRewrites = printer.getHistory().getListing();
   explore::Listing after = printer.printAll(module);
-  // Such as the functions that a pass erases at its end. A rewrite with no name stands for those.
-  if (!rewrites.empty() && after != beforeRewrite)
-    rewrites.push_back({"", {}, explore::computeDiff(beforeRewrite, after)});
+  // Such as the functions that a pass erases. A rewrite with no name stands for those.
+  if (!rewrites.empty() && after != afterRewrites)
+    rewrites.push_back({"", {}, explore::computeDiff(afterRewrites, after)});
+  if (pass.name == "grad")
+    addGradients();
   addClones();
   page.addPass({pass.name.str(), pass.description.str(), explore::computeDiff(beforePass, after),
                 std::exchange(rewrites, {})});
   page.unfinishedPass.clear();
   beforePass = std::move(after);
   return success();
+}
+
+void Recorder::addGradients() {
+  for (Function function : module.getFunctions())
+    if (!functionsSeen.contains(function.getName()))
+      walkGradient(function, [&](Operation &op, bool isBackward) {
+        (isBackward ? page.backward : page.forward).push_back(printer.getFirstLine(op));
+      });
 }
 
 /// A clone keeps the location of its original.

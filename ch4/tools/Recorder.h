@@ -33,12 +33,14 @@ public:
 private:
   void addMerge(Location from, Location to);
   void addClones();
+  void addGradients();
+  bool hasPrintedTooMuch() const;
 
   Module &module;
   explore::ListingStream listing{page};
   IncrementalPrinter printer{listing};
   explore::Listing beforePass;
-  explore::Listing beforeRewrite;
+  uint64_t bytesBeforePass = 0;
   std::vector<explore::Rewrite> rewrites;
   DenseSet<const char *> placesOfFunctions;
   llvm::StringSet<> functionsSeen;

@@ -6,6 +6,17 @@
 
 namespace toy {
 
+std::string describeAxes(Nest nest) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  llvm::ListSeparator comma;
+  for (auto [axis, size] : llvm::enumerate(nest.getSizes()))
+    os << comma << (nest.isReducing(axis) ? getName(nest.getCombiner()).str() + " " : "")
+       << nameAxis(axis) << " < "
+       << (getIntegerConstant(nest.getExtents()[axis]) ? formatSize(size) : "?");
+  return text;
+}
+
 namespace {
 
 class ScheduleRemarker : public Remarker {
@@ -60,13 +71,7 @@ private:
     if (schedule == Schedule())
       return;
     std::string text;
-    llvm::raw_string_ostream os(text);
-    llvm::ListSeparator comma;
-    for (auto [axis, size] : llvm::enumerate(sizes))
-      os << comma << (nest.isReducing(axis) ? getName(nest.getCombiner()).str() + " " : "")
-         << nameAxis(axis) << " < "
-         << (getIntegerConstant(nest.getExtents()[axis]) ? formatSize(size) : "?");
-    os << ": " << schedule;
+    llvm::raw_string_ostream(text) << describeAxes(nest) << ": " << schedule;
     remarks.add(nest->getLoc(), Topic::Schedule, "schedule for " + text);
 
     if (schedule.grain > 0)

@@ -17,6 +17,8 @@ void Tools5::addRemarkers(Remarkers &remarkers, Remarks &remarks) {
 }
 
 LogicalResult Tools5::addModuleStages(Module &module, explore::Page &page) {
+  ScheduleRecorder schedules(page);
+  Attachment attachment(module.getContext(), schedules);
   if (failed(Tools4::addModuleStages(module, page)))
     return failure();
   page.stages.push_back({"Loops",

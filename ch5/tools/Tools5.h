@@ -3,6 +3,7 @@
 
 #include "ch4/tools/Tools4.h"
 #include "ch5/Chapter5.h"
+#include "ch5/dialect/NestOps.h"
 
 namespace toy {
 
@@ -22,5 +23,18 @@ void setUpLoopTrial(Trial &trial);
 
 std::unique_ptr<Remarker> createTensorRemarker(Remarks &remarks);
 std::unique_ptr<Remarker> createScheduleRemarker(Remarks &remarks);
+
+/// `i < 256, sum j < 10`
+std::string describeAxes(Nest nest);
+
+class ScheduleRecorder : public Observer {
+public:
+  explicit ScheduleRecorder(explore::Page &page) : page(page) {}
+
+  void notifyChosen(StringRef rule, Operation &op, const Twine &, Operation *root) override;
+
+private:
+  explore::Page &page;
+};
 
 } // namespace toy

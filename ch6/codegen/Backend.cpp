@@ -113,17 +113,22 @@ void Backend::optimize(llvm::Module &module) const {
 }
 
 std::string Backend::emit(llvm::Module &module, Output output, bool optimizes) const {
+  return emit(module, output, optimizes, std::make_unique<llvm::legacy::PassManager>());
+}
+
+std::string Backend::emit(llvm::Module &module, Output output, bool optimizes,
+                          std::unique_ptr<llvm::legacy::PassManager> manager) const {
   defineMathFunctions(module, hasFusedMultiplyAdd(*target));
   target->setOptLevel(optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
   target->setFastISel(!optimizes);
   SmallVector<char, 0> bytes;
   llvm::raw_svector_ostream os(bytes);
-  llvm::legacy::PassManager passes;
-  if (target->addPassesToEmitFile(passes, os, nullptr,
+  auto passes = std::move(manager); // They have to be destroyed before their stream is.
+  if (target->addPassesToEmitFile(*passes, os, nullptr,
                                   output == Output::Object ? llvm::CodeGenFileType::ObjectFile
                                                            : llvm::CodeGenFileType::AssemblyFile))
     fail("LLVM cannot write this kind of file for " + target->getTargetTriple().str());
-  passes.run(module);
+  passes->run(module);
   return {bytes.begin(), bytes.end()};
 }
 

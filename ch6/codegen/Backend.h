@@ -10,6 +10,9 @@
 namespace llvm {
 class Module;
 class TargetMachine;
+namespace legacy {
+class PassManager;
+} // namespace legacy
 } // namespace llvm
 
 namespace toy {
@@ -32,6 +35,9 @@ public:
   enum class Output : uint8_t { Object, Assembly };
   /// Without `optimizes`, this takes LLVM's quick way through instruction selection.
   std::string emit(llvm::Module &module, Output output, bool optimizes) const;
+  /// The same, with the code generator's passes run by `manager`.
+  std::string emit(llvm::Module &module, Output output, bool optimizes,
+                   std::unique_ptr<llvm::legacy::PassManager> manager) const;
 
 private:
   std::unique_ptr<llvm::TargetMachine> target;

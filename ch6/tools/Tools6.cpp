@@ -3,6 +3,7 @@
 #include "ch6/tools/Tools6.h"
 
 #include "ch6/tools/Listings.h"
+#include "ch6/tools/LocationKeeper.h"
 
 namespace toy {
 
@@ -40,8 +41,10 @@ LogicalResult Tools6::addModuleStages(Module &module, explore::Page &page) {
                              "After LLVM has tidied and vectorised the loops.", "llvm",
                              listLLVM(code, page)});
     }
-    std::string assembly = times.measure(
-        "llvm-codegen", [&] { return backend.emit(code, Backend::Output::Assembly, optimizes); });
+    std::string assembly = times.measure("llvm-codegen", [&] {
+      return backend.emit(code, Backend::Output::Assembly, optimizes,
+                          std::make_unique<LocationKeeper>());
+    });
     page.stages.push_back({"Assembly", "Instructions for the processor that made this page.", "asm",
                            listAssembly(assembly, page)});
   });

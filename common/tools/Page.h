@@ -65,6 +65,13 @@ struct Page {
     Location dropped;
     Location kept;
   };
+  /// The loops of one nest, outermost first.
+  struct Schedule {
+    std::string axes;
+    std::vector<std::string> loops;
+    std::vector<Location> places; // Of all that is computed in it.
+    Location root;                // Of the nest in whose outer loops it runs, if any.
+  };
 
   explicit Page(const SourceManager &sources) : sources(sources) {}
 
@@ -83,6 +90,10 @@ struct Page {
   std::vector<Clone> clones;
   std::vector<Merge> merges;
   std::vector<Twin> twins;
+  std::vector<Schedule> schedules;
+  /// The operations of all gradients, as the `grad` pass left them.
+  Listing forward;
+  Listing backward;
   /// Things that the reader may expect and will not find, and how to get them.
   std::vector<std::string> notes;
 

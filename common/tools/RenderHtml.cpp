@@ -11,9 +11,10 @@
 asm(".pushsection .rodata\n"
     "ExplorerHtml:" INCLUDE("page.html") ".byte 0\n"
     "ExplorerStyle:" INCLUDE("page.css") ".byte 0\n"
-    "ExplorerScript:" INCLUDE("model.js") INCLUDE("syntax.js") INCLUDE("view.js")
-                      INCLUDE("source.js") INCLUDE("listing.js") INCLUDE("lists.js")
-                      INCLUDE("page.js") ".byte 0\n"
+    "ExplorerScript:" INCLUDE("model.js") INCLUDE("syntax.js") INCLUDE("ranking.js")
+                      INCLUDE("dom.js") INCLUDE("view.js") INCLUDE("source.js")
+                      INCLUDE("listing.js") INCLUDE("lists.js") INCLUDE("about.js")
+                      INCLUDE("address.js") INCLUDE("page.js") ".byte 0\n"
     ".popsection");
 // clang-format on
 extern "C" [[gnu::visibility("hidden")]] const char ExplorerHtml[], ExplorerStyle[],
@@ -73,6 +74,10 @@ private:
   }
   void put(const Page::Twin &twin) {
     putObject("function", twin.function, "dropped", twin.dropped, "kept", twin.kept);
+  }
+  void put(const Page::Schedule &schedule) {
+    putObject("axes", schedule.axes, "loops", schedule.loops, "places", schedule.places, "root",
+              schedule.root);
   }
   void put(const Diagnostic &error) {
     putObject("at", error.loc, "message", error.message, "notes", error.notes);
@@ -166,6 +171,7 @@ void JsonWriter::write(unsigned chapter, const Diagnostics &diagnostics) {
                "source", text, "files", sources);
     putMembers("errors", errors, "notes", page.notes, "spans", page.spans);
     putMembers("clones", page.clones, "merges", page.merges, "twins", page.twins);
+    putMembers("schedules", page.schedules, "forward", page.forward, "backward", page.backward);
     putMembers("stages", page.stages, "passes", page.passes, "unfinishedPass", page.unfinishedPass);
     writeLines();
   });

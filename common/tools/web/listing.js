@@ -1,29 +1,24 @@
 // A pane that shows one stage, or one diff.
 "use strict";
 
+// As in page.css. The margin is in pixels, and leaves out the digits of the number.
+const [TAB_SIZE, MARGIN] = [8, 28];
+
 class ListingView extends View {
   // `rows` come from getDiffRows.
   show(stage, rows) {
-    Object.assign(this, { stage, rows, cursor: NONE, marks: null });
-    this.scroller.scrollTop = 0;
+    Object.assign(this, { stage, rows, cursor: NONE, shown: NONE, marks: null });
+    this.scroller.scrollTo(0, 0);
     this.reset(rows.length);
   }
 
   buildRow(i) {
     const { line, sign, number } = this.rows[i];
-    const pieces = splitBySyntax(textOf(line), this.stage.syntax);
     return element(
       "div",
       { className: { "": "row", "+": "row added", "-": "row removed" }[sign] },
-      element("span", { className: "gutter" }, number),
-      element("span", { className: "sign" }, sign.replace("-", "−")),
-      element(
-        "span",
-        { className: "code" },
-        ...pieces.map(({ text, kind }) =>
-          kind ? element("span", { className: kind }, text) : text,
-        ),
-      ),
+      label("margin", label("gutter", number), label("sign", sign.replace("-", "−"))),
+      label("code", ...colour(textOf(line), this.stage.syntax)),
     );
   }
 
@@ -42,7 +37,7 @@ class ListingView extends View {
   }
 
   click(target) {
-    this.cursor = Number(target.closest(".row")?.dataset.row ?? NONE);
+    this.cursor = this.shown = Number(target.closest(".row")?.dataset.row ?? NONE);
     super.click(target);
   }
 
@@ -70,45 +65,75 @@ class ListingView extends View {
     return [...added, ...removed].sort((a, b) => a - b);
   }
 
-  // Scrolls to where the most lit rows are in sight at once.
-  reveal() {
-    const wanted = this.findLitRows();
-    let best = null;
-    const room = this.countInSight;
-    for (let first = 0, last = 0; last < wanted.length; ++last) {
-      while (wanted[last] - wanted[first] >= room) ++first;
-      // Of a run too long to fit, show the end: the arithmetic comes after its loads.
-      const gain = best ? last - first - (best.last - best.first) : 1;
-      if (gain > 0 || (gain === 0 && first <= best.last)) best = { first, last };
-    }
-    if (!best) return;
-    const [top, bottom] = [wanted[best.first], wanted[best.last]];
-    if (top < this.firstInSight || bottom >= this.firstInSight + room)
-      this.centre((top + bottom) / 2);
+  // Brings a row into sight, and as much of its text as there is room for.
+  showRow(row) {
+    this.bringIntoSight((this.shown = row));
+    if (!this.rows[row]) return;
+    const text = textOf(this.rows[row].line).replaceAll("\t", " ".repeat(TAB_SIZE));
+    const room = (this.scroller.clientWidth - MARGIN) / measureCharacter();
+    const excess = String(this.count).length + text.length - room;
+    this.scroller.scrollLeft = Math.min(excess, text.search(/\S/)) * measureCharacter();
   }
 
-  // To the start of the next or previous run of lit rows, or of changed ones if none is lit.
-  jump(direction) {
+  resize() {
+    if (this.shown !== NONE) this.showRow(this.shown);
+    this.refresh();
+  }
+
+  // Shows the lit row that is most nearly the operation itself. In a diff, a changed one is best.
+  reveal() {
     const lit = this.findLitRows();
-    const starts = (lit.length > 0 ? lit : this.findChangedRows()).filter(
-      (row, i, all) => all[i - 1] !== row - 1,
-    );
-    if (starts.length === 0) return;
-    const from = this.cursor === NONE ? this.firstInSight - 1 : this.cursor;
+    if (lit.length === 0) return;
+    const changed = lit.filter((row) => this.rows[row].sign);
+    const rows = changed.length > 0 ? changed : lit;
+    const isCode = !["tokens", "tree"].includes(this.stage.syntax);
+    const rank = isCode ? (lights.lit.rank ??= makeRanker(lights.lit)) : () => 0;
+    const ranks = rows.map((row) => rank(this.rows[row].line));
+    const highest = ranks.reduce((a, b) => Math.max(a, b));
+    const best = rows.filter((_, i) => ranks[i] === highest);
+    this.showRow(best.find((row) => this.isInSight(row)) ?? best[0]);
+  }
+
+  // Shows a row near the top, since what follows it matters more than what comes before.
+  showFrom(row) {
+    this.scrollTo(row - Math.floor(this.countInSight / 4));
+    this.showRow(Math.min(row, this.count - 1));
+  }
+
+  // Puts the cursor on the first line that passes a test, and is not a removed one.
+  goTo(isWanted) {
+    this.cursor = this.rows.findIndex(({ line, sign }) => sign !== "-" && isWanted(line));
+    this.showFrom(this.cursor);
+    this.refresh();
+  }
+
+  // Where the keys go on from. Nowhere, if the reader has scrolled away from it.
+  findStart() {
+    return [this.cursor, this.shown].find((row) => this.isInSight(row)) ?? NONE;
+  }
+
+  // To the start of the next or previous run of lit rows, or of changed ones.
+  jump(direction, prefersChanges) {
+    const choices = [this.findLitRows(), this.findChangedRows()];
+    const rows = (prefersChanges ? choices.reverse() : choices).find((some) => some.length > 0);
+    if (!rows) return;
+    const starts = rows.filter((row, i) => rows[i - 1] !== row - 1);
+    const from = this.isInSight(this.cursor) ? this.cursor : this.firstInSight - 0.5;
     this.cursor =
       direction > 0
         ? (starts.find((row) => row > from) ?? starts[0])
         : (starts.findLast((row) => row < from) ?? starts.at(-1));
-    this.centre(this.cursor);
+    this.showFrom(this.cursor);
     this.refresh();
   }
 
   moveCursor(key) {
     const step = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (!step || this.count === 0) return false;
-    const next = this.cursor === NONE ? this.firstInSight : this.cursor + step;
+    const start = this.findStart();
+    const next = start === NONE ? this.firstInSight : start + step;
     this.cursor = Math.max(0, Math.min(this.count - 1, next));
-    this.bringIntoSight(this.cursor);
+    this.showRow(this.cursor);
     this.handlers.hold(Light.fromLine(this.rows[this.cursor].line), this);
     return true;
   }

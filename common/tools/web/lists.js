@@ -26,16 +26,27 @@ function listStages() {
     if (!isIdle(stages[i - 1])) list.append(element("details", {}, element("summary", {})));
     const fold = list.lastChild;
     fold.append(node);
-    fold.firstChild.textContent = `${fold.children.length - 1} ${fold.children.length === 2 ? "pass" : "passes"} changed nothing`;
+    const count = fold.children.length - 1;
+    fold.firstChild.textContent = `${count} ${count === 1 ? "pass" : "passes"} changed nothing`;
   });
-  const stopped = `An error stopped ${data.unfinishedPass || "the compiler"}.`;
-  if (data.errors.length > 0) list.append(element("p", { className: "stopped" }, stopped));
-  for (const note of data.notes) {
-    const pieces = note.split(/(?<= )(-[-\w=]+)/); // Every second one is an option.
-    list.append(
-      element("p", {}, ...pieces.map((text, i) => (i % 2 ? element("code", {}, text) : text))),
-    );
-  }
+  for (const stage of [null, ...stages])
+    byId("stage-menu").add(new Option(nameInMenu(stage), stages.indexOf(stage)));
+}
+
+// A narrow page has a menu in place of the list.
+function nameInMenu(stage) {
+  if (!stage?.isPass) return stage?.name ?? "All levels";
+  return `· ${stage.name}${isIdle(stage) ? " (no change)" : ""}`;
+}
+
+function markStage(stage) {
+  for (const [entry, node] of stageButtons) node.ariaCurrent = String(entry === stage);
+  const node = stageButtons.get(stage);
+  const fold = node.closest("details");
+  if (fold) fold.open = true;
+  scrollWithin(byId("stages"), node);
+  setTabStop(byId("stages"), node);
+  byId("stage-menu").value = stages.indexOf(stage);
 }
 
 function moveStage(direction) {
@@ -46,18 +57,12 @@ function moveStage(direction) {
 
 //===--- Errors and clones ---===//
 
-function goToSource(offset) {
-  if (offset === NONE) return;
-  handlers.hold(spanAt(offset) === NONE ? null : new Light([spanAt(offset)]), sourceView);
-  sourceView.bringIntoSight(findSourceLine(offset));
-}
-
 function listErrors() {
   const describe = (severity, { at, message }) => {
     const place = at === NONE ? "" : `${describeLine(at)}: `;
     return button(
       `message ${severity}`,
-      () => goToSource(at),
+      () => sourceView.goTo(at),
       element("strong", {}, `${place}${severity}: `),
       message,
     );
@@ -68,29 +73,38 @@ function listErrors() {
       describe("error", error),
       ...error.notes.map((note) => describe("note", note)),
     );
+  const stopped = `An error stopped ${data.unfinishedPass || "the compiler"}.`;
+  if (data.errors.length > 0) byId("errors").append(element("p", { className: "stopped" }, stopped));
+  setTabStop(byId("errors"));
 }
 
-function showClone({ name, original, pass }) {
-  state.held = new Light([spanAt(original)]);
-  showStage(passes[pass]);
-  const header = detailView.rows.findIndex(
-    ({ line, sign }) => sign !== "-" && functionOf(line) === name,
-  );
-  detailView.cursor = header;
-  detailView.scrollTo(header - 1);
-  detailView.refresh();
+const cloneButtons = new Map();
+
+function markClone(clone) {
+  for (const [entry, node] of cloneButtons) node.ariaCurrent = String(entry === clone);
+}
+
+// Overloads have one name, and differ in the words before their `def`.
+function nameFamily({ name, original }) {
+  const begin = spans[spanAt(original)]?.begin ?? original;
+  const [target] = data.source.slice(begin, begin + 40).match(/^((host|device|kernel)\s+)*/);
+  return target ? target.replace(/\s+/g, " ") + name.split(/[.(]/)[0] : name.split("(")[0];
 }
 
 function listClones() {
   const families = new Map();
-  for (const clone of [...data.clones].sort((a, b) => a.original - b.original))
+  for (const clone of [...data.clones].sort((a, b) => a.original - b.original)) {
     append(families, clone.original, clone);
+    const show = () => showStage(passes[clone.pass], 0, clone);
+    cloneButtons.set(clone, button("chip", show, clone.name));
+  }
   byId("clones").hidden = families.size === 0;
   for (const [original, clones] of families) {
-    const name = button("link", () => goToSource(original), clones[0].name.split(/[.(]/)[0]);
-    const chips = clones.map((clone) => button("chip", () => showClone(clone), clone.name));
+    const name = button("link", () => sourceView.goTo(original), nameFamily(clones[0]));
+    const chips = clones.map((clone) => cloneButtons.get(clone));
     byId("clone-list").append(
       element("div", { className: "family" }, name, element("div", {}, ...chips)),
     );
   }
+  setTabStop(byId("clone-list"));
 }

@@ -21,15 +21,18 @@ const sourceLines = data.source
     return { begin, end: begin + text.replace(/\r$/, "").length };
   });
 
-function findSourceLine(offset) {
-  let [low, high] = [0, sourceLines.length - 1];
+// The number of the last piece of text that begins at `offset` or before it.
+function findPiece(pieces, offset) {
+  let [low, high] = [0, pieces.length - 1];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (sourceLines[middle].begin <= offset) low = middle;
+    if (pieces[middle].begin <= offset) low = middle;
     else high = middle - 1;
   }
   return low;
 }
+
+const findSourceLine = (offset) => findPiece(sourceLines, offset);
 
 // The source is the program's file, and then those that it imports, each under a line for its name.
 const sourceFiles = data.files.map(({ name, begin }) => ({ name, row: findSourceLine(begin) }));
@@ -174,19 +177,23 @@ const functionSpans = new Set(data.clones.map((clone) => spanAt(clone.original))
 
 // Lights some spans, and more faintly the ones inside them.
 class Light {
-  constructor(roots) {
+  // `place` is the character that matters most, if one does.
+  constructor(roots, place = null) {
     this.roots = roots;
+    this.place = place;
     this.levels = new Uint8Array(spans.length);
     this.inStages = new Map();
     for (const root of roots) for (const inner of getSpansInside(root)) this.levels[inner] = NEAR;
     for (const root of roots) this.levels[root] = OWN;
   }
 
-  // A line of a shared function stands for all of its uses.
+  // A line of a shared function stands for all of its uses. One with no location lights nothing.
   static fromLine(line) {
-    return lineSpans[line] === NONE
-      ? null
-      : new Light([lineSpans[line], ...(lineTwins[line] ?? [])]);
+    return new Light(lineSpans[line] === NONE ? [] : [lineSpans[line], ...(lineTwins[line] ?? [])]);
+  }
+
+  static fromPlace(offset) {
+    return spanAt(offset) === NONE ? null : new Light([spanAt(offset)], offset);
   }
 
   // The brightness of each line in a stage, as a function, and how many lines are the brightest.

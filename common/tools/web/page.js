@@ -1,16 +1,12 @@
 // Puts the page together, and answers the pointer and the keys.
 "use strict";
 
-const byId = (id) => document.getElementById(id);
-const countOf = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-const button = (className, onclick, ...children) =>
-  element("button", { className, onclick }, ...children);
-const label = (className, text) => element("span", { className }, text);
-
 const state = {
   held: null,
+  isHeldByStage: false, // A rewrite or a clone holds its own source, for as long as it is shown.
   stage: null, // Null in the overview.
   step: 0, // 0 is the whole pass, and rewrites count from 1.
+  clone: null,
   showsDiff: true,
 };
 
@@ -21,12 +17,19 @@ const handlers = {
     if (!state.held) return setLight(light, origin);
     lights.hinted = light;
     for (const view of getViews()) view.refresh();
+    showStatus(light?.roots.length === 0 ? light : state.held);
   },
   hold(light, origin) {
-    state.held = light;
+    Object.assign(state, { held: light?.roots.length ? light : null, isHeldByStage: false });
     setLight(light, origin);
   },
 };
+
+// If the reader has been holding that very expression, it stays the reader's.
+function holdForStage(offset) {
+  if (state.held?.roots[0] === spanAt(offset)) return;
+  Object.assign(state, { held: Light.fromPlace(offset), isHeldByStage: true });
+}
 
 // Every view scrolls to what is lit, but the one that the reader is at.
 function setLight(light, origin) {
@@ -36,11 +39,12 @@ function setLight(light, origin) {
     view.refresh();
   }
   for (const { node, stage } of counters) {
-    const found = light?.inStage(stage);
+    const found = light?.roots.length ? light.inStage(stage) : null;
     node.textContent = found ? found.count || "–" : "";
     node.dataset.lit = found?.count ? LEVEL_NAMES[found.level] : "";
   }
   showStatus(light);
+  showAbout(light);
 }
 
 // Says how many of a stage's lines are lit.
@@ -49,34 +53,6 @@ function makeCounter(stage) {
   const node = element("span", { className: "counter", title: "Lit lines" });
   counters.push({ node, stage });
   return node;
-}
-
-function showStatus(light) {
-  if (!light)
-    return byId("status").replaceChildren(
-      "Point at a line of any stage to see where it came from. Press ? for the keys.",
-    );
-  const [root] = light.roots;
-  const { begin, end } = spans[root];
-  const text = data.source.slice(begin, Math.min(end, begin + 60)).replace(/\s+/g, " ");
-  const parts = [
-    element("code", {}, end > begin + 60 ? `${text}…` : text),
-    label("", describeLine(begin)),
-  ];
-  const others = new Set(light.roots.filter((other) => other !== root));
-  if (others.size > 0)
-    parts.push(label("", `shares this code with ${countOf(others.size, "other place")}`));
-
-  const firstOfEachRule = new Map();
-  for (const rewrite of rewritesAt.get(root) ?? []) {
-    const name =
-      rewrite.rule === rewrite.pass.name ? rewrite.rule : `${rewrite.pass.name}: ${rewrite.rule}`;
-    if (!firstOfEachRule.has(name)) firstOfEachRule.set(name, rewrite);
-  }
-  if (firstOfEachRule.size > 0) parts.push(label("", "rewritten by"));
-  for (const [name, { pass, index }] of firstOfEachRule)
-    parts.push(button("chip", () => showStage(pass, index + 1), name));
-  byId("status").replaceChildren(...parts);
 }
 
 //===--- Stages ---===//
@@ -91,11 +67,9 @@ const overviewViews = stages
   .filter((stage) => stage.isMain || (stage.isPass && stage === lastResult))
   .map((stage) => {
     const name = stage.isPass ? "After the passes" : stage.name;
-    const heading = element(
-      "h2",
-      {},
-      button("link", () => showStage(stage), name),
-    );
+    const link = button("link", () => showStage(stage), name);
+    link.tabIndex = -1; // Enter in the pane does the same.
+    const heading = element("h2", {}, link);
     const summary = label(
       "summary",
       stage.isPass ? `The IR as ${stage.name} left it.` : stage.summary,
@@ -108,6 +82,7 @@ const overviewViews = stages
     pane.dataset.stage = name;
     byId("overview").append(pane);
     const view = new ListingView(pane, name, handlers);
+    view.scroller.addEventListener("keydown", ({ key }) => key === "Enter" && showStage(stage));
     view.show(stage, getDiffRows(stage.lines, []));
     return view;
   });
@@ -122,19 +97,19 @@ function describeSize(diff) {
     : [label("plus", `+${added}`), " ", label("minus", `−${removed}`)];
 }
 
-function showStage(stage, step = 0) {
-  Object.assign(state, { stage, step });
+function showStage(stage, step = 0, clone = null) {
+  if (state.isHeldByStage) Object.assign(state, { held: null, isHeldByStage: false });
+  Object.assign(state, { stage, step, clone });
   byId("overview").hidden = stage !== null;
   byId("detail").hidden = stage === null;
-  for (const [entry, node] of stageButtons) node.ariaCurrent = String(entry === stage);
-  const fold = stageButtons.get(stage).closest("details");
-  if (fold) fold.open = true;
-  stageButtons.get(stage).scrollIntoView({ block: "nearest" });
-  if (stage) showDetail(stage, stage.rewrites?.[step - 1]);
+  markStage(stage);
+  markClone(clone);
+  remember("stage", stage && getStageKey(stage));
+  if (stage) showDetail(stage, stage.rewrites?.[step - 1], clone);
   else setLight(state.held, null);
 }
 
-function showDetail(stage, rewrite) {
+function showDetail(stage, rewrite, clone) {
   const before = rewrite
     ? getLinesBeforeRewrite(stage, state.step - 1)
     : (stage.before ?? stage.lines);
@@ -151,12 +126,11 @@ function showDetail(stage, rewrite) {
   byId("toggle-diff").ariaPressed = String(state.showsDiff);
   showStepper(stage, rewrite);
 
-  if (rewrite) state.held = spanAt(rewrite.at) === NONE ? null : new Light([spanAt(rewrite.at)]);
-  setLight(state.held, rewrite ? detailView : null);
-  if (rewrite || !state.held)
-    detailView.centre(
-      diff.length > 0 ? diff[0].start + Math.min(diff[0].removed, detailView.countInSight / 4) : 0,
-    );
+  if (rewrite || clone) holdForStage(rewrite?.at ?? clone.original);
+  setLight(state.held, detailView);
+  if (clone) detailView.goTo((line) => functionOf(line) === clone.name);
+  else if (!rewrite && detailView.findLitRows().length > 0) detailView.reveal();
+  else if (diff.length > 0) detailView.showFrom(diff[0].start);
 }
 
 //===--- Rewrites ---===//
@@ -190,6 +164,7 @@ function showStepper(pass, rewrite) {
     ),
   );
   Object.assign(byId("rules"), { pass }).replaceChildren(...chips);
+  setTabStop(byId("rules"));
 }
 
 // Past the end of one pass, it goes on with the next that has rewrites.
@@ -206,20 +181,34 @@ function moveStep(direction) {
 
 //===--- Keys and buttons ---===//
 
-function setTheme(isDark) {
-  document.documentElement.dataset.theme = isDark ? "dark" : "light";
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+
+function applyTheme() {
+  const preferred = prefersDark.matches ? "dark" : "light";
+  document.documentElement.dataset.theme = address.get("theme") ?? preferred;
   for (const view of getViews()) view.refresh();
 }
 
-const toggleTheme = () => setTheme(document.documentElement.dataset.theme !== "dark");
+function toggleTheme() {
+  remember("theme", document.documentElement.dataset.theme === "dark" ? "light" : "dark");
+  applyTheme();
+}
 
 function toggleDiff() {
   state.showsDiff = !state.showsDiff;
-  showStage(state.stage, state.step);
+  showStage(state.stage, state.step, state.clone);
 }
 
 function jump(direction) {
-  for (const view of getViews().slice(1)) view.jump(direction);
+  const prefersChanges = !state.held || state.step > 0;
+  for (const view of getViews().slice(1)) view.jump(direction, prefersChanges);
+}
+
+// What had the focus may have been hidden or replaced. Then the first listing takes it.
+function keepFocus() {
+  const focused = document.activeElement;
+  if (focused === document.body || !focused.checkVisibility())
+    (getViews()[1] ?? sourceView).scroller.focus({ preventScroll: true });
 }
 
 const KEYS = {
@@ -239,27 +228,35 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   // Many keyboards need AltGr for a bracket, and Windows reports that as Ctrl and Alt.
   const isShortcut = event.metaKey || (event.ctrlKey && !event.altKey);
-  if (isShortcut || byId("help").open || !(event.key in KEYS)) return;
-  event.preventDefault();
-  KEYS[event.key]();
+  if (isShortcut || byId("help").open) return;
+  if (event.key in KEYS) {
+    event.preventDefault();
+    KEYS[event.key]();
+  }
+  if (event.key in KEYS || event.key === "Enter") keepFocus();
 });
+document.addEventListener("click", ({ target }) => target.closest("button") && keepFocus());
+byId("let-go").onclick = KEYS.Escape;
+byId("stage-menu").onchange = ({ target }) => showStage(stages[target.value] ?? null);
 byId("theme").onclick = toggleTheme;
 byId("show-help").onclick = KEYS["?"];
 byId("toggle-diff").onclick = toggleDiff;
 byId("previous-step").onclick = KEYS[","];
 byId("next-step").onclick = KEYS["."];
 byId("step").oninput = ({ target }) => showStage(state.stage, target.valueAsNumber);
-
-const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-prefersDark.onchange = () => setTheme(prefersDark.matches);
+prefersDark.onchange = applyTheme;
 
 document.title = `${data.file} – Toy explorer`;
 byId("file").textContent = data.file;
 byId("chapter").textContent = `chapter ${data.chapter}`;
-setTheme(prefersDark.matches);
+// The listings need the room on a phone, and the source does in a low frame.
+byId("about").open = !matchMedia("(max-width: 700px)").matches;
+byId("clones").open = byId("about").open && !matchMedia("(max-height: 700px)").matches;
+applyTheme();
 listStages();
 listErrors();
 listClones();
-showStage(null);
-goToSource(data.errors[0]?.at ?? NONE);
-sourceView.scroller.focus({ preventScroll: true, focusVisible: false });
+showStage(recallStage() ?? null);
+sourceView.goTo(data.errors[0]?.at ?? NONE);
+// In a frame, the focus belongs to the page around it until the reader comes here.
+if (window === top) sourceView.scroller.focus({ preventScroll: true, focusVisible: false });

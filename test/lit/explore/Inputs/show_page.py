@@ -58,9 +58,24 @@ class Page:
     def show_text(self, name: str) -> Iterator[str]:
         return map(self.get_text, self.find_lines(name))
 
+    def describe_link(self, line: int) -> str:
+        return f"{self.get_text(line)} <- {self.quote_place(self.data['linePlaces'][line])}"
+
     def show_links(self, name: str) -> Iterator[str]:
-        for line in self.find_lines(name):
-            yield f"{self.get_text(line)} <- {self.quote_place(self.data['linePlaces'][line])}"
+        return map(self.describe_link, self.find_lines(name))
+
+    def show_gradient(self, part: str) -> Iterator[str]:
+        return map(self.describe_link, self.data[part])
+
+    def show_schedules(self) -> Iterator[str]:
+        for schedule in self.data["schedules"]:
+            places = sorted({self.quote_place(place) for place in schedule["places"]}, key=len)
+            yield f"{schedule['axes']}: {' > '.join(schedule['loops'])} <- {' | '.join(places)}"
+
+    def show_steps(self, name: str) -> Iterator[str]:
+        """Without their diffs, which take long to play back."""
+        for run in self.data["passes"]:
+            yield from (rewrite["rule"] for rewrite in run["rewrites"] if run["name"] == name)
 
     def show_rewrites(self, name: str) -> Iterator[str]:
         lines: list[int] = []
