@@ -297,10 +297,11 @@ class PageTest(BrowserTest):
             self.assertIn(product, self.get_lit(stage))
             self.assertNotIn(total, self.get_lit(stage))
         for stage in ["AST", "Toy IR", "Loops", "LLVM IR, optimised", "Assembly", "PTX"]:
+            self.browser.point_at(0, 0)
             self.press("Escape")
+            self.assertEqual(self.get_lit_source(), "")
             self.point_at("(a ^* b")
             self.click_lit_row(stage)
-            self.browser.point_at(0, 0)
             self.assertTrue(self.get_lit_source().startswith("a * b"), stage)
 
     def test_pointing_lights_and_a_click_holds(self) -> None:
