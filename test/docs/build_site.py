@@ -44,7 +44,7 @@ def list_typed_lines(block: Block) -> list[int]:
         if line.startswith("$ "):
             command = split_commands(block.body[index:])[0]
             typed += range(index + 1, index + 1 + len(command))
-        elif (line + " ").startswith(PROMPTS):
+        elif (line + " ").startswith((*PROMPTS, ">>> ")):
             typed.append(index + 1)
     return typed
 

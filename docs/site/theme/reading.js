@@ -14,7 +14,7 @@
   // Of a transcript, only what the reader types, with no prompts.
   function getTextToCopy(code) {
     const typed = [...code.querySelectorAll(".hll")];
-    const lines = typed.map(line => line.textContent.replace(/^(\$|toy>|\.\.\.>)( |$)/m, ""));
+    const lines = typed.map(line => line.textContent.replace(/^(\$|toy>|\.\.\.>|>>>)( |$)/m, ""));
     return (lines.join("") || code.textContent).trimEnd();
   }
 

@@ -6,7 +6,7 @@
   const siteUrl = document.currentScript.src;
   const form = document.getElementById("finder");
   const [input, status, list] = ["input", "p", "ol"].map(tag => form.querySelector(tag));
-  const MOST_HITS = 30;
+  const MOST_HITS = 20;
 
   // ---- Matching
 
@@ -32,7 +32,8 @@
     };
   }
 
-  const hasAllWords = (query, text) => query.starts.every(start => start.test(text));
+  const hasAllWords = (query, ...texts) =>
+    query.starts.every(start => texts.some(text => start.test(text)));
   const countPhrase = (query, text) => text.match(query.phrase)?.length ?? 0;
 
   // From 0 to 1: how nearly the query is this name. Numbers, "the" and arguments do not count.
@@ -54,7 +55,7 @@
 
   function scoreSection(query, entry, isFirstUse) {
     const texts = [entry.page, entry.title, ...entry.terms, entry.prose, entry.code];
-    if (!hasAllWords(query, texts.join(" "))) return 0;
+    if (!hasAllWords(query, ...texts)) return 0;
     const term = fitBest(query, entry.terms);
     const names = 60 * fitName(query, entry.title) + 30 * fitBest(query, entry.defines)
       + 35 * fitBest(query, entry.called) + 60 * term;
@@ -67,7 +68,7 @@
   // A file comes first for its own name, and otherwise after the book.
   function scoreFile(query, entry) {
     if (entry.terms.some(name => name.toLowerCase() === query.text)) return 1000;
-    if (!hasAllWords(query, `${entry.title} ${entry.code}`)) return 0;
+    if (!hasAllWords(query, entry.title, entry.code)) return 0;
     return 1 + fitBest(query, entry.terms) - 1 / (2 + countPhrase(query, entry.code));
   }
 

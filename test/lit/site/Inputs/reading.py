@@ -8,6 +8,7 @@ from typing import Any
 from browser import BrowserTest
 
 SITE = Path("site").resolve()
+SMALL_PAGE = "source/common.html"
 GLOSSARY = Path(__file__).resolve().parents[4] / "docs/glossary.md"
 
 # Text arrives with no key pressed, as when it is pasted with the mouse.
@@ -52,15 +53,19 @@ class ReadingTest(BrowserTest):
     maxDiff = None
 
     def open(self, url: str, width: int = 1280) -> None:
-        self.browser.resize(width, 800)
+        self.browser.resize(width, 400)  # A low window is quicker to draw.
         self.browser.open(f"{SITE.as_uri()}/{url}")
 
     def search(self, *queries: str) -> Any:
         """For each query, the addresses of its hits."""
-        self.open("index.html")
+        self.open(SMALL_PAGE)
         self.browser.click("#finder input")
         self.browser.wait_until("document.querySelector('#finder').matches('.open')")
         return self.browser.run(PASTE_QUERIES, queries)
+
+    def take_half(self, items: list[Any]) -> list[Any]:
+        """The two browsers share a sweep of the whole book between them."""
+        return items[self.browser.name == "firefox" :: 2]
 
     def wait_for_page(self, ending: str) -> None:
         script = "location.href.endsWith(arguments[0]) && document.readyState == 'complete'"
@@ -98,8 +103,8 @@ class ReadingTest(BrowserTest):
         entries = re.findall(
             r"^## (.*?)(?: \(.*\))?\n(?s:.*?)\]\((.*?)\)", GLOSSARY.read_text(), re.M
         )
-        places = {term.replace("`", ""): link.replace(".md", ".html") for term, link in entries}
-        self.assertGreater(len(places), 100)
+        self.assertEqual(len(entries), GLOSSARY.read_text().count("\n## "))
+        places = {term: link.replace(".md", ".html") for term, link in self.take_half(entries)}
         hits = self.search(*places)
         self.assertEqual({term: hits[term][0] for term in places}, places)
 
@@ -129,7 +134,7 @@ class ReadingTest(BrowserTest):
         self.assertEqual(self.browser.read("#finder p"), ["No places"])
 
     def test_keys_alone_find_a_line_that_no_page_lists(self) -> None:
-        self.open("source/ch1/Lexer.cpp.html")
+        self.open("source/ch1/Lexer.h.html")
         self.browser.type('/#include "ch7/Chapter7.h"')
         self.browser.wait_until("document.querySelector('#finder a')?.text.includes('Chapter7')")
         self.browser.press("ArrowDown")
@@ -139,7 +144,7 @@ class ReadingTest(BrowserTest):
         self.assertIn("#include", self.read_marked_lines())
 
     def test_enter_opens_the_first_hit_on_a_phone(self) -> None:
-        self.open("toyc.html", width=390)
+        self.open(SMALL_PAGE, width=390)
         self.browser.click("#finder input")
         self.browser.type("cumsum")
         self.browser.press("Enter")
@@ -181,8 +186,9 @@ class ReadingTest(BrowserTest):
         self.assertEqual(self.copy_block("toy> ").splitlines(), inputs)
 
     def test_nothing_scrolls_sideways_or_breaks_in_a_word_at_1280_pixels(self) -> None:
-        self.open("index.html")
-        pages = [*SITE.glob("*.html"), SITE / "source/ch2/dialect/ElementwiseOps.cpp.html"]
+        self.open(SMALL_PAGE)
+        pages = self.take_half(sorted(SITE.glob("*.html")))
+        pages.append(SITE / "source/ch2/dialect/ElementwiseOps.cpp.html")
         articles = [(page.name, re.sub("<img.*?>", "", read_article(page))) for page in pages]
         self.assertEqual(self.browser.run(FIND_WHAT_DOES_NOT_FIT, articles), [])
 
