@@ -11,8 +11,9 @@ import time
 from collections.abc import Callable
 
 import numpy as np
+from decoder import CACHE, CONTEXT, HALF, HEADS, LAYERS, Model, make_model
 from learners import LEARNERS, Learner, Library
-from workloads import Array, find_corners, random
+from workloads import Array, find_corners, make_dominant, random
 
 jax = importlib.import_module("jax")
 jax.config.update("jax_enable_x64", True)
@@ -119,6 +120,59 @@ def planes() -> Program:
     return random(np, 1, 3, 1200, 1200), [], step, lambda x: (x * x).sum()
 
 
+def lu() -> Program:
+    n = 500
+
+    # JAX cannot slice by a loop's variable, so a product of slices is a loop too.
+    def subtract_product(a: Array, i: Array, j: Array, length: Array) -> Array:
+        return a[i, j] - jax.lax.fori_loop(0, length, lambda k, dot: dot + a[i, k] * a[k, j], 0.0)
+
+    def factor_row(i: Array, a: Array) -> Array:
+        def lower(j: Array, a: Array) -> Array:
+            return a.at[i, j].set(subtract_product(a, i, j, j) / a[j, j])
+
+        def upper(j: Array, a: Array) -> Array:
+            return a.at[i, j].set(subtract_product(a, i, j, i))
+
+        return jax.lax.fori_loop(i, n, upper, jax.lax.fori_loop(0, i, lower, a))
+
+    def step(i: Array, total: Array, a: Array) -> Array:
+        return total + jax.lax.fori_loop(0, n, factor_row, a + i)[-1, -1]
+
+    return np.float64(0), [make_dominant(np, n)], step, lambda total, a: total
+
+
+def decode() -> Program:
+    def norm(x: Array, gain: Array) -> Array:
+        return x * jax.lax.rsqrt((x * x).mean() + 1e-5) * gain
+
+    def rotate(x: Array, c: Array, s: Array) -> Array:
+        left, right = x[:, :HALF], x[:, HALF:]
+        return jnp.concatenate([left * c - right * s, left * s + right * c], axis=1)
+
+    # The shapes must be static, so it attends to the whole cache, and masks what is to come.
+    def step(pos: Array, state: Array, m: Model) -> Array:
+        token, total, old_caches = state
+        x, c, s, caches = m.embed[token], m.cosines[pos], m.sines[pos], []
+        for k, (keys, values) in enumerate(old_caches):
+            query, key, value = (m.qkv[k] @ norm(x, m.gains[k, 0])).reshape(3, HEADS, -1)
+            keys, values = keys.at[:, pos].set(rotate(key, c, s)), values.at[:, pos].set(value)
+            caches.append((keys, values))
+            scores = jnp.einsum("htd,hd->ht", keys, rotate(query, c, s)) / (2 * HALF) ** 0.5
+            shares = jax.nn.softmax(jnp.where(jnp.arange(CONTEXT) <= pos, scores, -jnp.inf))
+            x += m.out[k] @ jnp.einsum("ht,htd->hd", shares, values).reshape(-1)
+            gate, rest = (m.up[k] @ norm(x, m.gains[k, 1])).reshape(2, -1)
+            x += m.down[k] @ (jax.nn.silu(gate) * rest)
+        logits = m.head @ norm(x, m.gain)
+        return logits.argmax(), total + logits.max(), caches
+
+    # Each layer has arrays of its own, since XLA would copy a slice before it multiplied by it.
+    m = make_model()
+    m = m._replace(qkv=list(m.qkv), out=list(m.out), up=list(m.up), down=list(m.down))
+    empty = np.zeros(CACHE, "float32")
+    return (np.int64(0), np.float64(0), [(empty, empty)] * LAYERS), [m], step, lambda s, m: s[1]
+
+
 def normalize(x: Array, gain: Array) -> Array:
     x = x - x.mean(-1, keepdims=True)
     return x * jax.lax.rsqrt((x * x).mean(-1, keepdims=True) + 1e-5) * gain
@@ -156,7 +210,8 @@ def learn(learner: Learner) -> Program:
 
 PROGRAMS = {
     program.__name__: program
-    for program in (chain, softmax, heat, transpose, matmul, mlp, sieve, edges, thin, planes)
+    for program in [chain, softmax, heat, transpose, matmul, mlp, sieve]
+    + [edges, thin, planes, lu, decode]
 }
 
 

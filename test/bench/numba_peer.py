@@ -12,6 +12,7 @@ from collections.abc import Callable
 
 import numpy as np
 import workloads
+from decoder import CACHE, HALF, HEADS, LAYERS, Model, make_model
 from workloads import Array, random
 
 numba = importlib.import_module("numba")
@@ -98,6 +99,40 @@ def solve(steps: int, a: Array) -> Array:
     return x.sum()
 
 
+def norm_plainly(x: Array, gain: Array) -> Array:
+    return x * np.float32(1 / np.sqrt(x @ x / len(x) + 1e-5)) * gain
+
+
+def rotate_plainly(x: Array, c: Array, s: Array) -> Array:
+    return np.concatenate((x[:HALF] * c - x[HALF:] * s, x[:HALF] * s + x[HALF:] * c))
+
+
+norm, rotate = numba.njit(norm_plainly), numba.njit(rotate_plainly)
+
+
+def decode(steps: int, m: Model, keys: Array, values: Array) -> Array:
+    """Numba has no batched product, so this takes one head at a time."""
+    token, total = 0, 0.0
+    mixed = np.empty((HEADS, 2 * HALF), np.float32)
+    for pos in range(steps):
+        x, c, s = m.embed[token].copy(), m.cosines[pos], m.sines[pos]
+        for k in range(LAYERS):
+            qkv = (m.qkv[k] @ norm(x, m.gains[k, 0])).reshape(3, HEADS, -1)
+            for h in range(HEADS):
+                keys[k, h, pos], values[k, h, pos] = rotate(qkv[1, h], c, s), qkv[2, h]
+                query = rotate(qkv[0, h], c, s) / np.float32(np.sqrt(2 * HALF))
+                scores = keys[k, h][: pos + 1] @ query
+                e = np.exp(scores - scores.max())
+                mixed[h] = e @ values[k, h][: pos + 1] / e.sum()
+            x += m.out[k] @ mixed.reshape(-1)
+            up = (m.up[k] @ norm(x, m.gains[k, 1])).reshape(2, -1)
+            x += m.down[k] @ (up[0] / (np.float32(1) + np.exp(-up[0])) * up[1])
+        logits = m.head @ norm(x, m.gain)
+        token = logits.argmax()
+        total += logits[token]
+    return total
+
+
 # For each workload, its arguments after the number of steps.
 INPUTS: dict[str, Callable[[int], list[Array]]] = {
     "chain": lambda _: [random(np, seed, 4096, 4096) for seed in (1, 2, 3)],
@@ -108,6 +143,7 @@ INPUTS: dict[str, Callable[[int], list[Array]]] = {
     "lu": lambda _: [workloads.make_dominant(np, 500)],
     "cholesky": lambda _: [workloads.make_dominant(np, 600)],
     "solve": lambda _: [workloads.make_dominant(np, 1000)],
+    "decode": lambda _: [make_model(), *np.zeros((2, LAYERS, *CACHE), "float32")],
     "brackets": lambda steps: [np.floor([random(np, i, 401) * 90 for i in range(steps)]) + 10],
 }
 

@@ -49,7 +49,8 @@ TRAFFIC = {
 ENGINES = ["toyc", "NumPy", "JAX", "Numba", "Torch", "C"]
 # Each is a module, and has a script here, that runs in a Python of its own.
 COMPILERS = ["JAX", "Numba", "Torch"]
-# For a workload that learns, a peer also runs with this in its environment, and the better counts.
+# For these workloads, a peer also runs with this in its environment, and the better counts.
+BOTH_WAYS = [*LEARNERS, "lu", "decode"]
 SMALL_LOOPS = "xla_cpu_small_while_loop_byte_threshold=1000000000"
 OTHER_WAYS = {
     "JAX": {"XLA_FLAGS": f"--xla_backend_extra_options={SMALL_LOOPS}"},
@@ -120,12 +121,16 @@ def take_turn(benchmark: Benchmark, row: Row, toyc: str, python: str, peers: lis
     ours = benchmark.time_toy([toyc])
     keep_best(row.compile, "toyc", ours.compile)
     totals = {"toyc": ours.run}
-    learns = benchmark.name in LEARNERS
+    learns, runs_both_ways = benchmark.name in LEARNERS, benchmark.name in BOTH_WAYS
     if not learns:
         totals["NumPy"] = benchmark.time_arrays(numpy)
-    for peer in [peer for peer in peers if peer != ("Numba" if learns else "Torch")]:
+    for peer in peers:
+        if (peer == "Numba" and learns) or (peer == "Torch" and not runs_both_ways):
+            continue
         command: list[str | Path] = [python, HERE / f"{peer.lower()}_peer.py", benchmark.name]
-        ways: list[dict[str, str]] = [{}, OTHER_WAYS[peer]] if learns else [{}]
+        ways: list[dict[str, str]] = [{}]
+        if runs_both_ways and peer in OTHER_WAYS:
+            ways.append(OTHER_WAYS[peer])
         for settings in ways:
             if times := run_peer(benchmark, peer, command, settings):
                 keep_best(row.compile, peer, times[0])
