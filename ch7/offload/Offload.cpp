@@ -1,7 +1,9 @@
 // Chooses what runs on the device, outlines it, and leaves a launch in its place.
 #include "ch7/offload/Offload.h"
 
+#include "ch2/ir/CallGraph.h"
 #include "ch5/dialect/NestOps.h"
+#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
 #include "ch5/schedule/Emitter.h"
@@ -26,13 +28,20 @@ public:
   Offloader(Module &module, int64_t threshold, size_t threadMemory)
       : module(module), threshold(threshold), threadMemory(threadMemory) {}
 
-  void visit(Block &block, LoopBuilder &host);
+  void visit(Function function);
 
   DenseSet<Type> deviceTypes;
 
 private:
+  /// For each value that a block passes on, whether a kernel wrote it.
+  using Written = SmallVector<bool>;
+
+  Written visit(Block &block, LoopBuilder &host);
+  void visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &justWritten);
+  void offload(Operation &op, LoopBuilder &host);
   bool isWorthOffloading(Operation &op) const;
   bool fitsOnDevice(Operation &op, LoopBuilder &host) const;
+  void declineAsSmall(Operation &op, LoopBuilder &host) const;
   void offloadCopy(Operation &copy, LoopBuilder &host);
   void offloadReduction(Nest nest, LoopBuilder &host);
   void launch(Operation &op, LoopBuilder &host);
@@ -42,14 +51,24 @@ private:
   int64_t threshold;
   size_t threadMemory;
   SharedFunctions kernels;
+  DenseMap<Function, Written> returned;
 };
 
-/// On the host, a nest that reads what a kernel has just written would wait for a copy. Unless it
-/// is tiny, a launch costs less. An inner loop is left out, as it may have many turns for one copy.
+/// On the host, a nest that reads what a kernel has just written would wait for a copy. A launch
+/// costs less, unless it is a tiny one whose result the host must wait for all the same. An inner
+/// loop is left out, as it may have many turns for one copy.
 bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
-  return isNest(op) && Nest(op).countPoints() >= gpu::BlockSize &&
-         llvm::any_of(getCapturedValues(op),
-                      [&](Value used) { return justWritten.contains(used); });
+  bool isCandidate = isNest(op)
+                         ? Nest(op).getDestination() || Nest(op).countPoints() >= gpu::BlockSize
+                         : findScatteredNest(op) != nullptr;
+  return isCandidate && llvm::any_of(getCapturedValues(op),
+                                     [&](Value used) { return justWritten.contains(used); });
+}
+
+/// A nest that reads no memory, such as `zeros`, can run on whichever side needs its result.
+bool isWorthMoving(Operation &op) {
+  return op.is(nest::ComputeInto) && getReads(op.getBody()).empty() &&
+         Nest(op).countPoints() > gpu::BlockSize;
 }
 
 bool Offloader::fitsOnDevice(Operation &op, LoopBuilder &host) const {
@@ -59,27 +78,67 @@ bool Offloader::fitsOnDevice(Operation &op, LoopBuilder &host) const {
   return misfit.empty();
 }
 
-void Offloader::visit(Block &block, LoopBuilder &host) {
+void Offloader::visit(Function function) {
+  LoopBuilder host(function);
+  returned[function] = visit(function.getBody(), host);
+}
+
+Offloader::Written Offloader::visit(Block &block, LoopBuilder &host) {
   DenseSet<Value> justWritten;
+  llvm::MapVector<Value, Operation *> movable; // By the buffer that each fills.
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
-    if (!isWanted && isNest(op))
-      host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
-    if (!isWanted || !fitsOnDevice(op, host)) {
-      for (Region &region : op.getRegions())
-        visit(region.getBlock(), host);
-      continue;
+    if (isWanted && fitsOnDevice(op, host)) {
+      for (Value used : getCapturedValues(op))
+        if (Operation *maker = movable.lookup(used); maker && fitsOnDevice(*maker, host)) {
+          movable[used] = nullptr;
+          offload(*maker, host);
+        }
+      if (op.is(nest::ComputeInto))
+        justWritten.insert(Nest(op).getDestination());
+      else if (findScatteredNest(op))
+        justWritten.insert(op.getOperand(scf::ForOp::Inits));
+      offload(op, host);
+    } else if (!isWanted && isWorthMoving(op) && !movable.lookup(Nest(op).getDestination())) {
+      movable[Nest(op).getDestination()] = &op;
+    } else {
+      if (!isWanted && isNest(op))
+        declineAsSmall(op, host);
+      visitInside(op, host, justWritten);
     }
-    if (op.is(nest::ComputeInto))
-      justWritten.insert(Nest(op).getDestination());
-    host.setInsertionPoint(op);
-    if (op.is(memref::Copy))
-      offloadCopy(op, host);
-    else if (isNest(op) && Nest(op).isReduction() && !isWorthSlabs(op))
-      offloadReduction(op, host);
-    else
-      launch(op, host);
   }
+  for (auto [buffer, maker] : movable)
+    if (maker)
+      declineAsSmall(*maker, host);
+  return llvm::map_to_vector(block.getTerminator().getOperands(0),
+                             [&](Value value) { return justWritten.contains(value); });
+}
+
+/// What a kernel wrote in a region or in a callee is still on the device when it comes out.
+void Offloader::visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &justWritten) {
+  auto note = [&](const Written &written) {
+    for (auto [result, isWritten] : llvm::zip(op.getResults(), written))
+      if (isWritten)
+        justWritten.insert(result);
+  };
+  for (Region &region : op.getRegions())
+    note(visit(region.getBlock(), host));
+  if (op.is(func::Call))
+    note(returned.lookup(module.getCallee(op)));
+}
+
+void Offloader::declineAsSmall(Operation &op, LoopBuilder &host) const {
+  host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
+}
+
+void Offloader::offload(Operation &op, LoopBuilder &host) {
+  host.setInsertionPoint(op);
+  if (op.is(memref::Copy))
+    offloadCopy(op, host);
+  else if (isNest(op) && Nest(op).isReduction() && !isWorthSlabs(op))
+    offloadReduction(op, host);
+  else
+    launch(findScatteredNest(op) ? splitScatter(op, host) : op, host);
 }
 
 /// A large buffer probably lives on the device, so a fixed part of one, such as the border of a
@@ -87,6 +146,8 @@ void Offloader::visit(Block &block, LoopBuilder &host) {
 bool Offloader::isWorthOffloading(Operation &op) const {
   if (op.getAttrs().get(LaunchAttr))
     return true;
+  if (Operation *nest = findScatteredNest(op))
+    return isWorthOffloading(*nest);
   auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
   auto isLarge = [&](Value buffer) {
     return countElements(getShapeOf(buffer.getType())) > threshold;
@@ -200,13 +261,11 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
 } // namespace
 
 static void offload(Module &module, int64_t threshold, size_t threadMemory) {
-  std::vector<Function> hostFunctions = module.getFunctions();
+  std::vector<Function> hostFunctions = CallGraph(module).getBottomUpOrder();
   llvm::erase_if(hostFunctions, [](Function function) { return function.isDeclaration(); });
   Offloader offloader(module, threshold, threadMemory);
-  for (Function function : hostFunctions) {
-    LoopBuilder host(function);
-    offloader.visit(function.getBody(), host);
-  }
+  for (Function function : hostFunctions)
+    offloader.visit(function);
   for (Function function : hostFunctions)
     insertCoherenceCalls(function, offloader.deviceTypes);
 }

@@ -15,6 +15,12 @@ Pass createOffloadPass(int64_t threshold, size_t threadMemory);
 
 bool isKernel(Function function);
 
+/// If `loop` is a scatter, the nest that updates a window on each turn. See Scatter.cpp.
+Operation *findScatteredNest(Operation &loop);
+/// Leaves the host only the checks of a scatter's indices, so that the kernel cannot fail. Gives
+/// the rest, as a loop over threads.
+Operation &splitScatter(Operation &loop, LoopBuilder &builder);
+
 /// Tells the run-time library each time that host code touches a buffer of one of these types.
 void insertCoherenceCalls(Function function, const DenseSet<Type> &deviceTypes);
 
