@@ -33,9 +33,12 @@ std::string explainMisfit(Operation &op, size_t threadMemory) {
   // Of 4 KiB. One more may be added: a reduction's result, or the buffer for records.
   constexpr size_t MaxArguments = 4096 / sizeof(double) - 1;
   Values arguments = getOutlinedArguments(op);
-  if (llvm::any_of(getTypes(arguments), isDynamic) || (isNest(op) && !Nest(op).isStatic()))
+  size_t sizes = 0; // Each `?` of a buffer is an argument too.
+  for (Type type : getTypes(arguments))
+    sizes += isDynamic(type) ? llvm::count(getShapeOf(type), Dynamic) : 0;
+  if ((sizes > 0 || (isNest(op) && !Nest(op).isStatic())) && !isBoundedNest(op))
     return "a size is found only at run time";
-  if (arguments.size() > MaxArguments)
+  if (arguments.size() + sizes > MaxArguments)
     return "it uses more than the 511 values that a kernel can take";
 
   size_t room = threadMemory - threadMemory / 16; // The rest is for spills.

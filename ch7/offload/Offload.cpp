@@ -67,7 +67,7 @@ bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
 
 /// A nest that reads no memory, such as `zeros`, can run on whichever side needs its result.
 bool isWorthMoving(Operation &op) {
-  return op.is(nest::ComputeInto) && getReads(op.getBody()).empty() &&
+  return op.is(nest::ComputeInto) && Nest(op).isStatic() && getReads(op.getBody()).empty() &&
          Nest(op).countPoints() > gpu::BlockSize;
 }
 
@@ -128,6 +128,8 @@ void Offloader::visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &j
 }
 
 void Offloader::declineAsSmall(Operation &op, LoopBuilder &host) const {
+  if (!Nest(op).isStatic())
+    return host.notifyDeclined("offload", op, "a size is found only at run time");
   host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
 }
 
@@ -135,6 +137,8 @@ void Offloader::offload(Operation &op, LoopBuilder &host) {
   host.setInsertionPoint(op);
   if (op.is(memref::Copy))
     offloadCopy(op, host);
+  else if (isBoundedNest(op))
+    launch(spreadOverThreads(op, host), host);
   else if (isNest(op) && Nest(op).isReduction() && !isWorthSlabs(op))
     offloadReduction(op, host);
   else
@@ -148,6 +152,8 @@ bool Offloader::isWorthOffloading(Operation &op) const {
     return true;
   if (Operation *nest = findScatteredNest(op))
     return isWorthOffloading(*nest);
+  if (isBoundedNest(op)) // It may be far smaller than its limits, so it only follows a kernel.
+    return false;
   auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
   auto isLarge = [&](Value buffer) {
     return countElements(getShapeOf(buffer.getType())) > threshold;
@@ -231,9 +237,10 @@ void Offloader::launch(Operation &op, LoopBuilder &host) {
     host.notifyChosen("schedule", op, "", &op);
   }
   auto [kernel, arguments] = outlineClone(op, module.getContext());
+  host.setInsertionPoint(op);
+  arguments.append(passSizesApart(kernel, arguments, host));
   scheduleKernel(kernel);
 
-  host.setInsertionPoint(op);
   for (Value argument : arguments)
     passArgument(argument, outputs.empty() ? Value() : outputs.front(), host);
   host.callRuntime(calls::GpuLaunch, {}, kernels.add(kernel, module, "kernel_").getName());

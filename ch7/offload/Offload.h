@@ -21,6 +21,14 @@ Operation *findScatteredNest(Operation &loop);
 /// the rest, as a loop over threads.
 Operation &splitScatter(Operation &loop, LoopBuilder &builder);
 
+/// Whether `op` is a nest with run-time sizes that have modest limits. See BoundedNests.cpp.
+bool isBoundedNest(Operation &op);
+/// Replaces such a nest by a loop over threads.
+Operation &spreadOverThreads(Nest nest, LoopBuilder &builder);
+/// A kernel's arguments are single words. So it takes a buffer with a `?` as a bare address, and
+/// the sizes as further arguments, which this gives.
+Values passSizesApart(Function kernel, ArrayRef<Value> arguments, LoopBuilder &host);
+
 /// Tells the run-time library each time that host code touches a buffer of one of these types.
 void insertCoherenceCalls(Function function, const DenseSet<Type> &deviceTypes);
 
