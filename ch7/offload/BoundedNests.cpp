@@ -5,6 +5,8 @@
 #include "ch5/passes/Outline.h"
 #include "ch7/offload/Offload.h"
 
+#include <cmath>
+
 namespace toy {
 
 bool isBoundedNest(Operation &op) {

@@ -35,9 +35,12 @@ public:
 private:
   /// For each value that a block passes on, whether a kernel wrote it.
   using Written = SmallVector<bool>;
+  /// Nests that could run on either side, by the buffer that each fills. Null once it has moved.
+  using Movable = llvm::MapVector<Value, Operation *>;
 
   Written visit(Block &block, LoopBuilder &host);
   void visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &justWritten);
+  void offloadMakers(Operation &user, LoopBuilder &host, Movable &movable);
   void offload(Operation &op, LoopBuilder &host);
   bool isWorthOffloading(Operation &op) const;
   bool fitsOnDevice(Operation &op, LoopBuilder &host) const;
@@ -85,15 +88,11 @@ void Offloader::visit(Function function) {
 
 Offloader::Written Offloader::visit(Block &block, LoopBuilder &host) {
   DenseSet<Value> justWritten;
-  llvm::MapVector<Value, Operation *> movable; // By the buffer that each fills.
+  Movable movable;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
     if (isWanted && fitsOnDevice(op, host)) {
-      for (Value used : getCapturedValues(op))
-        if (Operation *maker = movable.lookup(used); maker && fitsOnDevice(*maker, host)) {
-          movable[used] = nullptr;
-          offload(*maker, host);
-        }
+      offloadMakers(op, host, movable);
       if (op.is(nest::ComputeInto))
         justWritten.insert(Nest(op).getDestination());
       else if (findScatteredNest(op))
@@ -125,6 +124,14 @@ void Offloader::visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &j
     note(visit(region.getBlock(), host));
   if (op.is(func::Call))
     note(returned.lookup(module.getCallee(op)));
+}
+
+void Offloader::offloadMakers(Operation &user, LoopBuilder &host, Movable &movable) {
+  for (Value used : getCapturedValues(user))
+    if (Operation *maker = movable.lookup(used); maker && fitsOnDevice(*maker, host)) {
+      movable[used] = nullptr;
+      offload(*maker, host);
+    }
 }
 
 void Offloader::declineAsSmall(Operation &op, LoopBuilder &host) const {
