@@ -1,4 +1,4 @@
-"""Runs the cases on a GPU, then times the tensor workloads there beside CuPy or PyTorch.
+"""Runs the cases on a GPU, then times workloads there beside CuPy or PyTorch.
 
 It needs a toyc binary, the CUDA driver, libdevice and this `test` folder; no build tools.
 """
@@ -27,9 +27,9 @@ def check_cases(toyc: list[str]) -> bool:
     ]
     with ThreadPoolExecutor(8) as pool:  # Most of a run is the driver starting up.
         passed = [status == 0 for status in pool.map(subprocess.call, commands)]
-    schedules = str(TESTS / "lit/ch7/schedules.toy")
-    on_cpu = subprocess.check_output([toyc[0], schedules])
-    passed.append(subprocess.check_output([*toyc, "--offload-above=0", schedules]) == on_cpu)
+    for program in [str(TESTS / f"lit/ch7/{name}.toy") for name in ["schedules", "scatter"]]:
+        on_cpu = subprocess.check_output([toyc[0], program])
+        passed.append(subprocess.check_output([*toyc, "--offload-above=0", program]) == on_cpu)
     print(f"cases: {sum(passed)} passed, {passed.count(False)} failed")
     return all(passed)
 
