@@ -15,6 +15,7 @@ public:
   explicit KeepLocations(LocationKeeper::Locations &locations)
       : MachineFunctionPass(id), locations(locations) {}
 
+protected:
   void getAnalysisUsage(llvm::AnalysisUsage &usage) const override {
     usage.setPreservesAll();
     MachineFunctionPass::getAnalysisUsage(usage);

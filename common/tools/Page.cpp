@@ -13,6 +13,8 @@ LineId Page::addLine(StringRef text, Location loc, StringRef function) {
              ? strings.save(text)
              : strings.save(text.take_front(Head) + " … " + text.take_back(Tail));
   function = strings.save(function);
+  if (text.trim().empty())
+    loc = {}; // There would be nothing to see if it were lit.
   auto [entry, isNew] =
       lineIds.try_emplace({text.data(), loc.getPointer(), function.data()}, lines.size());
   if (isNew)

@@ -42,7 +42,7 @@ function getToyOperations(light) {
   const lines = stages.find((stage) => stage.syntax === "mlir")?.lines ?? [];
   const names = lines
     .filter((line) => getLineLevel(line, light.levels) === OWN)
-    .map((line) => getMnemonic(line).match(/^toy\.(?!check_|yield)(\w+)/)?.[1]);
+    .map((line) => getMnemonic(line).match(/^toy\.(?!check_|keep_dims|yield)(\w+)/)?.[1]);
   return [...new Set(names)].filter(Boolean);
 }
 
