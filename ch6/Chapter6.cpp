@@ -80,7 +80,8 @@ int Chapter6::run() {
 
 NativeCompiler &Chapter6::getNativeCompiler() {
   NativeCompiler::Options options{.optimizes = passManager.options.optimizes,
-                                  .hasDebugInfo = hasDebugInfo};
+                                  .hasDebugInfo = hasDebugInfo,
+                                  .expectedCalls = expectedCalls};
   return nativeCompiler ? *nativeCompiler : nativeCompiler.emplace(sources, times, options);
 }
 

@@ -25,6 +25,8 @@ public:
   bool startsRepl() const;
 
   bool wantsRepl = false;
+  /// How often an entry is likely to be called, which decides how much of it is worth optimising.
+  double expectedCalls = 1;
   /// If it is set, an -emit starts from the IR that it makes, and not from the input's.
   std::function<LogicalResult(Module &)> generateModule;
 

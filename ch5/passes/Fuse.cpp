@@ -54,6 +54,8 @@ bool isCheaperThanMemory(Nest producer) {
 Value cloneElement(LoopBuilder &builder, Nest producer, ArrayRef<Value> indices) {
   if (!producer.isReduction())
     return cloneBlockInline(builder, producer.getBody(), indices).front();
+  Builder::InsertionGuard guard(builder);
+  builder.setLoc(producer->getLoc());
   Shape sizes = producer.getSizes();
   for (unsigned axis : producer.getParallelAxes())
     sizes[axis] = 1;

@@ -35,12 +35,14 @@ public:
     manyRuns = std::min(1e6, 5e6 / std::max(unknowns, 1.0));
   }
 
-  DenseSet<Function> findHot() {
+  DenseSet<Function> findHot(double calls) {
     DenseSet<Function> hot;
     for (Function function : llvm::reverse(graph.getBottomUpOrder())) {
       if (function.isDeclaration())
         continue;
-      double runs = graph.isRecursive(function) ? manyRuns : 1;
+      double runs = function.isPrivate() ? 1 : calls;
+      if (graph.isRecursive(function))
+        runs = std::max(runs, manyRuns);
       double work = estimate(function.getBody(), std::max(functionRuns[function], runs));
       if (work >= getCostOfOptimizing(function))
         hot.insert(function);
@@ -80,6 +82,8 @@ private:
 
 } // namespace
 
-DenseSet<Function> findHotFunctions(Module &module) { return WorkEstimator(module).findHot(); }
+DenseSet<Function> findHotFunctions(Module &module, double calls) {
+  return WorkEstimator(module).findHot(calls);
+}
 
 } // namespace toy

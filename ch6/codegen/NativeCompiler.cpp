@@ -109,7 +109,8 @@ static DenseMap<Function, size_t> assignUnits(Module &module, const DenseSet<Fun
 
 NativeCompiler::Program NativeCompiler::compile(Module &module, Function entry) {
   DenseMap<Function, size_t> units =
-      assignUnits(module, options.optimizes ? findHotFunctions(module) : DenseSet<Function>());
+      assignUnits(module, options.optimizes ? findHotFunctions(module, options.expectedCalls)
+                                            : DenseSet<Function>());
   size_t lastUnit = units.empty() ? ColdUnit : *llvm::max_element(units.values());
   Program program;
   std::vector<std::future<std::string>> objects;

@@ -13,6 +13,7 @@ public:
   struct Options {
     bool optimizes = false;
     bool hasDebugInfo = false;
+    double expectedCalls = 1; // Of the entry.
   };
   NativeCompiler(const SourceManager &sources, PhaseTimes &times, Options options);
   ~NativeCompiler();
@@ -48,7 +49,8 @@ private:
 // Optimising an operation takes about as long as running it ten thousand times unoptimised. So
 // only the functions that do real work go through LLVM's optimiser.
 
-DenseSet<Function> findHotFunctions(Module &module);
+/// Each public function is taken to be called so many times.
+DenseSet<Function> findHotFunctions(Module &module, double calls = 1);
 
 // Lets Ctrl-C stop compiled code. A signal can come at any instruction, even inside the allocator,
 // so its handler only sets a flag. The code tests the flag where it is safe to fail.

@@ -11,6 +11,7 @@ namespace toy {
 
 Program::Program(std::vector<std::string> options) : options(std::move(options)) {
   compiler->configure(this->options);
+  compiler->expectedCalls = 1e5; // The loop around a call is in another language, out of our sight.
 }
 
 static LogicalResult attempt(Chapter6 &compiler, raw_ostream &os,
