@@ -83,7 +83,7 @@ static void dieIfStuck(int) {
 
 //===--- The stack ---===//
 
-/// For all other threads, whatever `ulimit -s` says. A task keeps its tiles on the stack.
+/// For all other threads, whatever `ulimit -s` says.
 constexpr size_t UsualStackSize = size_t(8) << 20;
 
 static uintptr_t stackLimit;

@@ -8,7 +8,7 @@
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <system_error>
+#include <pthread.h>
 #include <thread>
 #include <tuple>
 #include <utility>
@@ -26,20 +26,27 @@ struct alignas(64) Share {
 class ThreadPool {
 public:
   explicit ThreadPool(unsigned threadCount) : shares(threadCount) {
-    try {
-      for (unsigned self = 1; self < threadCount; ++self)
-        workers.emplace_back([this, self] { serve(self); });
-    } catch (const std::system_error &) {
-      // The system allows no more threads. The shares without one are taken by the others.
-      workers.shrink_to_fit();
-    }
+    // A task keeps its tiles on the stack, whatever size this process gives its other threads.
+    constexpr size_t StackSize = size_t(8) << 20;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, StackSize);
+    auto start = [](void *pool) -> void * {
+      static_cast<ThreadPool *>(pool)->serve();
+      return nullptr;
+    };
+    // If the system allows no more threads, the shares without one are taken by the others.
+    for (pthread_t worker; workers.size() + 1 < threadCount &&
+                           pthread_create(&worker, &attributes, start, this) == 0;)
+      workers.push_back(worker);
+    pthread_attr_destroy(&attributes);
   }
 
   ~ThreadPool() {
     isStopping = true;
     announce();
-    for (std::thread &worker : workers)
-      worker.join();
+    for (pthread_t worker : workers)
+      pthread_join(worker, nullptr);
   }
 
   void run(Task newTask, void *newContext, int64_t count) {
@@ -86,7 +93,8 @@ private:
     wakeUp.wait(lock, [&] { return loopNumber != seen; });
   }
 
-  void serve(unsigned self) {
+  void serve() {
+    unsigned self = ++startedWorkers;
     for (uint64_t seen = 0; !isStopping;) {
       waitForLoopAfter(seen);
       seen = loopNumber;
@@ -119,11 +127,12 @@ private:
   std::atomic<bool> hasFailed = false;
   std::atomic<bool> isOpen = false;
   std::atomic<bool> isStopping = false;
+  std::atomic<unsigned> startedWorkers = 0;
   std::atomic<unsigned> busyWorkers = 0;
   std::atomic<uint64_t> loopNumber = 0;
   std::mutex mutex;
   std::condition_variable wakeUp;
-  std::vector<std::thread> workers;
+  std::vector<pthread_t> workers;
 };
 
 std::atomic<bool> isPoolTaken = false;

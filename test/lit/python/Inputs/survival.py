@@ -3,6 +3,7 @@
 import contextlib
 import io
 import os
+import resource
 import signal
 import subprocess
 import sys
@@ -18,6 +19,7 @@ import toyc
 
 SOURCE = """
 def twice(x) { return x * 2; }
+def square(x) { return x @ x; }
 def work(x) { return sum(exp(x) * x); }
 def huge(n) { var a = ones(n[0]); a[0] = 2; return a; }
 def deep(n) { if (n == 0) { return 0; } return deep(n - 1) + 1; }
@@ -47,9 +49,11 @@ def send_soon(number):
     timer.join()
 
 
-def run_python(code):
+def run_python(code, **options):
     start = f"import numpy as np, toyc; m = toyc.compile({SOURCE!r}, threads=2)\n"
-    return subprocess.run([sys.executable, "-c", start + code], capture_output=True, text=True)
+    return subprocess.run(
+        [sys.executable, "-c", start + code], capture_output=True, text=True, **options
+    )
 
 
 class Survival(unittest.TestCase):
@@ -187,6 +191,13 @@ class Survival(unittest.TestCase):
             "threading.Thread(target=m.launch, args=[1], daemon=True).start(); time.sleep(0.1)"
         )
         self.assertEqual((ended.returncode, ended.stderr), (0, ""))
+
+    def test_tiles_fit_the_workers_stacks(self):
+        ended = run_python(
+            "print(m.square(np.ones((1000, 1000))).min())",
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (200 << 10, 200 << 10)),
+        )
+        self.assertEqual(ended.stdout, "1000.0\n")
 
     def test_little_address_space(self):
         ended = run_python(
