@@ -103,6 +103,7 @@ std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
     return std::nullopt;
 
   std::vector<Tensor> results;
+  results.reserve(signature.results.size());
   for (ArrayRef<runtime::Slot> slots = outputs; const Signature::Type &type : signature.results)
     results.push_back(takeResult(slots, type));
   return results;
