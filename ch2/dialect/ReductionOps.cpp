@@ -7,8 +7,6 @@
 
 namespace toy {
 
-constexpr unsigned Math = Pure | OnTensors;
-
 static Shape getReducedShape(const TypeQuery &query) {
   if (query.size() == 1)
     return {};
@@ -97,7 +95,7 @@ static ToyOp reductionRow(StringRef name, StringRef help, Type (*inferType)(cons
                           RuntimeValue (*evaluate)(const Evaluation &) = evaluateReduction) {
   return ToyOp({.name = name,
                 .operands = {1, 2},
-                .traits = Math | TakesAxis | TakesKeepDims,
+                .traits = Pure | OnTensors | TakesAxis | TakesKeepDims,
                 .builtin = name.split('.').second,
                 .help = help,
                 .needsStatic = staticFrom<ReductionOp::Axis>,
@@ -136,7 +134,7 @@ static Type inferKeepDims(const TypeQuery &query) {
 /// What `keepdims=` adds to a reduction: it puts back, with size 1, the axes that are gone.
 const ToyOp ops::KeepDims({.name = "toy.keep_dims",
                            .operands = {3, 4},
-                           .traits = Math,
+                           .traits = Pure | OnTensors,
                            .needsStatic = staticFrom<KeepDimsOp::Keeps>,
                            .inferType = inferKeepDims,
                            .evaluate = [](const Evaluation &e) {
@@ -161,7 +159,7 @@ static RuntimeValue evaluateCumSum(const Evaluation &e) {
 
 const ToyOp ops::CumSum({.name = "toy.cumsum",
                          .operands = 2,
-                         .traits = Math | TakesAxis,
+                         .traits = Pure | OnTensors | TakesAxis,
                          .builtin = "cumsum",
                          .help = "cumsum(x, axis): running sums along an axis",
                          .needsStatic = staticFrom<ReductionOp::Axis>,
@@ -231,7 +229,7 @@ static RuntimeValue evaluateMatMul(const Evaluation &e) {
 
 const ToyOp ops::MatMul({.name = "toy.matmul",
                          .operands = 2,
-                         .traits = Math,
+                         .traits = Pure | OnTensors,
                          .builtin = "matmul",
                          .help = "matmul(a, b): the matrix product, a @ b",
                          .inferType = inferMatMul,

@@ -179,7 +179,7 @@ static Value ofMean(Step &s) {
 }
 
 /// Ties share equally.
-static Value ofExtreme(Step &s) {
+static Value ofMaxOrMin(Step &s) {
   Value wins = s.make(ops::Eq, {s.own(), restoreAxis(s, s.result())});
   Value ties = hasAxis(s) ? s.make(ops::Sum, {wins, s.operand(ReductionOp::Axis)})
                           : s.make(ops::Sum, {wins});
@@ -257,8 +257,8 @@ void addTensorDerivatives(Derivatives &rules) {
   rules[&ops::Permute] = {ofTranspose};
   rules[&ops::Sum] = {ofSum};
   rules[&ops::Mean] = {ofMean};
-  rules[&ops::Max] = {ofExtreme};
-  rules[&ops::Min] = {ofExtreme};
+  rules[&ops::Max] = {ofMaxOrMin};
+  rules[&ops::Min] = {ofMaxOrMin};
   rules[&ops::CumSum] = {ofCumSum};
   rules[&ops::MatMul] = {ofMatMul};
 

@@ -1,6 +1,8 @@
 // Takes indices apart into linear terms, and compares them.
 #include "ch5/passes/Accesses.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace toy {
 
 /// Like the index arithmetic that it stands for, this wraps round.

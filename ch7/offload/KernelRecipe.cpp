@@ -6,11 +6,11 @@
 
 namespace toy {
 
-constexpr int64_t Side = 32;
+constexpr int64_t SquareSide = 32;
 
 /// The threads of a block take a few lines of a square at a time.
 static Loops sweepSquare(unsigned lines, unsigned along) {
-  return {{lines, gpu::BlockSize / Side}, {lines, 1, Loop::Thread}, {along, 1, Loop::Thread}};
+  return {{lines, gpu::BlockSize / SquareSide}, {lines, 1, Loop::Thread}, {along, 1, Loop::Thread}};
 }
 
 Schedule chooseKernelSchedule(Nest nest) {
@@ -18,7 +18,7 @@ Schedule chooseKernelSchedule(Nest nest) {
   std::optional<Transposition> found = nest.getRank() == 2 ? findTransposition(nest) : std::nullopt;
   for (unsigned axis : llvm::seq(nest.getRank())) {
     bool isSide = found && (axis == found->rows || axis == found->columns);
-    schedule.inner.push_back({axis, isSide ? Side : 1, found ? Loop::Block : Loop::Thread});
+    schedule.inner.push_back({axis, isSide ? SquareSide : 1, found ? Loop::Block : Loop::Thread});
   }
   if (!found)
     return schedule;

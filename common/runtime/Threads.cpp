@@ -136,7 +136,7 @@ private:
 };
 
 std::atomic<bool> isPoolTaken = false;
-std::unique_ptr<ThreadPool> pool; // Started by the first loop that needs it.
+std::unique_ptr<ThreadPool> threadPool; // Started by the first loop that needs it.
 
 } // namespace
 
@@ -152,13 +152,13 @@ void parallelFor(Task task, void *context, int64_t count) {
   struct Turn {
     ~Turn() { isPoolTaken = false; }
   } turn;
-  if (!pool || pool->size() != currentCall.threadCount)
-    pool = std::make_unique<ThreadPool>(currentCall.threadCount);
-  pool->run(task, context, count);
+  if (!threadPool || threadPool->size() != currentCall.threadCount)
+    threadPool = std::make_unique<ThreadPool>(currentCall.threadCount);
+  threadPool->run(task, context, count);
 }
 
 void forgetThreadPool() {
-  std::ignore = pool.release(); // Its destructor would wait for those threads.
+  std::ignore = threadPool.release(); // Its destructor would wait for those threads.
   isPoolTaken = false;
 }
 

@@ -23,7 +23,8 @@ target_link_libraries(toy-unit-tests PRIVATE toy-ch7-tools Catch2::Catch2)
 # Optimising Catch2's macros takes far longer than running them.
 target_compile_options(toy-unit-tests PRIVATE -O0)
 target_precompile_headers(toy-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/common/Precompiled.h Catch.h)
-set_source_files_properties(Allocations.cpp main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(Allocations.cpp main.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 if(TOY_SANITIZE MATCHES "address|leak|thread")
   set_source_files_properties(Allocations.cpp PROPERTIES
     COMPILE_DEFINITIONS TOY_SANITIZER_OWNS_MALLOC)
