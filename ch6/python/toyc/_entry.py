@@ -44,7 +44,8 @@ def describe_slots(types: Sequence[TensorType]) -> struct.Struct:
 
 def free_buffer(buffer: Any, free: Any = _library.free, locate: Any = ctypes.addressof) -> None:
     """It brings its own functions, since an array may outlive this module's names."""
-    free(locate(buffer))
+    if not buffer._b_needsfree_:  # A copy of it has memory of its own.
+        free(locate(buffer))
 
 
 @functools.lru_cache(maxsize=1024)

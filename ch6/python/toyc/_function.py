@@ -105,5 +105,8 @@ class Function:
     def _make_request(self, args: Any, kwargs: dict[str, Any]) -> _library.Request:
         return make_request(self.__name__, self._get_version().prepare(args, kwargs)[0])
 
+    def __deepcopy__(self, memo: object) -> Function:
+        return self  # As a Python function does. A handle must have one owner.
+
     def __repr__(self) -> str:
         return f"<toyc.Function {self.__name__}>"

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import copy
 import ctypes
 import gc
 import io
@@ -101,6 +102,10 @@ class Tensors(unittest.TestCase):
         view = m.twice(np.ones(4))[1:]
         m.twice(np.zeros(4))
         assert_array_equal(view, [2, 2, 2])
+
+    def test_copies_free_nothing_twice(self):
+        result = copy.deepcopy(m).twice([1])
+        self.assertEqual(bytes(copy.copy(result.base)), np.float64(2).tobytes())
 
     def test_sizes_may_be_found_by_the_run(self):
         for n in [0, 2]:
