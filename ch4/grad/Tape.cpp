@@ -31,45 +31,54 @@ static void verifyTapes(Operation &op) {
 
 namespace {
 struct Tape : Object {
-  runtime::ElementVector numbers;
+  runtime::ElementVector &getStackFor(ArrayRef<int64_t> shape) {
+    return shape.empty() ? scalars : elements;
+  }
+
+  runtime::ElementVector scalars;
+  runtime::ElementVector elements;
 };
 } // namespace
 
-static runtime::ElementVector &getMutableNumbers(RuntimeValue &tape) {
+static Tape &getMutableTape(RuntimeValue &tape) {
   if (tape.object->UseCount() > 1)
     tape.object = new Tape(tape.as<Tape>());
-  return tape.as<Tape>().numbers;
+  return tape.as<Tape>();
 }
 
 static void runPush(Execution &e) {
-  runtime::ElementVector &numbers = getMutableNumbers(e.result() = e.take(PushOp::Tape));
+  Tape &tape = getMutableTape(e.result() = e.take(PushOp::Tape));
   const RuntimeValue &tensor = e[PushOp::Tensor];
   try {
-    llvm::append_range(numbers, getElements(tensor));
+    llvm::append_range(tape.getStackFor(getShape(tensor)), getElements(tensor));
     for (auto [stated, size] : llvm::zip(getShape(e.getOp().getOperand()), getShape(tensor)))
       if (stated == Dynamic)
-        numbers.push_back(double(size));
+        tape.scalars.push_back(double(size));
   } catch (const std::bad_alloc &) {
-    runtime::failTape(int64_t(numbers.size() * sizeof(double)));
+    runtime::failTape(int64_t((tape.scalars.size() + tape.elements.size()) * sizeof(double)));
   }
 }
 
+static int64_t popSize(runtime::ElementVector &scalars) {
+  bool isSize = !scalars.empty() && scalars.back() >= 0 && scalars.back() <= double(MaxElements);
+  if (!isSize)
+    fail(ShortTapeMessage.str());
+  auto size = int64_t(scalars.back());
+  scalars.pop_back();
+  return size;
+}
+
 static void runPop(Execution &e) {
-  runtime::ElementVector &numbers = getMutableNumbers(e.result(1) = e.take(0));
+  Tape &tape = getMutableTape(e.result(1) = e.take(0));
   auto type = e.getOp().getResult().getType().cast<TensorType>();
   Shape shape(type.getShape());
   double count = 1;
   for (int64_t &size : llvm::reverse(shape)) {
-    if (size == Dynamic) {
-      bool isSize =
-          !numbers.empty() && numbers.back() >= 0 && numbers.back() <= double(MaxElements);
-      if (!isSize)
-        fail(ShortTapeMessage.str());
-      size = int64_t(numbers.back());
-      numbers.pop_back();
-    }
+    if (size == Dynamic)
+      size = popSize(tape.scalars);
     count *= double(size);
   }
+  runtime::ElementVector &numbers = tape.getStackFor(shape);
   if (count > double(numbers.size()))
     fail(ShortTapeMessage.str());
   e.result() = convert(makeTensor(shape, ArrayRef<double>(numbers).take_back(size_t(count))),

@@ -24,9 +24,13 @@ void addTapeType(struct Dialect &dialect);
 
 namespace ops {
 /// A push is `(tensor, tape) -> tape`, and a pop `(tape) -> (tensor, tape)`. The sizes of a
-/// tensor's `?` axes go on the tape too, after its elements.
+/// tensor's `?` axes go on the tape too.
 extern const OpDefinition EmptyTape, Push, Pop;
 } // namespace ops
+
+/// Scalars and sizes lie on one stack, and the elements of other tensors on a second. The first
+/// steers the backward pass, so a CPU reads it. The second can then stay on a GPU.
+constexpr size_t TapeStacks = 2;
 
 struct PushOp {
   enum : uint8_t { Tensor, Tape };

@@ -1,5 +1,6 @@
-// A gradient's tape becomes a tensor with room to spare, and the count of its elements that are in
-// use. A push is then an update, which ownership does in place, and a pop is a slice.
+// Each stack of a gradient's tape becomes a tensor with room to spare, and the count of its
+// elements that are in use. A push is then an update, which ownership does in place, and a pop is a
+// slice.
 #include "ch4/grad/Tape.h"
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/lower/Lowering.h"
@@ -9,12 +10,21 @@ namespace toy {
 using Indices = ArrayRef<Value>;
 
 namespace {
-struct Tape {
-  Tape(Lowering &l, Value original)
-      : numbers(l.getAll(original).front()), used(l.getAll(original).back()) {}
-
+struct Stack {
   Value numbers;
   Value used;
+};
+
+struct Tape {
+  explicit Tape(ArrayRef<Value> parts)
+      : scalars{parts[0], parts[1]}, elements{parts[2], parts[3]} {}
+
+  Values getParts() const {
+    return {scalars.numbers, scalars.used, elements.numbers, elements.used};
+  }
+
+  Stack scalars;
+  Stack elements;
 };
 } // namespace
 
@@ -38,85 +48,93 @@ static Function getGrowFunction(Lowering &l, ArrayRef<Type> inputs) {
   return grow;
 }
 
-static void makeRoom(Lowering &l, Tape &tape, Value count) {
-  Value needed = l.add(tape.used, count);
-  Value isFull = l.compare(Predicate::SLT, l.getExtents(tape.numbers).front(), needed);
-  Operation &branch = l.create(scf::If, isFull, tape.numbers.getType(),
-                               {{attr::Unlikely, UnitAttr::get(l.getContext())}});
+static void makeRoom(Lowering &l, const Tape &tape, Stack &stack, Value count) {
+  Value needed = l.add(stack.used, count);
+  Value isFull = l.compare(Predicate::SLT, l.getExtents(stack.numbers).front(), needed);
+  Type type = stack.numbers.getType();
+  Operation &branch =
+      l.create(scf::If, isFull, type, {{attr::Unlikely, UnitAttr::get(l.getContext())}});
   l.buildRegion(branch.getRegion(0), {}, scf::Yield, [&](Indices) {
-    Values bytes = {l.multiply(tape.used, sizeof(double)), l.multiply(needed, sizeof(double))};
+    Value held = l.add(tape.scalars.used, tape.elements.used);
+    Values bytes = {l.multiply(held, sizeof(double)), l.multiply(needed, sizeof(double))};
     Value room = l.callRuntime(calls::ReserveTape, bytes, {}, l.indexType).getResult();
-    Values operands = {tape.numbers, tape.used,
+    Values operands = {stack.numbers, stack.used,
                        l.apply(arith::DivUI, {room, l.index(sizeof(double))})};
     Attribute callee = l.getStringAttr(getGrowFunction(l, getTypes(operands)).getName());
-    return Values{
-        l.createValue(func::Call, operands, tape.numbers.getType(), {{attr::Callee, callee}})};
+    return Values{l.createValue(func::Call, operands, type, {{attr::Callee, callee}})};
   });
-  l.buildRegion(branch.getRegion(1), {}, scf::Yield, [&](Indices) { return Values{tape.numbers}; });
-  tape.numbers = branch.getResult();
+  l.buildRegion(branch.getRegion(1), {}, scf::Yield,
+                [&](Indices) { return Values{stack.numbers}; });
+  stack.numbers = branch.getResult();
 }
 
-static void append(Lowering &l, Tape &tape, Value number) {
-  tape.numbers =
-      l.createValue(nest::Insert, {tape.numbers, l.convert(number, ElementType::F64), tape.used},
-                    tape.numbers.getType());
-  tape.used = l.add(tape.used, 1);
+static void pushScalar(Lowering &l, Tape &tape, Value number) {
+  Stack &stack = tape.scalars;
+  makeRoom(l, tape, stack, l.index(1));
+  stack.numbers =
+      l.createValue(nest::Insert, {stack.numbers, l.convert(number, ElementType::F64), stack.used},
+                    stack.numbers.getType());
+  stack.used = l.add(stack.used, 1);
 }
 
-static void appendAll(Lowering &l, Tape &tape, Value tensor, Value count) {
+static void pushElements(Lowering &l, Tape &tape, Value tensor) {
+  Stack &stack = tape.elements;
+  Value count = l.getProduct(l.getExtents(tensor));
+  if (getIntegerConstant(count) == 0)
+    return;
+  makeRoom(l, tape, stack, count);
   bool isRow = getShapeOf(tensor.getType()).size() == 1;
-  tape.numbers = l.buildNest(count, {tape.numbers, tape.used}, [&](Indices i) {
-                    Value element =
-                        l.createValue(isRow ? nest::Extract : nest::ExtractFlat, {tensor, i[0]},
-                                      l.getScalarType(tensor.getType()));
-                    return l.convert(element, ElementType::F64);
-                  })->getResult();
-  tape.used = l.add(tape.used, count);
+  stack.numbers = l.buildNest(count, {stack.numbers, stack.used}, [&](Indices i) {
+                     Value element =
+                         l.createValue(isRow ? nest::Extract : nest::ExtractFlat, {tensor, i[0]},
+                                       l.getScalarType(tensor.getType()));
+                     return l.convert(element, ElementType::F64);
+                   })->getResult();
+  stack.used = l.add(stack.used, count);
 }
 
 static Values lowerPush(Lowering &l, Operation &op) {
-  Tape tape(l, op.getOperand(PushOp::Tape));
+  Tape tape(l.getAll(op.getOperand(PushOp::Tape)));
   Value tensor = l.get(op.getOperand(PushOp::Tensor));
-  Value count = l.getProduct(l.getExtents(tensor));
-  Values sizes = l.getDynamicOf(op, PushOp::Tensor);
-  makeRoom(l, tape, l.add(count, std::ssize(sizes)));
   if (isFloat(tensor.getType()))
-    append(l, tape, tensor);
-  else if (getIntegerConstant(count) != 0)
-    appendAll(l, tape, tensor, count);
-  for (Value size : sizes)
-    append(l, tape, l.indexToFloat(size));
-  return {tape.numbers, tape.used};
+    pushScalar(l, tape, tensor);
+  else
+    pushElements(l, tape, tensor);
+  for (Value size : l.getDynamicOf(op, PushOp::Tensor))
+    pushScalar(l, tape, l.indexToFloat(size));
+  return tape.getParts();
 }
 
-static void drop(Lowering &l, Tape &tape, Value count) {
-  l.failWithSizesIf(l.compare(Predicate::SLT, tape.used, count), ShortTapeMessage, {});
-  tape.used = l.subtract(tape.used, count);
+static void drop(Lowering &l, Stack &stack, Value count) {
+  l.failWithSizesIf(l.compare(Predicate::SLT, stack.used, count), ShortTapeMessage, {});
+  stack.used = l.subtract(stack.used, count);
 }
 
-static Value popSize(Lowering &l, Tape &tape) {
-  drop(l, tape, l.index(1));
-  Value size = l.read(tape.numbers, tape.used);
+static Value popSize(Lowering &l, Stack &scalars) {
+  drop(l, scalars, l.index(1));
+  Value size = l.read(scalars.numbers, scalars.used);
   l.failWithSizesIf(l.compare(Predicate::UNE, l.clamp(size, 0, ExactLimit), size), ShortTapeMessage,
                     {});
   return l.floatToIndex(size);
 }
 
 static Values lowerPop(Lowering &l, Operation &op) {
-  Tape tape(l, op.getOperand());
+  Tape tape(l.getAll(op.getOperand()));
   Values extents;
   for (int64_t size : llvm::reverse(getShape(op.getResult())))
-    extents.insert(extents.begin(), size == Dynamic ? popSize(l, tape) : l.index(size));
+    extents.insert(extents.begin(), size == Dynamic ? popSize(l, tape.scalars) : l.index(size));
   l.checkCount(op, extents);
-  drop(l, tape, l.getProduct(extents));
+  Stack &stack = extents.empty() ? tape.scalars : tape.elements;
+  drop(l, stack, l.getProduct(extents));
   Value tensor = l.generate(op.getResult().getType(), extents, [&](Indices indices) {
-    return l.read(tape.numbers, l.add(tape.used, getPosition(l, indices, extents)));
+    return l.read(stack.numbers, l.add(stack.used, getPosition(l, indices, extents)));
   });
-  return {tensor, tape.numbers, tape.used};
+  return concatenate(tensor, tape.getParts());
 }
 
 static Values lowerEmptyTape(Lowering &l, Operation &op) {
-  return {l.createEmpty(l.lowerTypes(op.getResult().getType()).front(), l.index(0)), l.index(0)};
+  Type type = l.lowerTypes(op.getResult().getType()).front();
+  return {l.createEmpty(type, l.index(0)), l.index(0), l.createEmpty(type, l.index(0)), l.index(0)};
 }
 
 void addTapeLowerings(LoweringRules &rules) {

@@ -16,8 +16,9 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
     if (isStruct(type))
       lowered.append(lowerTypes(context, getFieldTypes(type)));
     else if (type.isa<TapeType>())
-      lowered.append(
-          {TensorType::get(context, Dynamic), ScalarType::get(context, ScalarKind::Index)});
+      for (size_t stack = 0; stack < TapeStacks; ++stack)
+        lowered.append(
+            {TensorType::get(context, Dynamic), ScalarType::get(context, ScalarKind::Index)});
     else if (type.cast<TensorType>().isScalar())
       lowered.push_back(ScalarType::get(context, getElementType(type)));
     else
@@ -26,7 +27,9 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   return lowered;
 }
 
-size_t countTensors(Type type) { return type.isa<TapeType>() ? 2 : getContents(type).tensors; }
+size_t countTensors(Type type) {
+  return type.isa<TapeType>() ? 2 * TapeStacks : getContents(type).tensors;
+}
 
 /// A recursive function takes one more argument: how deep the recursion is.
 static Function declareLowered(Function source, bool takesDepth, Module &module) {

@@ -19,7 +19,7 @@ static Value getWritten(Operation &op) {
     return op.getOperand(op.is(memref::Copy) ? unsigned(CopyOp::To) : unsigned(StoreOp::Buffer));
   if (isNest(op))
     return Nest(op).getDestination();
-  return isLibraryCall(op, {calls::Load}) ? op.getOperand() : Value();
+  return isLibraryCall(op, {calls::Load, calls::Read}) ? op.getOperand() : Value();
 }
 
 static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type> &deviceTypes) {

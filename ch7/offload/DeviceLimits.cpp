@@ -36,8 +36,6 @@ std::string explainMisfit(Operation &op, size_t threadMemory) {
   size_t sizes = 0; // Each `?` of a buffer is an argument too.
   for (Type type : getTypes(arguments))
     sizes += isDynamic(type) ? llvm::count(getShapeOf(type), Dynamic) : 0;
-  if ((sizes > 0 || (isNest(op) && !Nest(op).isStatic())) && !isBoundedNest(op))
-    return "a size is found only at run time";
   if (arguments.size() + sizes > MaxArguments)
     return "it uses more than the 511 values that a kernel can take";
 

@@ -39,6 +39,7 @@ constexpr StringLiteral GpuAllocated = "toy_gpu_allocated";
 constexpr StringLiteral GpuFreeing = "toy_gpu_freeing";
 constexpr StringLiteral GpuHostReads = "toy_gpu_host_reads";
 constexpr StringLiteral GpuHostWrites = "toy_gpu_host_writes";
+constexpr StringLiteral GpuIsAhead = "toy_gpu_is_ahead";
 
 constexpr StringLiteral GpuPassInput = "toy_gpu_pass_input";
 constexpr StringLiteral GpuPassOutput = "toy_gpu_pass_output";

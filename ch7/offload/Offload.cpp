@@ -1,176 +1,67 @@
-// Chooses what runs on the device, outlines it, and leaves a launch in its place.
+// Outlines what is to run on the device, and leaves a launch in its place.
 #include "ch7/offload/Offload.h"
 
 #include "ch2/ir/CallGraph.h"
 #include "ch5/dialect/NestOps.h"
-#include "ch5/passes/Accesses.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
 #include "ch5/schedule/Emitter.h"
 #include "ch7/offload/KernelBuilder.h"
+#include "ch7/offload/Placement.h"
 #include "ch7/targets/Passes.h"
 
 namespace toy {
 
 bool isKernel(Function function) { return bool(function.getAttrs().get(gpu::BlocksAttr)); }
 
-void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer) {
+Operation &callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer,
+                          ArrayRef<Type> results) {
   Context &context = builder.getContext();
   Type anyShape =
       MemRefType::get(context, TensorType::getUnranked(context, getElementType(buffer.getType())));
-  builder.callRuntime(callee, builder.createValue(memref::Cast, buffer, anyShape));
+  return builder.callRuntime(callee, builder.createValue(memref::Cast, buffer, anyShape), {},
+                             results);
 }
 
 namespace {
 
 class Offloader {
 public:
-  Offloader(Module &module, int64_t threshold, size_t threadMemory)
-      : module(module), threshold(threshold), threadMemory(threadMemory) {}
+  explicit Offloader(Module &module) : module(module) {}
 
-  void visit(Function function);
+  void carryOut(const Decision &decision, Operation &op, LoopBuilder &host);
 
   DenseSet<Type> deviceTypes;
 
 private:
-  /// For each value that a block passes on, whether a kernel wrote it.
-  using Written = SmallVector<bool>;
-  /// Nests that could run on either side, by the buffer that each fills. Null once it has moved.
-  using Movable = llvm::MapVector<Value, Operation *>;
-
-  Written visit(Block &block, LoopBuilder &host);
-  void visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &justWritten);
-  void offloadMakers(Operation &user, LoopBuilder &host, Movable &movable);
   void offload(Operation &op, LoopBuilder &host);
-  bool isWorthOffloading(Operation &op) const;
-  bool fitsOnDevice(Operation &op, LoopBuilder &host) const;
-  void declineAsSmall(Operation &op, LoopBuilder &host) const;
   void offloadCopy(Operation &copy, LoopBuilder &host);
   void offloadReduction(Nest nest, LoopBuilder &host);
   void launch(Operation &op, LoopBuilder &host);
   void passArgument(Value argument, Value output, LoopBuilder &host);
 
   Module &module;
-  int64_t threshold;
-  size_t threadMemory;
   SharedFunctions kernels;
-  DenseMap<Function, Written> returned;
 };
 
-/// On the host, a nest that reads what a kernel has just written would wait for a copy. A launch
-/// costs less, unless it is a tiny one whose result the host must wait for all the same. An inner
-/// loop is left out, as it may have many turns for one copy.
-bool followsKernel(Operation &op, const DenseSet<Value> &justWritten) {
-  bool isCandidate = isNest(op)
-                         ? Nest(op).getDestination() || Nest(op).countPoints() >= gpu::BlockSize
-                         : findScatteredNest(op) != nullptr;
-  return isCandidate && llvm::any_of(getCapturedValues(op),
-                                     [&](Value used) { return justWritten.contains(used); });
-}
-
-/// A nest that reads no memory, such as `zeros`, can run on whichever side needs its result.
-bool isWorthMoving(Operation &op) {
-  return op.is(nest::ComputeInto) && Nest(op).isStatic() && getReads(op.getBody()).empty() &&
-         Nest(op).countPoints() > gpu::BlockSize;
-}
-
-bool Offloader::fitsOnDevice(Operation &op, LoopBuilder &host) const {
-  std::string misfit = explainMisfit(op, threadMemory);
-  if (!misfit.empty())
-    host.notifyDeclined("offload", op, misfit);
-  return misfit.empty();
-}
-
-void Offloader::visit(Function function) {
-  LoopBuilder host(function);
-  returned[function] = visit(function.getBody(), host);
-}
-
-Offloader::Written Offloader::visit(Block &block, LoopBuilder &host) {
-  DenseSet<Value> justWritten;
-  Movable movable;
-  for (Operation &op : llvm::make_early_inc_range(block)) {
-    bool isWanted = isWorthOffloading(op) || followsKernel(op, justWritten);
-    if (isWanted && fitsOnDevice(op, host)) {
-      offloadMakers(op, host, movable);
-      if (op.is(nest::ComputeInto))
-        justWritten.insert(Nest(op).getDestination());
-      else if (findScatteredNest(op))
-        justWritten.insert(op.getOperand(scf::ForOp::Inits));
-      offload(op, host);
-    } else if (!isWanted && isWorthMoving(op) && !movable.lookup(Nest(op).getDestination())) {
-      movable[Nest(op).getDestination()] = &op;
-    } else {
-      if (!isWanted && isNest(op))
-        declineAsSmall(op, host);
-      visitInside(op, host, justWritten);
-    }
-  }
-  for (auto [buffer, maker] : movable)
-    if (maker)
-      declineAsSmall(*maker, host);
-  return llvm::map_to_vector(block.getTerminator().getOperands(0),
-                             [&](Value value) { return justWritten.contains(value); });
-}
-
-/// What a kernel wrote in a region or in a callee is still on the device when it comes out.
-void Offloader::visitInside(Operation &op, LoopBuilder &host, DenseSet<Value> &justWritten) {
-  auto note = [&](const Written &written) {
-    for (auto [result, isWritten] : llvm::zip(op.getResults(), written))
-      if (isWritten)
-        justWritten.insert(result);
-  };
-  for (Region &region : op.getRegions())
-    note(visit(region.getBlock(), host));
-  if (op.is(func::Call))
-    note(returned.lookup(module.getCallee(op)));
-}
-
-void Offloader::offloadMakers(Operation &user, LoopBuilder &host, Movable &movable) {
-  for (Value used : getCapturedValues(user))
-    if (Operation *maker = movable.lookup(used); maker && fitsOnDevice(*maker, host)) {
-      movable[used] = nullptr;
-      offload(*maker, host);
-    }
-}
-
-void Offloader::declineAsSmall(Operation &op, LoopBuilder &host) const {
-  if (!Nest(op).isStatic())
-    return host.notifyDeclined("offload", op, "a size is found only at run time");
-  host.notifyDeclined("offload", op, "its size is within --offload-above=" + Twine(threshold));
+void Offloader::carryOut(const Decision &decision, Operation &op, LoopBuilder &host) {
+  if (decision.place == Place::Host)
+    return host.notifyDeclined("offload", op, decision.whyHost);
+  bool isCertain = decision.place == Place::Device;
+  host.notifyChosen("offload", op, isCertain ? "" : ", whenever its data is there");
+  offload(isCertain ? op : keepOnBothSides(op, host), host);
 }
 
 void Offloader::offload(Operation &op, LoopBuilder &host) {
   host.setInsertionPoint(op);
   if (op.is(memref::Copy))
     offloadCopy(op, host);
-  else if (isBoundedNest(op))
+  else if (hasRunTimeExtents(op))
     launch(spreadOverThreads(op, host), host);
   else if (isNest(op) && Nest(op).isReduction() && !isWorthSlabs(op))
     offloadReduction(op, host);
   else
     launch(findScatteredNest(op) ? splitScatter(op, host) : op, host);
-}
-
-/// A large buffer probably lives on the device, so a fixed part of one, such as the border of a
-/// stencil, is written there too, however small it is.
-bool Offloader::isWorthOffloading(Operation &op) const {
-  if (op.getAttrs().get(LaunchAttr))
-    return true;
-  if (Operation *nest = findScatteredNest(op))
-    return isWorthOffloading(*nest);
-  if (isBoundedNest(op)) // It may be far smaller than its limits, so it only follows a kernel.
-    return false;
-  auto isFixed = [](Value offset) { return getIntegerConstant(offset).has_value(); };
-  auto isLarge = [&](Value buffer) {
-    return countElements(getShapeOf(buffer.getType())) > threshold;
-  };
-  if (!isNest(op))
-    return op.is(memref::Copy) && isLarge(op.getOperand());
-  Nest nest(op);
-  return nest.countPoints() > threshold ||
-         (nest.getDestination() && isLarge(nest.getDestination()) &&
-          llvm::all_of(nest.getOffsets(), isFixed));
 }
 
 void Offloader::offloadCopy(Operation &copy, LoopBuilder &host) {
@@ -251,7 +142,6 @@ void Offloader::launch(Operation &op, LoopBuilder &host) {
   for (Value argument : arguments)
     passArgument(argument, outputs.empty() ? Value() : outputs.front(), host);
   host.callRuntime(calls::GpuLaunch, {}, kernels.add(kernel, module, "kernel_").getName());
-  host.notifyChosen("offload", op);
   host.replaceOp(op, ArrayRef(outputs).take_front(op.getNumResults()));
 }
 
@@ -259,8 +149,8 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
   Type type = argument.getType();
   if (type.isa<MemRefType>()) {
     deviceTypes.insert(type);
-    return callWithBuffer(host, argument == output ? calls::GpuPassOutput : calls::GpuPassInput,
-                          argument);
+    callWithBuffer(host, argument == output ? calls::GpuPassOutput : calls::GpuPassInput, argument);
+    return;
   }
   if (type == host.i1)
     argument = host.apply(arith::Select, {argument, host.index(1), host.index(0)});
@@ -277,9 +167,13 @@ void Offloader::passArgument(Value argument, Value output, LoopBuilder &host) {
 static void offload(Module &module, int64_t threshold, size_t threadMemory) {
   std::vector<Function> hostFunctions = CallGraph(module).getBottomUpOrder();
   llvm::erase_if(hostFunctions, [](Function function) { return function.isDeclaration(); });
-  Offloader offloader(module, threshold, threadMemory);
-  for (Function function : hostFunctions)
-    offloader.visit(function);
+  DenseMap<Function, Placement> placements = choosePlaces(hostFunctions, threshold, threadMemory);
+  Offloader offloader(module);
+  for (Function function : hostFunctions) {
+    LoopBuilder host(function);
+    for (const auto &[op, decision] : placements[function])
+      offloader.carryOut(decision, *op, host);
+  }
   for (Function function : hostFunctions)
     insertCoherenceCalls(function, offloader.deviceTypes);
 }

@@ -10,7 +10,7 @@
 namespace toy {
 
 /// Turns every launch, and every nest of more than `threshold` points, into a kernel function, and
-/// the calls that pass its arguments and launch it. See DeviceLimits.h for the exceptions.
+/// the calls that pass its arguments and launch it. Placement.cpp has the rules in full.
 Pass createOffloadPass(int64_t threshold, size_t threadMemory);
 
 bool isKernel(Function function);
@@ -21,10 +21,13 @@ Operation *findScatteredNest(Operation &loop);
 /// the rest, as a loop over threads.
 Operation &splitScatter(Operation &loop, LoopBuilder &builder);
 
-/// Whether `op` is a nest with run-time sizes that have modest limits. See BoundedNests.cpp.
-bool isBoundedNest(Operation &op);
+/// Whether `op` is a nest with a `?` among its extents. See RunTimeSizes.cpp.
+bool hasRunTimeExtents(Operation &op);
 /// Replaces such a nest by a loop over threads.
 Operation &spreadOverThreads(Nest nest, LoopBuilder &builder);
+/// Replaces `op` by an `if` with a clone on each side. Gives the one that runs if the newest copy
+/// of any of its buffers is on the device.
+Operation &keepOnBothSides(Operation &op, LoopBuilder &builder);
 /// A kernel's arguments are single words. So it takes a buffer with a `?` as a bare address, and
 /// the sizes as further arguments, which this gives.
 Values passSizesApart(Function kernel, ArrayRef<Value> arguments, LoopBuilder &host);
@@ -33,7 +36,8 @@ Values passSizesApart(Function kernel, ArrayRef<Value> arguments, LoopBuilder &h
 void insertCoherenceCalls(Function function, const DenseSet<Type> &deviceTypes);
 
 /// Calls a function of the run-time library that takes one buffer.
-void callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer);
+Operation &callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer,
+                          ArrayRef<Type> results = {});
 
 // What a GPU has room for. Work that needs more stays on the host, and means the same there.
 

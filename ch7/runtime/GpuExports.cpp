@@ -26,11 +26,11 @@ void runOnGpu(GpuRuntime &runtime, std::shared_ptr<const LoadedKernels> kernels,
 
 /// Calls a method of GpuRuntime with the buffer, and then any further arguments.
 template <auto Method, auto... Arguments>
-static void withBuffer(int64_t site, char *elements, const int64_t *sizes, int64_t rank,
+static auto withBuffer(int64_t site, char *elements, const int64_t *sizes, int64_t rank,
                        ElementType type) {
   GpuRuntime::Buffer buffer(elements,
                             runtime::Buffer{elements, {sizes, size_t(rank)}, type}.countBytes());
-  runtime::at(site, [&] { (current->*Method)(buffer, Arguments...); });
+  return runtime::at(site, [&] { return (current->*Method)(buffer, Arguments...); });
 }
 
 static void passNumber(int64_t, double number) {
@@ -54,6 +54,7 @@ std::vector<Export> getGpuExports() {
           {calls::GpuFreeing, &withBuffer<&GpuRuntime::noteFreeing>},
           {calls::GpuHostReads, &withBuffer<&GpuRuntime::prepareForHost, false>},
           {calls::GpuHostWrites, &withBuffer<&GpuRuntime::prepareForHost, true>},
+          {calls::GpuIsAhead, &withBuffer<&GpuRuntime::isAhead>},
           {calls::GpuPassInput, &withBuffer<&GpuRuntime::passBuffer, false>},
           {calls::GpuPassOutput, &withBuffer<&GpuRuntime::passBuffer, true>},
           {calls::GpuPassNumber, passNumber},

@@ -34,6 +34,8 @@ public:
   void noteAllocated(Buffer buffer);
   void noteFreeing(Buffer buffer);
   void prepareForHost(Buffer buffer, bool isWritten);
+  /// 1 if only the device has a valid copy, and else 0.
+  int64_t isAhead(Buffer buffer) const { return twins.lookup(buffer.data()).isHostValid ? 0 : 1; }
 
   void passBuffer(Buffer buffer, bool isWritten);
   void passWord(uint64_t word) { arguments.push_back(word); }

@@ -24,10 +24,9 @@ class OffloadRemarker : public Remarker {
 public:
   using Remarker::Remarker;
 
-  void notifyChosen(StringRef rule, Operation &op, const Twine &, Operation *) override {
-    // A large reduction has a second kernel, with sizes that the user has never seen.
+  void notifyChosen(StringRef rule, Operation &op, const Twine &when, Operation *) override {
     if (rule == "offload")
-      remarks.add(op.getLoc(), Topic::Offload, "offloaded to the GPU");
+      remarks.add(op.getLoc(), Topic::Offload, "offloaded to the GPU" + when);
   }
 
   void notifyDeclined(StringRef rule, Operation &op, const Twine &reason, Operation *) override {

@@ -25,6 +25,7 @@ ENGINES = [
     "toyc-ch6 --verify-each -emit=jit -opt --threads=1",
     "toyc-ch6 --verify-each -emit=jit -opt --threads=2",
     "toyc-ch7 --verify-each --target=gpu-sim --offload-above=0",
+    "toyc-ch7 --verify-each --target=gpu-sim --offload-above=5",
 ]
 KERNEL_ENGINES = [
     "toyc-ch7 --verify-each -emit=interp",
