@@ -54,12 +54,22 @@ LogicalResult Repl::runCommand(StringRef text) {
   return command->run(argument);
 }
 
+/// Gradients have a syntax of their own, and so are not among the language's builtins.
+std::map<StringRef, StringRef> Repl::getHelpTexts() const {
+  std::map<StringRef, StringRef> texts = {
+      {"grad", "grad(f)(x, ...): the gradient of f(x, ...) by x"},
+      {"value_and_grad", "value_and_grad(f)(x, ...): f(x, ...), and its gradient by x"}};
+  for (const auto &[name, builtin] : toolchain.language.builtins)
+    texts[name] = builtin->help;
+  return texts;
+}
+
 LogicalResult Repl::explain(StringRef name) const {
-  const OpDefinition *builtin = toolchain.language.builtins.lookup(name);
-  if (!builtin)
+  std::map<StringRef, StringRef> texts = getHelpTexts();
+  if (!texts.contains(name))
     return diagnostics.error(getLoc(name),
                              "there is no builtin '" + name + "'; ':help' lists them");
-  auto [call, meaning] = builtin->help.split(": ");
+  auto [call, meaning] = texts[name].split(": ");
   llvm::outs() << "  " << llvm::left_justify(call.empty() ? name : call, 29) << meaning << "\n";
   return success();
 }
@@ -72,9 +82,7 @@ LogicalResult Repl::printHelp() const {
     os << "  :" << llvm::left_justify(command.name + " " + command.argument.str(), 13)
        << command.help << "\n";
   os << "\nThe builtins, to which import \"std.toy\"; adds sort, softmax, eye and others:\n";
-  auto names = llvm::to_vector(toolchain.language.builtins.keys());
-  llvm::sort(names);
-  for (StringRef name : names)
+  for (const auto &[name, text] : getHelpTexts())
     std::ignore = explain(name);
   os << "\nEXPR may be a statement too. Tab completes a name, Up and Ctrl-R recall a line, Ctrl-C\n"
         "stops a loop or drops what is typed, and Ctrl-D leaves.\n";

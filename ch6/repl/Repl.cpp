@@ -106,7 +106,7 @@ std::vector<std::string> Repl::listWords() const {
                   [](const Command &command) { return ":" + command.name; });
   for (const Spelling &spelling : getSpellings())
     words.emplace_back(spelling.text);
-  for (StringRef builtin : toolchain.language.builtins.keys())
+  for (const auto &[builtin, text] : getHelpTexts())
     words.emplace_back(builtin);
   for (const Variable &variable : session.variables)
     words.emplace_back(variable->name);

@@ -7,6 +7,8 @@
 
 #include "ch6/repl/Evaluator.h"
 
+#include <map>
+
 namespace toy {
 
 class Repl {
@@ -36,6 +38,7 @@ private:
   void addCommands();
   LogicalResult runCommand(StringRef text);
   LogicalResult printHelp() const;
+  std::map<StringRef, StringRef> getHelpTexts() const;
   LogicalResult explain(StringRef name) const;
   LogicalResult listVariables() const;
   LogicalResult load(StringRef path);
