@@ -48,9 +48,10 @@ Backend Backend::createForHost() {
   for (const auto &feature : getHostFeatures())
     features.AddFeature(feature.first(), feature.second);
   // Some processors are tuned to leave their widest vectors unused, which suits mixed code only.
-  // And on many, a scatter is slower than one store for each lane.
+  // And on many, a gather or a scatter is slower than one load or store for each lane.
   if (triple.isX86()) {
     features.AddFeature("prefer-256-bit", false);
+    features.AddFeature("prefer-no-gather");
     features.AddFeature("prefer-no-scatter");
   }
   return Backend(std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
