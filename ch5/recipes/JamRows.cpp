@@ -8,6 +8,7 @@ namespace toy {
 
 static const char *jamRows(const Survey &s, Schedule &schedule) {
   constexpr int64_t MinPoints = 1 << 10; // Fewer do not repay compiling the copies.
+  constexpr int64_t BytesAhead = 1024;
 
   if (!s.nest.isReduction() || s.nest.countPoints() < MinPoints || s.work > CheapWork)
     return nullptr;
@@ -38,6 +39,10 @@ static const char *jamRows(const Survey &s, Schedule &schedule) {
     return nullptr;
   tile[vectorAxis] = s.lanes * vectors;
   schedule.inner = s.getLoopsAround(tile, vectorAxis, s.lanes);
+  // Down the columns of a large matrix, with this much arithmetic between the loads, the processor
+  // does not fetch far enough ahead by itself.
+  if (!s.nest.isReducing(vectorAxis) && !s.fitsCache(s.countTouched(s.largest) / 4))
+    schedule.prefetch = Loop{vectorAxis, BytesAhead / s.elementBytes};
   return "takes several rows at once, since they read the same numbers";
 }
 

@@ -159,16 +159,30 @@ void Emitter::withExactTile(Box box, std::optional<unsigned> except,
   build(box);
 }
 
+/// For each cache line along the tile's first row.
+void Emitter::prefetchAhead(const Box &box) {
+  constexpr int64_t LineBytes = 64;
+  std::optional<Loop> ahead = schedule.prefetch;
+  if (!ahead)
+    return;
+  int64_t line = LineBytes / getElementBytes(element.getType());
+  Value last = b.add(nest.getExtents()[ahead->axis], -1);
+  for (int64_t offset = 0; offset < box[vectorAxis].maxLength; offset += line) {
+    Box start = with(box, vectorAxis, b.getRange(b.add(box[vectorAxis].lower, offset), 1));
+    Value index = b.min(b.add(start[ahead->axis].lower, ahead->step), last);
+    Tile tile = getTile(with(start, ahead->axis, b.getRange(index, 1)));
+    tile.prefetchReads(element);
+    if (reducing.empty())
+      tile.prefetchPlace(target);
+  }
+}
+
 void Emitter::emitTile(const Box &box) {
   SmallVector<Point> points = getPoints(box, getTileLoops());
   if (!reducing.empty())
     return deliver(box, accumulate(box, getIdentities(points)));
 
-  if (std::optional<Loop> ahead = schedule.prefetch) {
-    Value last = b.add(nest.getExtents()[ahead->axis], -1);
-    Value index = b.min(b.add(box[ahead->axis].lower, ahead->step), last);
-    getTile(with(box, ahead->axis, b.getRange(index, 1))).prefetch(element, target);
-  }
+  prefetchAhead(box);
   Tile tile = getTile(box);
   for (const Point &point : points)
     tile.store(tile.build(element, point), target, point);
@@ -182,6 +196,7 @@ void Emitter::emitRegisterLoop(const Box &box, const Loop &loop) {
   Values sums =
       b.foldWholePieces(box[loop.axis], loop.step, getIdentities(getPoints(first, getTileLoops())),
                         [&](const Range &piece, ArrayRef<Value> sofar) {
+                          prefetchAhead(with(box, loop.axis, piece));
                           return accumulate(with(box, loop.axis, piece), Values(sofar));
                         });
   deliver(first, sums);

@@ -26,6 +26,7 @@ private:
 
   void withExactTile(Box box, std::optional<unsigned> except,
                      function_ref<void(const Box &)> build);
+  void prefetchAhead(const Box &box);
   void emitTile(const Box &box);
   void emitRegisterLoop(const Box &box, const Loop &loop);
   Values getIdentities(ArrayRef<Point> points);

@@ -151,7 +151,7 @@ void Tile::store(Value element, const View &view, const Point &point) {
     store(extractLane(element, lane), view, getLane(point, lane));
 }
 
-void Tile::prefetch(Value value, const View &target) {
+void Tile::prefetchReads(Value value) {
   Point first{Shape(corner.size(), 0)};
   llvm::SetVector<Value> needed;
   needed.insert(value);
@@ -164,8 +164,12 @@ void Tile::prefetch(Value value, const View &target) {
                  return build(operand, first);
                })));
   }
+}
+
+void Tile::prefetchPlace(const View &target) {
   if (target.origin.empty() && !target.isStreamed)
-    b.create(memref::Prefetch, concatenate(target.buffer, getPlace(target, first)));
+    b.create(memref::Prefetch,
+             concatenate(target.buffer, getPlace(target, {Shape(corner.size(), 0)})));
 }
 
 } // namespace toy

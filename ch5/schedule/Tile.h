@@ -51,8 +51,9 @@ public:
   void store(Value element, const View &view, const Point &point);
   Value extractLane(Value vector, int64_t lane);
 
-  /// Asks the cache for all that `value` reads at the corner, and for that place in `target`.
-  void prefetch(Value value, const View &target);
+  /// These ask the cache for all that `value` reads at the corner, and for the corner of `target`.
+  void prefetchReads(Value value);
+  void prefetchPlace(const View &target);
 
 private:
   Value buildScalar(Operation &op, const Point &point);
