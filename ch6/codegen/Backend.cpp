@@ -79,8 +79,8 @@ constexpr const char *UntilVectorized =
     "loop-vectorize)";
 
 /// The math functions have bodies by now, so they can be inlined.
-constexpr const char *AfterVectorizing =
-    "cgscc(inline),function(instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),globaldce";
+constexpr const char *AfterVectorizing = "cgscc(inline),function(early-cse,instcombine<no-verify-"
+                                         "fixpoint>,simplifycfg,loop-mssa(licm)),globaldce";
 
 static void runPipeline(StringRef pipeline, llvm::Module &module, llvm::TargetMachine &target) {
   llvm::LoopAnalysisManager loops;

@@ -285,9 +285,10 @@ Real pow(Real x, Real y) {
 
 //===--- sin(x) is plus or minus sin(r) or cos(r), where x = k * pi / 2 + r ---===//
 
-/// The sine of `angle`, which is not negative, plus so many quarters of a turn.
-static Real sinOfTurned(Real angle, int quarters) {
-  Whole k = roundProduct(angle, 1 / format().halfPi[0], quarters);
+/// The sine of `angle`, which is not negative, plus so many quarters of a turn. Only the last
+/// steps depend on those, so the sine and the cosine of one angle share the rest.
+static Real sinOfTurned(Real angle, uint64_t quarters) {
+  Whole k = roundProduct(angle, 1 / format().halfPi[0], 0);
   Real r = angle;
   for (double part : format().halfPi)
     r = fma(k.number, -part, r);
@@ -300,8 +301,9 @@ static Real sinOfTurned(Real angle, int quarters) {
   // Each is its first term less something, so neither can exceed 1.
   Real sine = fma(r * z, sumSeries(sines, z), r);
   Real cosine = fma(z, fma(z, sumSeries(cosines, z), 0.5), 1);
-  Real result = where(isBitSet(k.bits, 0), cosine, sine);
-  return where(isBitSet(k.bits, 1), -result, result);
+  Bits quadrant = k.bits + quarters;
+  Real result = where(isBitSet(quadrant, 0), cosine, sine);
+  return where(isBitSet(quadrant, 1), -result, result);
 }
 
 /// A huge angle needs a thousand bits of pi, which the C library has.
