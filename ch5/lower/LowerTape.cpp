@@ -68,9 +68,29 @@ static void makeRoom(Lowering &l, const Tape &tape, Stack &stack, Value count) {
   stack.numbers = branch.getResult();
 }
 
-static void pushScalar(Lowering &l, Tape &tape, Value number) {
-  Stack &stack = tape.scalars;
-  makeRoom(l, tape, stack, l.index(1));
+/// The push that goes on from where this one ends, if there is no other way for the tape to go.
+static Operation *getNextPush(Operation &push) {
+  if (!push.is(ops::Push) || push.getResult().getUses().size() != 1)
+    return nullptr;
+  Operation *next = push.getResult().getUses().front()->getOwner();
+  return next->is(ops::Push) && next->getBlock() == push.getBlock() ? next : nullptr;
+}
+
+/// To look for room costs more than to store a scalar, so the first push of a run does it for all.
+static void makeRoomForScalars(Lowering &l, Tape &tape, Operation &op) {
+  Operation *previous = op.getOperand(PushOp::Tape).getDefiningOp();
+  if (previous && getNextPush(*previous) == &op)
+    return;
+  int64_t count = 0;
+  for (Operation *push = &op; push; push = getNextPush(*push)) {
+    ArrayRef<int64_t> shape = getShape(push->getOperand(PushOp::Tensor));
+    count += shape.empty() ? 1 : llvm::count(shape, Dynamic);
+  }
+  if (count > 0)
+    makeRoom(l, tape, tape.scalars, l.index(count));
+}
+
+static void pushScalar(Lowering &l, Stack &stack, Value number) {
   stack.numbers =
       l.createValue(nest::Insert, {stack.numbers, l.convert(number, ElementType::F64), stack.used},
                     stack.numbers.getType());
@@ -96,12 +116,13 @@ static void pushElements(Lowering &l, Tape &tape, Value tensor) {
 static Values lowerPush(Lowering &l, Operation &op) {
   Tape tape(l.getAll(op.getOperand(PushOp::Tape)));
   Value tensor = l.get(op.getOperand(PushOp::Tensor));
+  makeRoomForScalars(l, tape, op);
   if (isFloat(tensor.getType()))
-    pushScalar(l, tape, tensor);
+    pushScalar(l, tape.scalars, tensor);
   else
     pushElements(l, tape, tensor);
   for (Value size : l.getDynamicOf(op, PushOp::Tensor))
-    pushScalar(l, tape, l.indexToFloat(size));
+    pushScalar(l, tape.scalars, l.indexToFloat(size));
   return tape.getParts();
 }
 
