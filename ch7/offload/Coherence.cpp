@@ -9,8 +9,17 @@
 
 namespace toy {
 
-static bool isLibraryCall(Operation &op, ArrayRef<StringRef> names) {
-  return op.is(func::Call) && llvm::is_contained(names, calls::getName(op));
+/// The calls that drive the device speak for themselves.
+static bool callsHostLibrary(Operation &op) {
+  return op.is(func::Call) && getCallee(op).isDeclaration() &&
+         !calls::getName(op).starts_with(calls::GpuPrefix);
+}
+
+/// To take a read for a write costs only a copy, so a call writes unless it is known not to.
+static bool libraryMayWrite(Operation &op) {
+  return callsHostLibrary(op) && op.getNumOperands() > 0 &&
+         !llvm::is_contained({calls::PrintTensor, calls::PrintConverted, calls::Save},
+                             calls::getName(op));
 }
 
 /// The buffer that `op` writes, or null.
@@ -19,7 +28,7 @@ static Value getWritten(Operation &op) {
     return op.getOperand(op.is(memref::Copy) ? unsigned(CopyOp::To) : unsigned(StoreOp::Buffer));
   if (isNest(op))
     return Nest(op).getDestination();
-  return isLibraryCall(op, {calls::Load, calls::Read}) ? op.getOperand() : Value();
+  return libraryMayWrite(op) ? op.getOperand() : Value();
 }
 
 static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type> &deviceTypes) {
@@ -35,8 +44,7 @@ static void announceUses(Block &block, LoopBuilder &builder, const DenseSet<Type
     } else if (op.is(memref::Alloc)) {
       builder.setInsertionPointAfter(op);
       announce(calls::GpuAllocated, op.getResult());
-    } else if (written || op.is(memref::Load) || isNest(op) ||
-               isLibraryCall(op, {calls::PrintTensor, calls::PrintConverted, calls::Save})) {
+    } else if (written || op.is(memref::Load) || isNest(op) || callsHostLibrary(op)) {
       for (Value value : getCapturedValues(op))
         announce(value == written ? calls::GpuHostWrites : calls::GpuHostReads, value);
     } else {

@@ -35,6 +35,7 @@ inline int64_t countWords(Type buffer) { return llvm::divideCeilSigned(countByte
 /// See ch7/runtime/GpuRuntime.h. Those in the first two groups take one value.
 namespace toy::calls {
 
+constexpr StringLiteral GpuPrefix = "toy_gpu_";
 constexpr StringLiteral GpuAllocated = "toy_gpu_allocated";
 constexpr StringLiteral GpuFreeing = "toy_gpu_freeing";
 constexpr StringLiteral GpuHostReads = "toy_gpu_host_reads";
