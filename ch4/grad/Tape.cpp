@@ -30,6 +30,7 @@ static void verifyTapes(Operation &op) {
 }
 
 namespace {
+/// Scalars and sizes lie on a stack of their own, as they will in compiled code.
 struct Tape : Object {
   runtime::ElementVector &getStackFor(ArrayRef<int64_t> shape) {
     return shape.empty() ? scalars : elements;

@@ -28,10 +28,6 @@ namespace ops {
 extern const OpDefinition EmptyTape, Push, Pop;
 } // namespace ops
 
-/// Scalars and sizes lie on one stack, and the elements of other tensors on a second. The first
-/// steers the backward pass, so a CPU reads it. The second can then stay on a GPU.
-constexpr size_t TapeStacks = 2;
-
 struct PushOp {
   enum : uint8_t { Tensor, Tape };
 };

@@ -1,6 +1,5 @@
-// Each stack of a gradient's tape becomes a tensor with room to spare, and the count of its
-// elements that are in use. A push is then an update, which ownership does in place, and a pop is a
-// slice.
+// A gradient's tape becomes two stacks, each a tensor with room to spare and the count of its
+// elements in use. A push is then an update, which ownership does in place, and a pop is a slice.
 #include "ch4/grad/Tape.h"
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/lower/Lowering.h"
@@ -15,6 +14,8 @@ struct Stack {
   Value used;
 };
 
+/// The scalars steer the backward pass. Apart from them, the elements can lie in another memory, as
+/// they will in chapter 7.
 struct Tape {
   explicit Tape(ArrayRef<Value> parts)
       : scalars{parts[0], parts[1]}, elements{parts[2], parts[3]} {}

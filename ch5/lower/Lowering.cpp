@@ -10,6 +10,8 @@
 
 namespace toy {
 
+constexpr size_t TapeStacks = 2; // See LowerTape.cpp.
+
 static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   SmallVector<Type> lowered;
   for (Type type : types) {

@@ -39,8 +39,8 @@ static const char *jamRows(const Survey &s, Schedule &schedule) {
     return nullptr;
   tile[vectorAxis] = s.lanes * vectors;
   schedule.inner = s.getLoopsAround(tile, vectorAxis, s.lanes);
-  // Down the columns of a large matrix, with this much arithmetic between the loads, the processor
-  // does not fetch far enough ahead by itself.
+  // Down the columns of a matrix that is several times the cache, with this much arithmetic between
+  // the loads, the processor does not fetch far enough ahead by itself.
   if (!s.nest.isReducing(vectorAxis) && !s.fitsCache(s.countTouched(s.largest) / 4))
     schedule.prefetch = Loop{vectorAxis, BytesAhead / s.elementBytes};
   return "takes several rows at once, since they read the same numbers";

@@ -78,9 +78,10 @@ constexpr const char *UntilVectorized =
     "sroa,gvn,simplifycfg,instcombine<no-verify-fixpoint>,"
     "loop-vectorize)";
 
-/// The math functions have bodies by now, so they can be inlined.
-constexpr const char *AfterVectorizing = "cgscc(inline),function(early-cse,instcombine<no-verify-"
-                                         "fixpoint>,simplifycfg,loop-mssa(licm)),globaldce";
+constexpr const char *AfterVectorizing =
+    // The math functions have bodies by now, so they can be inlined, and share their common steps.
+    "cgscc(inline),function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),"
+    "globaldce";
 
 static void runPipeline(StringRef pipeline, llvm::Module &module, llvm::TargetMachine &target) {
   llvm::LoopAnalysisManager loops;

@@ -64,13 +64,17 @@ std::map<StringRef, StringRef> Repl::getHelpTexts() const {
   return texts;
 }
 
+static void printHelpText(StringRef name, StringRef text) {
+  auto [call, meaning] = text.split(": ");
+  llvm::outs() << "  " << llvm::left_justify(call.empty() ? name : call, 29) << meaning << "\n";
+}
+
 LogicalResult Repl::explain(StringRef name) const {
   std::map<StringRef, StringRef> texts = getHelpTexts();
   if (!texts.contains(name))
     return diagnostics.error(getLoc(name),
                              "there is no builtin '" + name + "'; ':help' lists them");
-  auto [call, meaning] = texts[name].split(": ");
-  llvm::outs() << "  " << llvm::left_justify(call.empty() ? name : call, 29) << meaning << "\n";
+  printHelpText(name, texts[name]);
   return success();
 }
 
@@ -83,7 +87,7 @@ LogicalResult Repl::printHelp() const {
        << command.help << "\n";
   os << "\nThe builtins, to which import \"std.toy\"; adds sort, softmax, eye and others:\n";
   for (const auto &[name, text] : getHelpTexts())
-    std::ignore = explain(name);
+    printHelpText(name, text);
   os << "\nEXPR may be a statement too. Tab completes a name, Up and Ctrl-R recall a line, Ctrl-C\n"
         "stops a loop or drops what is typed, and Ctrl-D leaves.\n";
   return success();
