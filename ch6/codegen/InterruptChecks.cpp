@@ -6,6 +6,7 @@
 #include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 #include "ch6/codegen/NativeCompiler.h"
+#include "ch6/codegen/Translator.h"
 
 #include <cmath>
 

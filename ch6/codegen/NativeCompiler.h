@@ -3,7 +3,7 @@
 
 #include "ch2/ir/Function.h"
 #include "ch6/codegen/Backend.h"
-#include "ch6/codegen/Translator.h"
+#include "common/Source.h"
 #include "common/Timing.h"
 
 namespace toy {
@@ -59,7 +59,5 @@ DenseSet<Function> findHotFunctions(Module &module, double calls = 1);
 /// loops get none, nor does one that walks through a buffer: they end by themselves, and a test
 /// would keep them from being vectorised.
 void insertInterruptChecks(Module &module);
-
-void addInterruptTranslation(TranslationRules &rules);
 
 } // namespace toy

@@ -23,8 +23,9 @@ using TranslationRules = OpTable<TranslationRule>;
 void addArithmeticTranslations(TranslationRules &rules);
 void addMemoryTranslations(TranslationRules &rules);
 void addControlTranslations(TranslationRules &rules);
+void addInterruptTranslation(TranslationRules &rules);
 
-/// All three together, and the test for Ctrl-C.
+/// All four together.
 const TranslationRules &getHostTranslationRules();
 
 using LLVMValues = SmallVector<llvm::Value *, 4>;

@@ -12,7 +12,8 @@ add_executable(toy-unit-tests
   MachinesTest.cpp
   ObserverTest.cpp
   PassesTest.cpp
-  RuntimeTest.cpp SchedulesTest.cpp
+  RuntimeTest.cpp
+  SchedulesTest.cpp
   StructTypesTest.cpp
   TablesTest.cpp
   UniquerTest.cpp
@@ -20,11 +21,14 @@ add_executable(toy-unit-tests
   main.cpp
 )
 target_link_libraries(toy-unit-tests PRIVATE toy-ch7-tools Catch2::Catch2)
+configure_file(.clang-tidy .clang-tidy COPYONLY) # For the batches, which are made there.
 # Optimising Catch2's macros takes far longer than running them.
 target_compile_options(toy-unit-tests PRIVATE -O0)
 target_precompile_headers(toy-unit-tests PRIVATE ${PROJECT_SOURCE_DIR}/common/Precompiled.h Catch.h)
 set_source_files_properties(Allocations.cpp main.cpp PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+# This one is all Catch2's own code.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 if(TOY_SANITIZE MATCHES "address|leak|thread")
   set_source_files_properties(Allocations.cpp PROPERTIES
     COMPILE_DEFINITIONS TOY_SANITIZER_OWNS_MALLOC)
