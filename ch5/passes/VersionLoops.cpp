@@ -21,7 +21,7 @@ bool isCheck(Operation &op) {
   if (!op.is(scf::If))
     return false;
   Operation &first = *op.getBody().begin();
-  return (op.getAttrs().get(attr::Unlikely) && !first.is(scf::For)) ||
+  return (op.getAttrs().get(attr::Unlikely) && !isSerialLoop(first)) ||
          (first.is(func::Call) && first.get(attr::Callee).starts_with(calls::FailPrefix));
 }
 
@@ -30,15 +30,17 @@ class Simplifier {
 public:
   Simplifier(LoopBuilder &b, Operation &loop) : b(b), loop(loop) {}
 
-  bool forwardBuffers();
-  void hoistChecks();
   /// Gives, for each element that it now keeps in a cell of its own, the cell and the place.
-  SmallVector<Values> promoteElements();
+  SmallVector<Values> run();
 
-  Values risks; // If any of these holds, the simpler loop will not do.
+  Values risks;              // If any of these holds, the simpler loop will not do.
+  bool hasLostTests = false; // For a fraction. That may have taken no risk at all.
 
 private:
+  bool forwardBuffers();
+  void hoistChecks();
   bool assumeFalse(Value condition);
+  SmallVector<Values> promoteElements();
   Values promote(Operation &store, llvm::SetVector<Operation *> &otherStores);
   Value mayMeet(const Access &access, ArrayRef<Value> indices);
   Value evaluate(const LinearIndex &index, bool isAtEnd);
@@ -50,6 +52,19 @@ private:
   Operation &loop;
   DenseSet<Value> assumedFalse;
 };
+
+SmallVector<Values> Simplifier::run() {
+  // How far a `while` will go is not known, so it keeps its checks of the range.
+  if (loop.is(scf::While)) {
+    hasLostTests = assumeWholeNumbers(loop, b, risks);
+    return {};
+  }
+  bool knowsAllAccesses = forwardBuffers();
+  hoistChecks();
+  hasLostTests = assumeWholeNumbers(loop, b, risks);
+  hoistChecks(); // Those that have only now come to be about integers.
+  return knowsAllAccesses ? promoteElements() : SmallVector<Values>();
+}
 
 /// A buffer that is updated in place comes out of each `if` and each turn as it went in. With one
 /// name for it, all of its accesses can be found. Gives whether each has one now: two might be
@@ -208,7 +223,7 @@ static bool isStraight(Block &block) {
     if (op.is(scf::If))
       return isCheck(op) || (isStraight(op.getBody(0)) && isStraight(op.getBody(1)));
     bool yieldsBuffer = op.getNumResults() > 0 && op.getResult().getType().isa<MemRefType>();
-    return op.is(memref::Load) || op.is(memref::Store) ||
+    return op.is(memref::Load) || op.is(memref::Store) || op.is(scf::Condition) ||
            (op.hasTrait(Pure) && op.getRegions().empty() && !yieldsBuffer);
   });
 }
@@ -216,26 +231,20 @@ static bool isStraight(Block &block) {
 static bool isCandidate(Operation &loop) {
   constexpr size_t MaxOperations = 300;
   constexpr int64_t MinTurns = 8;
-  return loop.is(scf::For) && getTripCount(loop).value_or(MinTurns) >= MinTurns &&
-         isStraight(loop.getBody()) && countOperations(loop.getBody()) <= MaxOperations;
+  auto isSimple = [](Region &region) {
+    return isStraight(region.getBlock()) && countOperations(region.getBlock()) <= MaxOperations;
+  };
+  return isSerialLoop(loop) && llvm::all_of(loop.getRegions(), isSimple) &&
+         (loop.is(scf::While) || getTripCount(loop).value_or(MinTurns) >= MinTurns);
 }
 
-static void versionLoop(Operation &slow, LoopBuilder &b) {
+/// Puts the two loops into the two sides of an `if`.
+static void buildChoice(Operation &slow, Operation &fast, ArrayRef<Value> risks,
+                        ArrayRef<Values> cells, LoopBuilder &b) {
   b.setInsertionPoint(slow);
-  IRMapping mapping;
-  Operation &fast = b.insert(clone(slow, mapping));
-  Simplifier simplifier(b, fast);
-  bool knowsAllAccesses = simplifier.forwardBuffers();
-  simplifier.hoistChecks();
-  SmallVector<Values> cells =
-      knowsAllAccesses ? simplifier.promoteElements() : SmallVector<Values>();
-  if (simplifier.risks.empty())
-    return b.eraseOp(fast);
-
-  b.setInsertionPoint(slow);
-  Value isRisky = simplifier.risks.pop_back_val();
-  for (Value risk : simplifier.risks)
-    isRisky = b.apply(arith::OrI, {isRisky, risk});
+  Value isRisky;
+  for (Value risk : risks)
+    isRisky = b.either(isRisky, risk);
   Operation &choice = b.create(scf::If, isRisky, getTypes(slow.getResults()),
                                {{attr::Unlikely, UnitAttr::get(b.getContext())}});
   for (auto [result, chosen] : llvm::zip(slow.getResults(), choice.getResults()))
@@ -251,10 +260,26 @@ static void versionLoop(Operation &slow, LoopBuilder &b) {
       b.store(b.load(cell[0], {}), cell[1], cell.drop_front(2));
     return fast.getResults();
   });
+}
+
+static void versionLoop(Operation &slow, LoopBuilder &b) {
+  b.setInsertionPoint(slow);
+  IRMapping mapping;
+  Operation &fast = b.insert(clone(slow, mapping));
+  Simplifier simplifier(b, fast);
+  SmallVector<Values> cells = simplifier.run();
+  if (simplifier.risks.empty() && !simplifier.hasLostTests)
+    return b.eraseOp(fast);
+
+  if (simplifier.risks.empty())
+    b.replaceOp(slow, fast.getResults());
+  else
+    buildChoice(slow, fast, simplifier.risks, cells, b);
+  const char *gain = simplifier.hasLostTests ? "its indices are known to be whole before it starts"
+                                             : "its indices are checked once, before it starts";
   b.notifyChosen("version-loops", fast,
-                 cells.empty() ? "its indices are checked once, before it starts"
-                               : "an element that it updates stays in a register");
-  b.notifyApplied("version-loops", slow.getLoc());
+                 cells.empty() ? gain : "an element that it updates stays in a register");
+  b.notifyApplied("version-loops", fast.getLoc());
 }
 
 static void versionLoops(Function function) {

@@ -76,7 +76,8 @@ constexpr const char *UntilVectorized =
     // Hoist out of loops and unroll the tiny ones, after which small tensors fit in registers.
     "loop-mssa(loop-rotate,licm),loop(loop-idiom,indvars,loop-deletion,loop-unroll-full),"
     "sroa,gvn,simplifycfg,instcombine<no-verify-fixpoint>,"
-    "loop-vectorize)";
+    // A loop that still goes one turn at a time need not load what its last turn stored.
+    "loop-vectorize,loop-load-elim)";
 
 constexpr const char *AfterVectorizing =
     // The math functions have bodies by now, so they can be inlined, and share their common steps.
@@ -121,6 +122,8 @@ std::string Backend::emit(llvm::Module &module, Output output, bool optimizes) c
 std::string Backend::emit(llvm::Module &module, Output output, bool optimizes,
                           std::unique_ptr<llvm::legacy::PassManager> manager) const {
   defineMathFunctions(module, hasFusedMultiplyAdd(*target));
+  if (target->getTargetTriple().isX86())
+    llvm::for_each(module, expandExtrema);
   target->setOptLevel(optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None);
   target->setFastISel(!optimizes);
   SmallVector<char, 0> bytes;

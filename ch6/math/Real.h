@@ -57,6 +57,7 @@ inline Truth operator||(Truth a, Truth b) { return {ir().CreateOr(a.value, b.val
 
 inline Bits operator+(Bits a, Bits b) { return Bits(ir().CreateAdd(a.value, b.value)); }
 inline Bits operator-(Bits a, Bits b) { return Bits(ir().CreateSub(a.value, b.value)); }
+inline Bits operator|(Bits a, Bits b) { return Bits(ir().CreateOr(a.value, b.value)); }
 inline Bits operator<<(Bits a, int count) { return Bits(ir().CreateShl(a.value, count)); }
 inline Bits operator>>(Bits a, int count) { return Bits(ir().CreateLShr(a.value, count)); }
 inline Truth isBitSet(Bits a, int bit) {

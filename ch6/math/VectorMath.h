@@ -29,4 +29,8 @@ void declareVectorMath(llvm::Module &module);
 /// lane.
 void defineMathFunctions(llvm::Module &module, bool hasFusedMultiplyAdd);
 
+/// Writes out `llvm.minimum` and `llvm.maximum` for an x86. That has to wait for the vectoriser,
+/// which knows a reduction by those names.
+void expandExtrema(llvm::Function &function);
+
 } // namespace toy
