@@ -326,3 +326,14 @@ struct NumericLiteral {
 std::optional<NumericLiteral> getNumericLiteral(const Expr &expr);
 
 } // namespace toy::ast
+
+namespace toy {
+
+// For -emit=ast.
+void dumpAST(const ast::File &file, const SourceManager &sources, raw_ostream &os);
+void dumpAST(const ast::Stmt &stmt, const SourceManager &sources, raw_ostream &os);
+
+/// Prints no positions. Instead, `current` is the location of each line while that is printed.
+void dumpAST(const ast::File &file, raw_ostream &os, Location &current);
+
+} // namespace toy

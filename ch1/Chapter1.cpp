@@ -1,7 +1,6 @@
 // Start here. The pipeline of chapter 1:  text -> Lexer -> tokens -> Parser -> AST
 #include "ch1/Chapter1.h"
 
-#include "ch1/Dump.h"
 #include "ch1/Parser.h"
 
 namespace toy {

@@ -1,5 +1,5 @@
 // Prints the syntax tree, one node to a line, in the form that MLIR's Toy tutorial uses.
-#include "ch1/Dump.h"
+#include "ch1/AST.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Format.h"

@@ -1,5 +1,4 @@
 // Lists the tokens of a file, one to a line.
-#include "ch1/Dump.h"
 #include "ch1/Lexer.h"
 
 #include "llvm/Support/Format.h"

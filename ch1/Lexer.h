@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch1/Token.h"
+#include "common/Diagnostics.h"
 
 namespace toy {
 
@@ -36,5 +37,11 @@ double getNumberValue(const Token &token);
 
 /// The text of a String token, without its quotes and with its escapes replaced.
 std::string getStringValue(const Token &token);
+
+/// "name", "number", "keyword" and so on.
+StringRef getCategory(const Token &token);
+
+/// For -emit=tokens.
+LogicalResult dumpTokens(StringRef source, Diagnostics &diagnostics, raw_ostream &os);
 
 } // namespace toy

@@ -2,7 +2,7 @@
 #include "ch4/Chapter4.h"
 
 #include "ch2/text/Printer.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/grad/Tape.h"
 #include "ch4/passes/Passes.h"
 

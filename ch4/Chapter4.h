@@ -3,7 +3,6 @@
 
 #include "ch3/Chapter3.h"
 #include "ch4/grad/Grad.h"
-#include "ch4/grad/Gradients.h"
 #include "ch4/passes/PassManager.h"
 
 namespace toy {

@@ -5,7 +5,7 @@
 #include "ch7/codegen/Ptx.h"
 #include "ch7/offload/Offload.h"
 #include "ch7/runtime/GpuRuntime.h"
-#include "ch7/targets/Targets.h"
+#include "ch7/targets/Sides.h"
 
 namespace toy {
 

@@ -1,7 +1,7 @@
 // Chapter 1's part of --explore: the tokens, the tree, and the text that each node covers.
 #include "ch1/tools/Tools1.h"
 
-#include "ch1/Dump.h"
+#include "ch1/AST.h"
 #include "ch1/Lexer.h"
 #include "ch1/Parser.h"
 #include "common/tools/Page.h"

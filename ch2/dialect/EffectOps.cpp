@@ -2,7 +2,7 @@
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
 #include "common/runtime/Checks.h"
-#include "common/runtime/Format.h"
+#include "common/runtime/Print.h"
 
 namespace toy {
 

@@ -2,7 +2,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/frontend/Seams.h"
 #include "common/runtime/Error.h"
-#include "common/runtime/Format.h"
+#include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/StringSwitch.h"

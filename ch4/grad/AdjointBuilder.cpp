@@ -2,7 +2,7 @@
 #include "ch4/grad/AdjointBuilder.h"
 
 #include "ch2/dialect/TypeQuery.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/specialize/Specializer.h"
 
 #include <cmath>

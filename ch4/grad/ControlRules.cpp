@@ -1,9 +1,8 @@
 // The derivatives of branches, loops and calls. Each is the same construct again, around the
 // reverse of what was inside. So the backward pass retraces the path that the forward one took.
 #include "ch3/StructOps.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/grad/Reverser.h"
-#include "ch4/grad/Rewind.h"
 
 #include <cmath>
 

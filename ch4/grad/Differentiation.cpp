@@ -3,7 +3,6 @@
 
 #include "ch4/cloning/Cloning.h"
 #include "ch4/grad/Reverser.h"
-#include "ch4/passes/Jumps.h"
 #include "ch4/passes/Passes.h"
 
 namespace toy {

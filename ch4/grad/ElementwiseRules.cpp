@@ -1,6 +1,6 @@
 // The derivatives of the element-wise operations. Most are the chain rule and a slope. A share has
 // the shape of the result, and the Reverser adds it up wherever its operand was broadcast.
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/grad/Reverser.h"
 
 namespace toy {

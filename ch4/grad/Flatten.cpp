@@ -4,7 +4,6 @@
 
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
-#include "ch4/passes/Jumps.h"
 #include "ch4/passes/Passes.h"
 
 namespace toy {

@@ -6,7 +6,6 @@
 #include "ch3/StructTypes.h"
 #include "ch4/grad/Differentiation.h"
 #include "ch4/grad/Flatten.h"
-#include "ch4/grad/GradOps.h"
 #include "ch4/passes/Passes.h"
 
 #include "llvm/Support/SaveAndRestore.h"

@@ -3,8 +3,23 @@
 // a rule turns the adjoints of the results into shares for the operands.
 #pragma once
 
+#include "ch2/frontend/Seams.h"
 #include "ch2/ir/Function.h"
 #include "ch4/passes/PassManager.h"
+
+// The operations that gradients add to the Toy dialect, other than those of the tape.
+namespace toy::ops {
+
+/// Like a call, but it gives a struct: the callee's result, and its gradient by the first argument.
+extern const OpDefinition Grad;
+extern const OpDefinition StopGradient;
+
+/// (adjoint, slope): their product, but 0 wherever the adjoint is, even if the slope is NaN.
+extern const OpDefinition Chain;
+/// The same, but 0 wherever either is. Second derivatives need it.
+extern const OpDefinition ChainBoth;
+
+} // namespace toy::ops
 
 namespace toy {
 
@@ -30,5 +45,13 @@ void addControlDerivatives(Derivatives &rules);
 
 /// Replaces each toy.grad by a call of a function that it builds.
 Pass createGradPass(const Derivatives &derivatives, Diagnostics &diagnostics);
+
+/// Fills the front end's gradient seam.
+class Gradients final : public GradientSeam {
+public:
+  Kind getKind(Frontend &frontend, const ast::CallExpr &call) override;
+  void check(Frontend &frontend, const ast::CallExpr &call) override;
+  Value emit(IRGen &gen, const ast::CallExpr &call, ArrayRef<Value> arguments) override;
+};
 
 } // namespace toy

@@ -1,8 +1,7 @@
 // The rows of those operations. A toy.grad has no meaning of its own: the pass replaces it.
-#include "ch4/grad/GradOps.h"
-
 #include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructTypes.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/specialize/Specializer.h"
 #include "common/runtime/Error.h"
 

@@ -1,10 +1,8 @@
 // Checks `grad(f)(x)`, and turns it into a toy.grad.
-#include "ch4/grad/Gradients.h"
-
 #include "ch2/frontend/IRGen.h"
 #include "ch3/StructOps.h"
 #include "ch3/Structs.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 
 namespace toy {
 

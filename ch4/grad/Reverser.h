@@ -63,4 +63,15 @@ struct Step {
   unsigned index;
 };
 
+// These, in Rewind.cpp, build the opposite of the forward `op`, and give its results. Their callers
+// see only adjoints: any tensors that are being rewound go in front of those, and are taken off
+// again.
+
+/// `reverseTurn` gets the number of turns already taken, and what the loop carries.
+Values buildBackwardLoop(Reverser &r, Operation &op, Value turns, ArrayRef<Value> initial,
+                         function_ref<Values(Value, ArrayRef<Value>)> reverseTurn);
+/// `reverseSide` gets each side of `op` in turn, and gives values of these types.
+Values buildBackwardIf(Reverser &r, Operation &op, Value condition, ArrayRef<Type> types,
+                       function_ref<Values(Block &)> reverseSide);
+
 } // namespace toy

@@ -1,9 +1,12 @@
 // Finds the tensors that are worth rewinding, and takes them through backward loops and branches.
-#include "ch4/grad/Rewind.h"
-
+//
+// A triangular solve reads `y[:i]` and writes `y[i]`. To save what it reads would take a square of
+// memory. It takes far less to save what it overwrites, and to put that back on the way down: the
+// backward loop then carries `y` too, as it stood in each turn.
 #include "ch2/dialect/Subscripts.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch4/grad/Flatten.h"
+#include "ch4/grad/Reverser.h"
 
 namespace toy {
 

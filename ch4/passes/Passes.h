@@ -38,4 +38,17 @@ void eraseUnreachableFunctions(Module &module);
 /// Common subexpression elimination: a pure operation that repeats an earlier one reuses it.
 void eliminateCommonSubexpressions(Block &block, Context &context);
 
+// The two halves of `remove-early-returns`, and what they share.
+
+/// `block` ends in a return. Makes that the only one in it.
+void funnelReturns(Block &block, ArrayRef<Type> resultTypes, Context &context);
+
+/// Leaves no break or continue, and no return inside a loop.
+void removeJumpsFromLoops(Function function);
+
+void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
+                       ArrayRef<Value> operands);
+/// Values of the right types, which nothing will read.
+Values createPlaceholders(Builder &builder, ArrayRef<Type> types);
+
 } // namespace toy

@@ -5,7 +5,6 @@
 // Nothing but a terminator is ever copied, so the function cannot blow up.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
-#include "ch4/passes/Jumps.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
 

@@ -9,7 +9,7 @@
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/CallGraph.h"
 #include "ch4/cloning/Cloning.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"

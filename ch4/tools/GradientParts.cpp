@@ -1,5 +1,5 @@
 // A callee is split into `f.forward` and `f.backward`. In `f.grad`, one block holds both passes.
-#include "ch4/tools/GradientParts.h"
+#include "ch4/tools/Recorder.h"
 
 namespace toy {
 

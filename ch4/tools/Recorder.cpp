@@ -1,8 +1,6 @@
 // Prints the module after each pass and each rewrite, and keeps only the differences.
 #include "ch4/tools/Recorder.h"
 
-#include "ch4/tools/GradientParts.h"
-
 namespace toy {
 
 static std::vector<Location> getLocations(Function function) {

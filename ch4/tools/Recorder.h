@@ -1,6 +1,7 @@
 // Watches the passes at work, and tells the page of --explore what each pass and each rewrite did.
 #pragma once
 
+#include "ch2/ir/Function.h"
 #include "ch4/passes/PassManager.h"
 #include "ch4/tools/Attachment.h"
 #include "ch4/tools/IncrementalPrinter.h"
@@ -49,5 +50,8 @@ private:
   Attachment attachedPrinter{module.getContext(), printer};
   Attachment attachedSelf{module.getContext(), *this};
 };
+
+/// Visits the operations of a function that the `grad` pass has just built, outer ones first.
+void walkGradient(Function function, function_ref<void(Operation &, bool isBackward)> visit);
 
 } // namespace toy

@@ -4,8 +4,8 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/interp/Handlers.h"
-#include "common/runtime/Format.h"
 #include "common/runtime/Npy.h"
+#include "common/runtime/Print.h"
 
 #include "llvm/Support/CrashRecoveryContext.h"
 

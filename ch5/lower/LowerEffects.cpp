@@ -6,7 +6,7 @@
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/lower/Lowering.h"
 #include "common/runtime/Checks.h"
-#include "common/runtime/Format.h"
+#include "common/runtime/Print.h"
 
 namespace toy {
 

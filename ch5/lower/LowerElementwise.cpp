@@ -1,6 +1,6 @@
 // Lowers each element-wise operation to a generate that reads its operands and combines them.
 #include "ch2/dialect/Ops.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch5/lower/Lowering.h"
 
 namespace toy {

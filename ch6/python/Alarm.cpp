@@ -1,7 +1,7 @@
 // One thread rings all the alarms. It ends when it finds none, so an idle process has no timer.
 #include "ch6/python/Alarm.h"
 
-#include "common/runtime/CurrentCall.h"
+#include "common/runtime/Threads.h"
 
 #include <algorithm>
 #include <system_error>

@@ -7,7 +7,7 @@
 #include "ch6/python/Alarm.h"
 #include "ch6/python/toyc.h"
 #include "common/LLVM.h"
-#include "common/runtime/CurrentCall.h"
+#include "common/runtime/Threads.h"
 
 #include <optional>
 #include <string>

@@ -1,5 +1,5 @@
 // The inputs that start with a colon.
-#include "ch1/Dump.h"
+#include "ch1/AST.h"
 #include "ch6/repl/Repl.h"
 #include "ch6/repl/Session.h"
 #include "common/Diagnostics.h"

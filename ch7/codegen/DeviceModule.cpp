@@ -3,7 +3,6 @@
 
 #include "ch5/dialect/LoopOps.h"
 #include "ch6/codegen/DebugInfo.h"
-#include "ch7/codegen/Records.h"
 #include "ch7/codegen/ThreadHeap.h"
 #include "ch7/offload/GpuOps.h"
 #include "ch7/offload/Offload.h"

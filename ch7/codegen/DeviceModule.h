@@ -62,4 +62,9 @@ struct DeviceModule {
 /// tables.
 DeviceModule extractKernels(Module &module, const SourceManager *debugSources = nullptr);
 
+class Translator;
+
+/// Translates a call to the run-time library into code that appends a record of it.
+void translateToRecord(Translator &t, Operation &op, std::vector<DeviceCall> &calls);
+
 } // namespace toy

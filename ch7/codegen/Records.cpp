@@ -1,10 +1,10 @@
 // A thread claims room with one atomic addition. It counts what does not fit too, so that the host
 // can launch again with a buffer that is large enough. A real fault would spoil the whole CUDA
 // context, so a thread that fails only says so, and returns.
-#include "ch7/codegen/Records.h"
-
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/RuntimeCalls.h"
+#include "ch6/codegen/Translator.h"
+#include "ch7/codegen/DeviceModule.h"
 #include "ch7/offload/GpuOps.h"
 
 #include "llvm/IR/IntrinsicsNVPTX.h"

@@ -7,7 +7,6 @@
 #include "ch5/passes/Passes.h"
 #include "ch5/schedule/Emitter.h"
 #include "ch7/offload/KernelBuilder.h"
-#include "ch7/offload/Placement.h"
 #include "ch7/targets/Passes.h"
 
 namespace toy {

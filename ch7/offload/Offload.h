@@ -1,9 +1,12 @@
 // Moves work to the GPU. It runs just before chapter 5's scheduler, which gets what is left.
 #pragma once
 
+#include "ch2/ir/Function.h"
 #include "ch2/ir/Operation.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
+
+#include "llvm/ADT/MapVector.h"
 
 #include <map>
 
@@ -50,5 +53,23 @@ constexpr size_t MaxThreadMemory = size_t(512) << 10;
 
 /// Why a nest or a launch loop cannot become a kernel, or nothing.
 std::string explainMisfit(Operation &op, size_t threadMemory);
+
+// Placement.cpp decides which side runs each nest, launch, scatter and copy. It changes nothing.
+
+/// Where an operation runs, or where the newest copy of a buffer probably is. `Either` is settled
+/// while the program runs.
+enum class Place : uint8_t { Host, Either, Device };
+
+struct Decision {
+  Place place;
+  std::string whyHost;
+};
+
+/// For one function, in order. What is not here stays on the host, and needs no reason.
+using Placement = llvm::MapVector<Operation *, Decision>;
+
+/// Callees come before their callers in `functions`.
+DenseMap<Function, Placement> choosePlaces(ArrayRef<Function> functions, int64_t threshold,
+                                           size_t threadMemory);
 
 } // namespace toy

@@ -1,7 +1,5 @@
 // Large work goes to the device for its own sake. Small work follows its data there, since on the
 // host it would wait for a copy, and a launch costs less.
-#include "ch7/offload/Placement.h"
-
 #include "ch5/passes/Accesses.h"
 #include "ch5/passes/Outline.h"
 #include "ch7/offload/GpuOps.h"

@@ -3,7 +3,7 @@
 
 #include "ch2/dialect/Ops.h"
 #include "ch2/frontend/Imports.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 
 namespace toy {
 

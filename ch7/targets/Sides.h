@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ch1/AST.h"
+#include "ch2/frontend/Seams.h"
 #include "ch2/ir/Function.h"
 
 namespace toy {
@@ -29,5 +30,19 @@ StringRef getSourceName(Function function);
 std::string checkCall(std::optional<Side> side, StringRef name, Target callee);
 std::string checkLaunch(std::optional<Side> side, StringRef name, Target callee);
 std::string checkBuiltin(std::optional<Side> side, const OpDefinition &op);
+
+/// Fills the front end's target seam.
+class Targets final : public TargetSeam {
+public:
+  bool canOverload(const ast::FunctionDecl &first, const ast::FunctionDecl &second) override;
+  const ast::FunctionDecl *chooseOverload(Frontend &frontend, const ast::FunctionDecl *caller,
+                                          const ast::CallExpr &call,
+                                          ArrayRef<const ast::FunctionDecl *> named) override;
+  void checkFunctions(Frontend &frontend) override;
+  void checkBody(Frontend &frontend, const ast::Stmt &body,
+                 const ast::FunctionDecl *function) override;
+  void markTargets(IRGen &gen) override;
+  Value emitLaunch(IRGen &gen, const ast::CallExpr &launch) override;
+};
 
 } // namespace toy

@@ -1,9 +1,7 @@
 // Overloading by target, and the rules that hold in a function whether or not anything reaches it.
-#include "ch7/targets/Targets.h"
-
 #include "ch2/frontend/IRGen.h"
 #include "ch2/frontend/Imports.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch7/targets/KernelOps.h"
 #include "ch7/targets/Sides.h"
 

@@ -4,7 +4,7 @@
 // page. So freed buffers are kept, by size, for the next request.
 #pragma once
 
-#include "common/runtime/CurrentCall.h"
+#include "common/runtime/Threads.h"
 
 #include <cstddef>
 #include <cstdint>

@@ -1,8 +1,7 @@
 // Takes a format apart, and writes one number as one of its conversions says.
-#include "common/runtime/Format.h"
-
 #include "common/runtime/Checks.h"
 #include "common/runtime/Error.h"
+#include "common/runtime/Print.h"
 
 #include <algorithm>
 #include <cmath>

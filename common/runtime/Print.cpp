@@ -1,8 +1,7 @@
 // Formats tensors, and keeps the output of statements on different threads apart.
 #include "common/runtime/Print.h"
 
-#include "common/runtime/CurrentCall.h"
-#include "common/runtime/Format.h"
+#include "common/runtime/Threads.h"
 
 #include <algorithm>
 #include <array>

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace toy::runtime {
 
@@ -39,5 +40,15 @@ public:
 private:
   const ScopedOutput *previous;
 };
+
+// The formats of `printf`. They are checked here, so that the C library sees only what is safe.
+
+/// Text and conversions in turn, with text first and last. Throws a ProgramError if it is
+/// malformed.
+std::vector<std::string> splitFormat(std::string_view format);
+
+/// Throws unless the conversion, such as "%5d", can write each of these.
+void checkConvertible(std::string_view conversion, std::span<const double> elements);
+void appendConverted(std::string &text, std::string_view conversion, double element);
 
 } // namespace toy::runtime

@@ -2,7 +2,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/dialect/TypeQuery.h"
 #include "ch3/StructOps.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch5/Chapter5.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/NestOps.h"

@@ -16,7 +16,7 @@
 #include "ch2/interp/Handlers.h"
 #include "ch4/Chapter4.h"
 #include "ch4/grad/AdjointBuilder.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch4/tools/Tools4.h"
 
 #include "docs/exercises/support/FlatMain.h"

@@ -5,7 +5,7 @@
 #include "ch2/frontend/IRGen.h"
 #include "ch2/ir/Verifier.h"
 #include "ch2/text/Printer.h"
-#include "ch4/grad/GradOps.h"
+#include "ch4/grad/Grad.h"
 #include "ch6/codegen/NativeCompiler.h"
 #include "ch7/Chapter7.h"
 #include "ch7/targets/KernelOps.h"
