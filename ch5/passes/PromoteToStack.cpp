@@ -6,6 +6,8 @@
 
 namespace toy {
 
+constexpr int64_t MaxBuffer = 64; // In elements.
+
 /// With a `?`, the most elements that it can have.
 static int64_t getRoom(Operation &allocation) {
   Shape bounds(getShapeOf(allocation.getResult().getType()));
@@ -14,20 +16,45 @@ static int64_t getRoom(Operation &allocation) {
   return countElements(bounds);
 }
 
+/// A turn that ends by swapping the buffer that it was given for a new one can copy the new one
+/// back instead. Then that need not outlive the turn.
+static void keepCarriedBuffers(Operation &loop, Rewriter &rewriter) {
+  Block &body = loop.getRegions().back().getBlock();
+  Operation &yield = body.getTerminator();
+  Values arguments = body.getArguments();
+  for (auto [old, next] :
+       llvm::zip(llvm::reverse(arguments), llvm::reverse(yield.getOpOperands()))) {
+    Value fresh = next.get();
+    if (!getDefiningOp(fresh, memref::Alloc) ||
+        countElements(getShapeOf(fresh.getType())) > MaxBuffer)
+      continue;
+    for (OpOperand *use : old.getUses())
+      if (Operation &free = *use->getOwner();
+          free.is(memref::Dealloc) && free.getBlock() == &body) {
+        rewriter.setInsertionPoint(yield);
+        rewriter.create(memref::Copy, {fresh, old});
+        rewriter.setOperand(next, old);
+        rewriter.setOperand(*use, fresh);
+        rewriter.insert(&free);
+      }
+  }
+}
+
 static void promoteToStack(Function function, bool isRecursive) {
-  // In elements. The second keeps 10,000 frames of a recursive function within the stack.
-  constexpr int64_t MaxBuffer = 64;
+  // In elements. This keeps 10,000 frames of a recursive function within the stack.
   constexpr int64_t MaxFrame = 2048;
   // The heap is slow with sizes that keep changing, so those get more room, where there is any.
   constexpr int64_t MaxDynamicBuffer = 4096;
   constexpr int64_t MaxDynamicFrame = 32768;
 
+  Rewriter rewriter(function.getContext());
   std::vector<Operation *> allocations;
   function.walk([&](Operation &op) {
     if (op.is(memref::Alloc))
       allocations.push_back(&op);
+    else if (isSerialLoop(op))
+      keepCarriedBuffers(op, rewriter);
   });
-  Rewriter rewriter(function.getContext());
   int64_t frameSize = 0;
   for (Operation *allocation : allocations) {
     Value buffer = allocation->getResult();

@@ -242,7 +242,8 @@ void Emitter::deliver(const Box &box, ArrayRef<Value> sums) {
   }
 }
 
-/// In pairs. Vectors are joined as vectors for as long as they have the same width.
+/// In pairs. Vectors are joined as vectors for as long as they have the same width, and so are the
+/// two halves of the last.
 Value Emitter::combineAll(Tile &tile, ArrayRef<Value> sums, bool joinsLanes) {
   Value sum = sums.front();
   if (sums.size() > 1) {
@@ -256,6 +257,11 @@ Value Emitter::combineAll(Tile &tile, ArrayRef<Value> sums, bool joinsLanes) {
   Values lanes;
   for (int64_t lane : llvm::seq(getLanes(sum.getType())))
     lanes.push_back(tile.extractLane(sum, lane));
+  if (size_t half = lanes.size() / 2; half > 1 && lanes.size() % 2 == 0)
+    return combineAll(
+        tile,
+        {tile.join(ArrayRef(lanes).take_front(half)), tile.join(ArrayRef(lanes).drop_front(half))},
+        /*joinsLanes=*/true);
   return combineAll(tile, lanes, /*joinsLanes=*/false);
 }
 

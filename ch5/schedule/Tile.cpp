@@ -100,8 +100,13 @@ Value Tile::gather(const Point &point, function_ref<Value(const Point &)> buildL
   Values lanes;
   for (int64_t lane : llvm::seq(point.lanes))
     lanes.push_back(buildLane(getLane(point, lane)));
-  return b.createValue(vector::FromElements, lanes,
-                       VectorType::get(b.getContext(), point.lanes, lanes.front().getType()));
+  return join(lanes);
+}
+
+Value Tile::join(ArrayRef<Value> lanes) {
+  return b.createValue(
+      vector::FromElements, lanes,
+      VectorType::get(b.getContext(), int64_t(lanes.size()), lanes.front().getType()));
 }
 
 Point Tile::getLane(Point point, int64_t lane) const {

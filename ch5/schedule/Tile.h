@@ -50,6 +50,7 @@ public:
   Value load(const View &view, const Point &point);
   void store(Value element, const View &view, const Point &point);
   Value extractLane(Value vector, int64_t lane);
+  Value join(ArrayRef<Value> lanes);
 
   /// These ask the cache for all that `value` reads at the corner, and for the corner of `target`.
   void prefetchReads(Value value);

@@ -8,11 +8,13 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
 
+#include <mutex>
 #include <unistd.h>
 
 namespace toy {
@@ -35,7 +37,15 @@ Machine describeHost() {
   return machine;
 }
 
+/// A loop that adds up what it computes can still compute on vectors, if it adds the lanes in
+/// order. LLVM has no switch for that but one of its own command line's.
+static void allowOrderedSums() {
+  llvm::cl::getRegisteredOptions().at("force-ordered-reductions")->addOccurrence(0, "", "true");
+}
+
 Backend Backend::createForHost() {
+  static std::once_flag once;
+  std::call_once(once, allowOrderedSums);
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::Triple triple(llvm::sys::getProcessTriple());
