@@ -107,6 +107,21 @@ static DenseMap<Function, size_t> assignUnits(Module &module, const DenseSet<Fun
   return units;
 }
 
+/// Objects that name the same personality function share one pointer to it, which has to lie within
+/// 2 GB of them all. The JIT may map them further apart, so each gets a name of its own.
+static void renamePersonality(llvm::Module &module, size_t unit) {
+  llvm::Function *shared = module.getFunction("__gxx_personality_v0");
+  if (!shared)
+    return;
+  auto *own = llvm::Function::Create(shared->getFunctionType(), llvm::Function::InternalLinkage,
+                                     "toy_personality_" + Twine(unit), module);
+  shared->replaceAllUsesWith(own);
+  llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "entry", own));
+  llvm::CallInst *call = builder.CreateCall(shared);
+  call->setTailCallKind(llvm::CallInst::TCK_MustTail); // That hands on all the arguments.
+  builder.CreateRet(call);
+}
+
 NativeCompiler::Program NativeCompiler::compile(Module &module, Function entry) {
   DenseMap<Function, size_t> units =
       assignUnits(module, options.optimizes ? findHotFunctions(module, options.expectedCalls)
@@ -126,6 +141,8 @@ NativeCompiler::Program NativeCompiler::compile(Module &module, Function entry) 
     // An executable has a `main` of its own.
     if (llvm::Function *main = unit->module.getFunction("main"))
       main->setName("toy.main");
+    if (number != ColdUnit)
+      renamePersonality(unit->module, number);
 
     // Only nests go to other threads: any other function may need this thread's large stack.
     auto policy =

@@ -35,7 +35,8 @@ path = os.pathsep.join(map(str, [*tools, config.environment["PATH"], cuda / "bin
 config.environment["PATH"] = path
 config.environment["CUDA_PATH"] = str(cuda)
 # A sanitizer's usual exit status is 1, which a test would take for an error that it expects.
-config.environment["ASAN_OPTIONS"] = "abort_on_error=1:allocator_may_return_null=1"
+asan_options = ["abort_on_error=1", "allocator_may_return_null=1", os.getenv("ASAN_OPTIONS", "")]
+config.environment["ASAN_OPTIONS"] = ":".join(asan_options)
 config.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 
 python = shlex.quote(sys.executable)

@@ -2,6 +2,8 @@
 #include "test/unit/Catch.h"
 #include "test/unit/Compiler.h"
 
+#include "llvm/Object/ObjectFile.h"
+
 namespace toy {
 
 static Tensor makeVector(const std::vector<double> &elements) {
@@ -58,6 +60,24 @@ TEST_CASE_METHOD(Compiler, "One entry takes any size where its type has a '?'", 
   CHECK(getAll(call(makeVector({1, 2, 0.1}))) == std::vector<double>{2, 0.1F});
   CHECK(call(makeVector({1})).shape == Shape{0});
   CHECK(call(makeVector({1})).type == ElementType::F32);
+}
+
+/// The JIT would keep one of each, which could then be too far from the other object.
+TEST_CASE_METHOD(Compiler, "No two objects of a program define the same weak symbol", "[entry]") {
+  generate("def down(a, n) { if n < 1 { return a[n]; } return down(a, n - 1) + 1; }"
+           "def main() { print(down([1, 2], 9)); }");
+  runThrough(getPipeline().back().name);
+  NativeCompiler compiler(sources, times, {.optimizes = true});
+  std::vector<std::string> weak;
+  NativeCompiler::Program program = compiler.compile(module, getFunction("main"));
+  for (const std::string &bytes : program.objects) {
+    auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile({bytes, "unit"}));
+    for (const llvm::object::SymbolRef &symbol : object->symbols())
+      if (llvm::cantFail(symbol.getFlags()) & llvm::object::SymbolRef::SF_Weak)
+        weak.push_back(llvm::cantFail(symbol.getName()).str());
+  }
+  REQUIRE(weak.size() == 2);
+  CHECK(weak[0] != weak[1]);
 }
 
 } // namespace toy
