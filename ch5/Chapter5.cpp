@@ -59,6 +59,7 @@ Pipeline Chapter5::getPipeline() {
       createTilePass(machine),
       createVectorizePass(machine),
       createFuseRowsPass(machine),
+      createInterleaveRowsPass(machine),
       createParallelizePass(),
       createSchedulePass(),
       createOutlinePass(),

@@ -42,37 +42,50 @@ Value WholeNumbers::materialize(WholeNumber whole) {
   return number;
 }
 
+bool WholeNumbers::canPropagate(Operation &op) {
+  return op.is(ops::Add) || op.is(ops::Sub) || op.is(ops::Mul) || op.is(ops::Minimum) ||
+         op.is(ops::Maximum);
+}
+
+static std::pair<double, double> getBounds(Operation &op, WholeNumber a, WholeNumber b) {
+  if (op.is(ops::Add))
+    return {a.min + b.min, a.max + b.max};
+  if (op.is(ops::Sub))
+    return {a.min - b.max, a.max - b.min};
+  if (op.is(ops::Minimum))
+    return {std::min(a.min, b.min), std::min(a.max, b.max)};
+  if (op.is(ops::Maximum))
+    return {std::max(a.min, b.min), std::max(a.max, b.max)};
+  return std::minmax({a.min * b.min, a.min * b.max, a.max * b.min, a.max * b.max});
+}
+
+static Value buildTwin(LoopBuilder &builder, Operation &op, Value a, Value b) {
+  if (op.is(ops::Add))
+    return builder.add(a, b);
+  if (op.is(ops::Sub))
+    return builder.subtract(a, b);
+  if (op.is(ops::Mul))
+    return builder.apply(arith::MulI, {a, b});
+  return op.is(ops::Minimum) ? builder.min(a, b) : builder.max(a, b);
+}
+
 void WholeNumbers::propagate(Value number) {
   Operation *op = number.getDefiningOp();
-  if (!op || !(op->is(ops::Add) || op->is(ops::Sub) || op->is(ops::Mul)))
+  if (!op || !canPropagate(*op))
     return;
   std::optional<WholeNumber> a = lookup(op->getOperand(BinaryOp::Lhs));
   std::optional<WholeNumber> b = a ? lookup(op->getOperand(BinaryOp::Rhs)) : std::nullopt;
   if (!a || !b)
     return;
 
-  auto [min, max] =
-      std::minmax({a->min * b->min, a->min * b->max, a->max * b->min, a->max * b->max});
-  if (op->is(ops::Add))
-    std::tie(min, max) = std::pair(a->min + b->min, a->max + b->max);
-  else if (op->is(ops::Sub))
-    std::tie(min, max) = std::pair(a->min - b->max, a->max - b->min);
+  auto [min, max] = getBounds(*op, *a, *b);
   // A small step from a huge number gives a huge one, and no check lets that pass, rounded or not.
   constexpr double Small = 0x1p30;
   double sizeOfA = std::max(-a->min, a->max);
   double sizeOfB = std::max(-b->min, b->max);
   bool isSmallStep = !op->is(ops::Mul) && std::min(sizeOfA, sizeOfB) <= Small;
-  if (std::max({-min, max, sizeOfA, sizeOfB}) >= ExactLimit && !isSmallStep)
-    return;
-
-  Value index;
-  if (op->is(ops::Add))
-    index = builder.add(a->index, b->index);
-  else if (op->is(ops::Sub))
-    index = builder.subtract(a->index, b->index);
-  else
-    index = builder.apply(arith::MulI, {a->index, b->index});
-  known[number] = {index, min, max};
+  if (std::max({-min, max, sizeOfA, sizeOfB}) < ExactLimit || isSmallStep)
+    known[number] = {buildTwin(builder, *op, a->index, b->index), min, max};
 }
 
 void WholeNumbers::propagateRemainder(Value number, Value dividend, Value divisor) {

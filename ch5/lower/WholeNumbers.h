@@ -38,8 +38,10 @@ public:
   /// Makes the f64 that equals `whole`.
   Value materialize(WholeNumber whole);
 
-  /// If `number` is a sum, difference or product of whole numbers that cannot round while it is of
-  /// any use as an index, tracks it too.
+  /// Whether it is a sum, difference, product, minimum or maximum.
+  static bool canPropagate(Operation &op);
+  /// If `number` is such a result of whole numbers, and cannot round while it is of any use as an
+  /// index, tracks it too.
   void propagate(Value number);
   /// The same for a `number` that is `dividend % divisor`.
   void propagateRemainder(Value number, Value dividend, Value divisor);

@@ -20,6 +20,7 @@ Pass createJamRowsPass(const Machine &machine);
 Pass createTilePass(const Machine &machine);
 Pass createVectorizePass(const Machine &machine);
 Pass createFuseRowsPass(const Machine &machine);
+Pass createInterleaveRowsPass(const Machine &machine);
 Pass createParallelizePass();
 Pass createSchedulePass();
 Pass createOutlinePass();
@@ -28,7 +29,8 @@ Pass createOutlinePass();
 void schedule(Function function);
 
 /// A part of `version-loops`. Takes the search for a fraction out of a loop's checks, and gives
-/// whether it found any. To `risks` it adds the conditions under which that would be wrong.
+/// whether it found any. To `risks` it adds the conditions under which that would be wrong. A
+/// counter that the loop carries may become an `index`, and so may its result.
 bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks);
 
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.

@@ -238,6 +238,14 @@ static bool isCandidate(Operation &loop) {
          (loop.is(scf::While) || getTripCount(loop).value_or(MinTurns) >= MinTurns);
 }
 
+/// A counter may have become an integer.
+static Values getResultsLike(Operation &slow, Operation &fast, LoopBuilder &b) {
+  Values results = fast.getResults();
+  for (auto [result, wanted] : llvm::zip(results, slow.getResults()))
+    result = result.getType() == wanted.getType() ? result : b.indexToFloat(result);
+  return results;
+}
+
 /// Puts the two loops into the two sides of an `if`.
 static void buildChoice(Operation &slow, Operation &fast, ArrayRef<Value> risks,
                         ArrayRef<Values> cells, LoopBuilder &b) {
@@ -258,7 +266,7 @@ static void buildChoice(Operation &slow, Operation &fast, ArrayRef<Value> risks,
     b.insert(&fast);
     for (ArrayRef<Value> cell : cells)
       b.store(b.load(cell[0], {}), cell[1], cell.drop_front(2));
-    return fast.getResults();
+    return getResultsLike(slow, fast, b);
   });
 }
 
@@ -271,8 +279,9 @@ static void versionLoop(Operation &slow, LoopBuilder &b) {
   if (simplifier.risks.empty() && !simplifier.hasLostTests)
     return b.eraseOp(fast);
 
+  b.setInsertionPoint(slow);
   if (simplifier.risks.empty())
-    b.replaceOp(slow, fast.getResults());
+    b.replaceOp(slow, getResultsLike(slow, fast, b));
   else
     buildChoice(slow, fast, simplifier.risks, cells, b);
   const char *gain = simplifier.hasLostTests ? "its indices are known to be whole before it starts"

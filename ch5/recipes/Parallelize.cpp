@@ -22,6 +22,7 @@ static double estimateTotalWork(Nest nest) {
 }
 
 constexpr double MinTaskWork = 50'000; // Less does not repay handing it to another thread.
+constexpr double MinWorkOfTotal = 128; // Or a task's own copy of a total.
 
 int64_t countTasks(ArrayRef<Nest> group) {
   double work = llvm::sum_of(llvm::map_range(group, estimateTotalWork));
@@ -29,7 +30,6 @@ int64_t countTasks(ArrayRef<Nest> group) {
 }
 
 int64_t limitParts(ArrayRef<Nest> group, const Ties &ties, int64_t wanted) {
-  constexpr double MinWorkOfTotal = 128;
   for (auto [nest, tie] : llvm::zip(group, ties.nests))
     if (nest.isReducing(tie.axis)) {
       double workOfTotal = estimateTotalWork(nest) / double(countElements(nest.getResultSizes()));
@@ -81,7 +81,7 @@ static Loops chooseTasks(ArrayRef<Nest> group, const Schedule &schedule, int64_t
   return list.loops;
 }
 
-/// How many tasks there are is left to the run. A reducing axis is cut only for a few totals.
+/// How many tasks there are is left to the run.
 static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
   constexpr int64_t FewTotals = 64;
   Loops order = schedule.inner.empty() ? getPlainLoops(nest) : schedule.inner;
@@ -89,8 +89,10 @@ static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
                                 [&](const Loop &loop) { return !nest.isReducing(loop.axis); });
   for (const Loop &loop : order) {
     int64_t unit = getUnitOfTask(nest, loop.axis);
-    if (!loop.isInTile() && nest.getSizes()[loop.axis] >= 2 * unit &&
-        (!nest.isReducing(loop.axis) || countElements(nest.getResultSizes()) <= FewTotals))
+    // Each task would have totals of its own, so it needs terms enough to repay them.
+    if (nest.isReducing(loop.axis) && countElements(nest.getResultSizes()) > FewTotals)
+      unit = int64_t(llvm::alignTo(int64_t(MinWorkOfTotal), unit));
+    if (!loop.isInTile() && nest.getSizes()[loop.axis] >= 2 * unit)
       return {{loop.axis, unit, Loop::Parallel}};
   }
   return {};

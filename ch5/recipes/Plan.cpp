@@ -17,8 +17,8 @@ Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
 }
 
 int64_t Plan::chooseSide(const Ties &tied) const {
-  constexpr int64_t MinRow = 256;     // Enough for the processor to fetch ahead.
-  constexpr int64_t TimesOverlap = 8; // So that little is computed twice.
+  constexpr int64_t MinRow = 128;     // Enough for the processor to fetch ahead.
+  constexpr int64_t TimesOverlap = 4; // So that little is computed twice.
   if (isPackedProduct(group.front()))
     return getUnit(group.front(), tied.nests.front().axis);
   int64_t side = 1;

@@ -159,6 +159,14 @@ Stage makeStage(Value value, ArrayRef<Loop> around, const Loops &filling) {
           unsigned(around.size()), filling};
 }
 
+void choose(StringRef recipe, Nest nest, const Schedule &schedule, StringRef reason,
+            Rewriter &rewriter) {
+  rewriter.setInsertionPoint(*nest);
+  setSchedule(nest, schedule, rewriter);
+  rewriter.notifyChosen(recipe, *nest, reason);
+  rewriter.notifyApplied(recipe, nest->getLoc());
+}
+
 Pass createRecipePass(StringRef name, StringRef description, Recipe recipe,
                       const Machine &machine) {
   auto apply = [name, recipe, &machine](Function function) {
@@ -167,12 +175,8 @@ Pass createRecipePass(StringRef name, StringRef description, Recipe recipe,
       Schedule schedule = getSchedule(nest);
       const char *reason =
           schedule.inner.empty() ? recipe(Survey(nest, machine), schedule) : nullptr;
-      if (!reason)
-        continue;
-      rewriter.setInsertionPoint(*nest);
-      setSchedule(nest, schedule, rewriter);
-      rewriter.notifyChosen(name, *nest, reason);
-      rewriter.notifyApplied(name, nest->getLoc());
+      if (reason)
+        choose(name, nest, schedule, reason, rewriter);
     }
   };
   return {name, Pass::Optimization, description, onEachFunction(apply)};

@@ -58,6 +58,10 @@ int64_t getUnit(Nest nest, unsigned axis);
 /// Stages a value of the nest's region inside the loops `around`.
 Stage makeStage(Value value, ArrayRef<Loop> around, const Loops &filling);
 
+/// Gives a nest its schedule, and tells the observer why.
+void choose(StringRef recipe, Nest nest, const Schedule &schedule, StringRef reason,
+            Rewriter &rewriter);
+
 /// Sets the inner loops and stages of a schedule, and gives its reason. Or it gives null.
 using Recipe = const char *(*)(const Survey &, Schedule &);
 /// A pass that offers the recipe each nest that has no inner loops yet.

@@ -21,19 +21,18 @@ static bool isWorthStreaming(const Survey &s, int64_t line) {
 
 static const char *tile(const Survey &s, Schedule &schedule) {
   constexpr int64_t Side = 32;
-  constexpr int64_t CacheLine = 64; // In bytes.
   std::optional<Transposition> found = findTransposition(s.nest);
   if (!found || std::min(s.sizes[found->rows], s.sizes[found->columns]) < Side / 2 ||
       s.nest.countPoints() <= 4 * Side * Side)
     return nullptr;
   auto [rows, columns, reads] = *found;
-  int64_t line = CacheLine / s.elementBytes;
+  int64_t line = CacheLineBytes / s.elementBytes;
 
   LoopList list(s.sizes);
   for (unsigned axis : llvm::seq(s.nest.getRank()))
     if (axis != rows && axis != columns)
       list.cut(axis);
-  list.cut(rows, 2 * Side);
+  list.cut(rows, Side);
   list.cut(columns, Side);
 
   LoopList filling(list.left);

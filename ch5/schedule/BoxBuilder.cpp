@@ -178,7 +178,7 @@ void BoxBuilder::freeScratch(Value buffer) {
 /// Rows that lie a power of two apart compete for the same places in the cache. A spare line on
 /// each spreads them out.
 Value BoxBuilder::allocateStage(Shape shape, ElementType type) {
-  int64_t line = 64 / getInfo(type).bytes;
+  int64_t line = CacheLineBytes / getInfo(type).bytes;
   if (shape.size() > 1 && shape.back() % (4 * line) == 0)
     shape.back() += line;
   return allocate(memref::Alloca, getIndices(shape), type);

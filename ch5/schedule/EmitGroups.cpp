@@ -219,6 +219,10 @@ View GroupEmitter::allocatePart(Value buffer, const Box &box) {
     Tie tie = tied.buffers.lookup(buffer).value_or(Tie());
     touched[tie.axis] = follow(box[axis], tie);
   }
+  // If each long row starts a cache line, no vector that is stored lies across two.
+  int64_t line = CacheLineBytes / getElementBytes(buffer.getType());
+  if (touched.size() > 1 && touched.back().maxLength > 4 * line)
+    touched.back().maxLength = int64_t(llvm::alignTo(touched.back().maxLength, line));
   return {.buffer = b.allocateScratch(touched, getElementType(buffer.getType())),
           .axes = llvm::to_vector(llvm::seq(unsigned(touched.size()))),
           .origin = Values(llvm::map_range(touched, std::mem_fn(&Range::lower)))};

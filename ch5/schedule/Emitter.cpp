@@ -161,11 +161,10 @@ void Emitter::withExactTile(Box box, std::optional<unsigned> except,
 
 /// For each cache line along the tile's first row.
 void Emitter::prefetchAhead(const Box &box) {
-  constexpr int64_t LineBytes = 64;
   std::optional<Loop> ahead = schedule.prefetch;
   if (!ahead)
     return;
-  int64_t line = LineBytes / getElementBytes(element.getType());
+  int64_t line = CacheLineBytes / getElementBytes(element.getType());
   Value last = b.add(nest.getExtents()[ahead->axis], -1);
   for (int64_t offset = 0; offset < box[vectorAxis].maxLength; offset += line) {
     Box start = with(box, vectorAxis, b.getRange(b.add(box[vectorAxis].lower, offset), 1));

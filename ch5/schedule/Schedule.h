@@ -29,6 +29,8 @@ struct Loop {
 };
 using Loops = SmallVector<Loop, 4>;
 
+constexpr int64_t CacheLineBytes = 64;
+
 /// Of one nest, on a CPU.
 constexpr int64_t MaxTasks = 128;
 

@@ -40,7 +40,7 @@ public:
   void notifyChosen(StringRef rule, Operation &op, const Twine &reason, Operation *root) override {
     if (rule == "schedule")
       remarkOnSchedule(op, *root);
-    else if (llvm::is_contained({"pack-products", "jam-rows", "tile"}, rule))
+    else if (llvm::is_contained({"pack-products", "jam-rows", "tile", "interleave-rows"}, rule))
       remarks.add(op.getLoc(), Topic::Schedule, reason, Nest(op).getSizes());
     else if (rule == "version-loops")
       remarks.add(op.getLoc(), Topic::Schedule, reason);

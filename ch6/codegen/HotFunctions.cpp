@@ -16,7 +16,7 @@ std::optional<int64_t> getTurns(Operation &op) {
   Operation *limit = getDefiningOp(op.getOperand(scf::ForOp::Upper), arith::MinSI);
   std::optional<int64_t> length =
       limit ? getIntegerConstant(limit->getOperand(BinaryOp::Rhs)) : std::nullopt;
-  if (length && *length < MaxElements)
+  if (length && *length >= 0 && *length < MaxElements)
     return *length / getIntegerConstant(op.getOperand(scf::ForOp::Step)).value_or(1) + 1;
   return getTripCount(op);
 }

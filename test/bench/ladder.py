@@ -43,7 +43,7 @@ LADDERS = [
         ["fuse", "reuse-inputs", "vectorize", "fuse-rows", "parallelize"],
     ),
 ]
-ALL_PASSES = {name for ladder in LADDERS for name in ladder.passes}
+ALL_PASSES = {"interleave-rows", *(name for ladder in LADDERS for name in ladder.passes)}
 
 # For each rung's label, its milliseconds.
 Times = dict[str, float]

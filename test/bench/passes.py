@@ -19,6 +19,7 @@ OPTIMIZATIONS = [
     "tile",
     "vectorize",
     "fuse-rows",
+    "interleave-rows",
     "parallelize",
 ]
 
