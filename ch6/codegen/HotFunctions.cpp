@@ -1,6 +1,7 @@
 // Estimates how often each operation runs, from the public functions down.
 #include "ch2/ir/CallGraph.h"
 #include "ch5/dialect/LoopOps.h"
+#include "ch5/passes/Passes.h"
 #include "ch6/codegen/NativeCompiler.h"
 
 namespace toy {
@@ -51,10 +52,11 @@ public:
   }
 
 private:
-  /// In operations run. Past a certain size, LLVM's time grows much faster than the function.
+  /// In operations run. Past a certain size, LLVM's time grows much faster than the function. But
+  /// a nest is large only for having several tiles, which share nothing.
   static double getCostOfOptimizing(Function function) {
     auto size = double(countOperations(function.getBody()));
-    double excess = std::max(1.0, size / 500);
+    double excess = function.getAttrs().get(NestAttr) ? 1 : std::max(1.0, size / 500);
     return 50'000 * size * excess * excess;
   }
 
@@ -62,7 +64,9 @@ private:
   double estimate(Block &block, double runs) {
     double work = 0;
     for (Operation &op : block) {
-      work += runs;
+      // Unoptimised, each result goes through the stack, and a vector takes several times as long.
+      work +=
+          op.getNumResults() > 0 && op.getResult().getType().isa<VectorType>() ? 4 * runs : runs;
       if (op.hasTrait(CallLike))
         functionRuns[module.getCallee(op)] += runs;
       for (Region &region : op.getRegions()) {

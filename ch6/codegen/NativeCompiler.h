@@ -46,7 +46,7 @@ private:
   Backend backend;
 };
 
-// Optimising an operation takes about as long as running it ten thousand times unoptimised. So
+// Optimising an operation takes about as long as running it 50,000 times unoptimised. So
 // only the functions that do real work go through LLVM's optimiser.
 
 /// Each public function is taken to be called so many times.

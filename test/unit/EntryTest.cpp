@@ -1,4 +1,5 @@
 // An entry is any function of a program, compiled for the types of its arguments.
+#include "ch5/dialect/LoopOps.h"
 #include "test/unit/Catch.h"
 #include "test/unit/Compiler.h"
 
@@ -60,6 +61,23 @@ TEST_CASE_METHOD(Compiler, "One entry takes any size where its type has a '?'", 
   CHECK(getAll(call(makeVector({1, 2, 0.1}))) == std::vector<double>{2, 0.1F});
   CHECK(call(makeVector({1})).shape == Shape{0});
   CHECK(call(makeVector({1})).type == ElementType::F32);
+}
+
+TEST_CASE_METHOD(Compiler, "A busy nest is optimised, however many ragged edges it has",
+                 "[entry]") {
+  machine = {.vectorBytes = 64, .vectorRegisters = 32};
+  generate("def main() { var a = random(1, 300, 300); var x = a[0];"
+           "  for i in range(1000) { x = a @ x; } print(x); }");
+  runThrough(getPipeline().back().name);
+  DenseSet<Function> hot = findHotFunctions(module);
+  size_t products = 0;
+  for (Function function : module.getFunctions())
+    if (!findOps(function, math::FMA).empty()) {
+      ++products;
+      CHECK(countOperations(function.getBody()) > 500);
+      CHECK(hot.contains(function));
+    }
+  CHECK(products == 1);
 }
 
 /// The JIT would keep one of each, which could then be too far from the other object.
