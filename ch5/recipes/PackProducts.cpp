@@ -20,13 +20,13 @@ static std::array<unsigned, 3> getProductAxes(const Survey &s) {
 
 /// Three quarters of the registers hold the tile, and the rest a row of B and an element of A.
 static Shape chooseTile(const Survey &s) {
-  int64_t width = 3 * s.lanes;
-  // With many registers, a tile two vectors wide is as fast, and it may leave no ragged edge.
-  if (s.machine.vectorRegisters >= 32 && s.sizes.back() % (2 * s.lanes) == 0 &&
-      s.sizes.back() % width != 0)
-    width = 2 * s.lanes;
+  int64_t vectors = 3;
+  // With many registers, a tile four vectors wide is as fast, and it may leave no ragged edge.
+  if (s.machine.vectorRegisters >= 32 && s.sizes.back() % (3 * s.lanes) != 0 &&
+      s.sizes.back() % (4 * s.lanes) == 0)
+    vectors = 4;
   Shape tile(s.sizes.size() - 3, 1);
-  tile.append({s.machine.vectorRegisters / 4, 1, width});
+  tile.append({s.machine.vectorRegisters * 3 / 4 / vectors, 1, vectors * s.lanes});
   return tile;
 }
 
