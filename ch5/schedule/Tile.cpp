@@ -156,6 +156,21 @@ void Tile::store(Value element, const View &view, const Point &point) {
     store(extractLane(element, lane), view, getLane(point, lane));
 }
 
+bool Tile::comesFromMemory(Value value) const {
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Operation *op = sources[i].getDefiningOp();
+    if (!op || op->getBlock() != &nest.getBody())
+      continue;
+    if (op->is(memref::Load) || !op->getRegions().empty() || staged.contains(sources[i]))
+      return true;
+    sources.insert_range(op->getOperands());
+  }
+  return false;
+}
+
+/// A place that is itself read, as in `take`, is left out: so far ahead, it may not be there yet.
 void Tile::prefetchReads(Value value) {
   Point first{Shape(corner.size(), 0)};
   llvm::SetVector<Value> needed;
@@ -164,7 +179,8 @@ void Tile::prefetchReads(Value value) {
     if (!needed.contains(op.getResult()) || staged.contains(op.getResult()))
       continue;
     needed.insert_range(op.getOperands());
-    if (op.is(memref::Load) && axesUsed.lookup(op.getResult()).contains(vectorAxis))
+    if (op.is(memref::Load) && axesUsed.lookup(op.getResult()).contains(vectorAxis) &&
+        llvm::none_of(op.getOperands(), [&](Value index) { return comesFromMemory(index); }))
       b.create(memref::Prefetch, Values(llvm::map_range(op.getOperands(), [&](Value operand) {
                  return build(operand, first);
                })));
