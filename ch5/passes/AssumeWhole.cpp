@@ -1,5 +1,6 @@
 // `x[i + k]` is slow if nothing shows that `k` is whole: each turn adds floats, converts the sum,
 // and converts it back to look for a fraction. But a test before the loop can show it.
+// It can for a counter too, such as the `j` of `j -= 1`, which the loop then carries as an integer.
 #include "ch5/lower/WholeNumbers.h"
 #include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
@@ -162,8 +163,10 @@ bool Assumer::keepsCounterExact(Value source) {
   std::optional<WholeNumber> whole = wholeNumbers.lookup(source);
   if (!isDefinedInside(source, loop))
     return whole && std::max(-whole->min, whole->max) <= Modest;
-  if (whole || isJoined(source))
-    return !whole;
+  if (whole) // Its twin was made in another way, and may be huge.
+    return false;
+  if (isJoined(source))
+    return true;
   std::optional<double> step = getFloatConstant(source.getDefiningOp()->getOperand(BinaryOp::Rhs));
   return step && *step != 0 && std::abs(*step) * MaxTurns <= ExactLimit;
 }

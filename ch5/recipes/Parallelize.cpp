@@ -22,12 +22,13 @@ static double estimateTotalWork(Nest nest) {
 }
 
 constexpr double MinTaskWork = 50'000; // Less does not repay handing it to another thread.
-constexpr double MinWorkOfTotal = 128; // Or a task's own copy of a total.
 
 int64_t countTasks(ArrayRef<Nest> group) {
   double work = llvm::sum_of(llvm::map_range(group, estimateTotalWork));
   return int64_t(llvm::bit_floor(uint64_t(std::clamp(work / MinTaskWork, 1.0, double(MaxTasks)))));
 }
+
+constexpr double MinWorkOfTotal = 128; // Less does not repay a task's own copy of a total.
 
 int64_t limitParts(ArrayRef<Nest> group, const Ties &ties, int64_t wanted) {
   for (auto [nest, tie] : llvm::zip(group, ties.nests))

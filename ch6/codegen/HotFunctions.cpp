@@ -65,8 +65,8 @@ private:
     double work = 0;
     for (Operation &op : block) {
       // Unoptimised, each result goes through the stack, and a vector takes several times as long.
-      work +=
-          op.getNumResults() > 0 && op.getResult().getType().isa<VectorType>() ? 4 * runs : runs;
+      bool givesVector = op.getNumResults() > 0 && op.getResult().getType().isa<VectorType>();
+      work += givesVector ? 4 * runs : runs;
       if (op.hasTrait(CallLike))
         functionRuns[module.getCallee(op)] += runs;
       for (Region &region : op.getRegions()) {

@@ -1,5 +1,6 @@
 // Translates the operations on buffers.
 #include "ch5/dialect/LoopOps.h"
+#include "ch5/schedule/Schedule.h"
 #include "ch6/codegen/Translator.h"
 
 namespace toy {
@@ -82,14 +83,13 @@ static llvm::Value *translateAlloc(Translator &t, Operation &op) {
 }
 
 static llvm::Value *translateAlloca(Translator &t, Operation &op) {
-  constexpr int64_t CacheLine = 64;   // In bytes.
   constexpr int64_t SmallBuffer = 64; // In elements. Padding would be much of such a buffer.
   Type type = op.getResult().getType();
   int64_t count = isDynamic(type) ? op.get(attr::Room) : countElements(getShapeOf(type));
   llvm::AllocaInst *buffer =
       t.createAlloca(llvm::ArrayType::get(getElement(t, op.getResult()), count));
   if (count > SmallBuffer)
-    buffer->setAlignment(llvm::Align(CacheLine));
+    buffer->setAlignment(llvm::Align(CacheLineBytes));
   return t.makeBuffer(type, buffer, op.getOperands());
 }
 

@@ -43,6 +43,7 @@ LADDERS = [
         ["fuse", "reuse-inputs", "vectorize", "fuse-rows", "parallelize"],
     ),
 ]
+# No ladder has a rung for interleave-rows, so it stays off, and cannot flatter another.
 ALL_PASSES = {"interleave-rows", *(name for ladder in LADDERS for name in ladder.passes)}
 
 # For each rung's label, its milliseconds.
