@@ -17,7 +17,7 @@ Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
 }
 
 int64_t Plan::chooseSide(const Ties &tied) const {
-  constexpr int64_t MinRow = 128;     // Enough for the processor to fetch ahead.
+  constexpr int64_t MinRow = 64;      // Enough for the processor to fetch ahead.
   constexpr int64_t TimesOverlap = 4; // So that little is computed twice.
   if (isPackedProduct(group.front()))
     return getUnit(group.front(), tied.nests.front().axis);
@@ -78,7 +78,7 @@ bool Plan::isGood(const Machine &machine) const {
 }
 
 Loops Plan::finish() {
-  constexpr int64_t GoodBox = 16 << 10; // In bytes: a few such fit the level 1 cache.
+  constexpr int64_t GoodBox = 8 << 10; // In bytes: a few such fit the level 1 cache.
   for (unsigned axis : llvm::reverse(llvm::make_first_range(ties)))
     while (2 * box[axis] <= sizes[axis] && 2 * countBytesInBox() <= GoodBox)
       box[axis] *= 2;
