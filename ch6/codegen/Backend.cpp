@@ -37,15 +37,21 @@ Machine describeHost() {
   return machine;
 }
 
-/// A loop that adds up what it computes can still compute on vectors, if it adds the lanes in
-/// order. LLVM has no switch for that but one of its own command line's.
-static void allowOrderedSums() {
-  llvm::cl::getRegisteredOptions().at("force-ordered-reductions")->addOccurrence(0, "", "true");
+/// LLVM has no switches for these but those of its own command line.
+static void configureVectorizer() {
+  auto set = [](StringRef option, StringRef value) {
+    llvm::cl::getRegisteredOptions().at(option)->addOccurrence(0, "", value);
+  };
+  // A loop that adds up what it computes can still compute on vectors, if it adds the lanes in
+  // order.
+  set("force-ordered-reductions", "true");
+  // Two rows of one matrix are apart, but not if the test covers all turns of the outer loop.
+  set("hoist-runtime-checks", "false");
 }
 
 Backend Backend::createForHost() {
   static std::once_flag once;
-  std::call_once(once, allowOrderedSums);
+  std::call_once(once, configureVectorizer);
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::Triple triple(llvm::sys::getProcessTriple());

@@ -29,18 +29,27 @@ static double countSteps(Operation &op) {
 
 constexpr double FewSteps = 2000;
 
+/// Whether `block` is sure to touch an element that moves with the variable of `loop`.
+static bool touchesNewElement(Block &block, Operation &loop) {
+  auto moves = [&](const LinearIndex &index) {
+    return index.isKnown && index.getFactor(loop.getBody().getArgument(0)) != 0;
+  };
+  return llvm::any_of(block, [&](Operation &op) {
+    if (op.is(scf::If))
+      return touchesNewElement(op.getBody(0), loop) && touchesNewElement(op.getBody(1), loop);
+    if (op.is(scf::For))
+      return getTripCount(op) > 0 && touchesNewElement(op.getBody(), loop);
+    return (op.is(memref::Load) || op.is(memref::Store)) &&
+           llvm::any_of(getAccess(op, loop).indices, moves);
+  });
+}
+
 /// A loop whose short turns each touch another element ends when its buffer does, as a nest would.
 static bool walksBuffer(Operation &loop) {
   double steps = 0;
-  bool moves = false;
-  for (Operation &op : loop.getBody()) {
+  for (Operation &op : loop.getBody())
     steps += countSteps(op);
-    if (op.is(memref::Load) || op.is(memref::Store))
-      moves |= llvm::any_of(getAccess(op, loop).indices, [&](const LinearIndex &index) {
-        return index.isKnown && index.getFactor(loop.getBody().getArgument(0)) != 0;
-      });
-  }
-  return moves && steps <= FewSteps;
+  return steps <= FewSteps && touchesNewElement(loop.getBody(), loop);
 }
 
 static bool needsCheck(Operation &op, bool isInNest) {

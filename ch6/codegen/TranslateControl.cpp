@@ -62,19 +62,6 @@ static llvm::BasicBlock *enterLoopBodyIf(Translator &t, llvm::Value *condition) 
   return exit;
 }
 
-/// LLVM's vectoriser runs several vectors side by side in each turn. That hides the latency of a
-/// reduction, but in a loop that carries nothing it only makes more code to compile.
-static void forbidInterleaving(llvm::Instruction &backEdge) {
-  llvm::IRBuilder<> builder(&backEdge);
-  llvm::LLVMContext &context = builder.getContext();
-  llvm::MDNode *limit =
-      llvm::MDNode::get(context, {llvm::MDString::get(context, "llvm.loop.interleave.count"),
-                                  llvm::ConstantAsMetadata::get(builder.getInt32(1))});
-  llvm::MDNode *loop = llvm::MDNode::getDistinct(context, {nullptr, limit});
-  loop->replaceOperandWith(0, loop);
-  backEdge.setMetadata(llvm::LLVMContext::MD_loop, loop);
-}
-
 static llvm::Value *translateFor(Translator &t, Operation &op) {
   Join head(t, "for", op.getBody().getArguments());
   head.jumpWith(
@@ -86,9 +73,7 @@ static llvm::Value *translateFor(Translator &t, Operation &op) {
 
   LLVMValues next = t.translateBlock(op.getBody(), arguments);
   next.insert(next.begin(), t.builder.CreateNSWAdd(variable, t.getOperand(op, scf::ForOp::Step)));
-  llvm::Instruction *backEdge = head.jumpWith(next);
-  if (op.getNumResults() == 0)
-    forbidInterleaving(*backEdge);
+  addLoopHints(*head.jumpWith(next), op);
   t.builder.SetInsertPoint(exit);
   t.bind(op.getResults(), arguments.drop_front());
   return nullptr;

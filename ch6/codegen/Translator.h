@@ -28,6 +28,9 @@ void addInterruptTranslation(TranslationRules &rules);
 /// All four together.
 const TranslationRules &getHostTranslationRules();
 
+/// Tells LLVM what to do with an scf.for, of which this is the jump back to the start.
+void addLoopHints(llvm::Instruction &backEdge, Operation &loop);
+
 using LLVMValues = SmallVector<llvm::Value *, 4>;
 
 /// The places at which compiled code can fail. It knows them by their positions in this list.

@@ -4,6 +4,7 @@
 #include "ch6/math/Real.h"
 #include "ch6/math/VectorMath.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -20,18 +21,59 @@ static Real maximum(Real a, Real b) { return -minimum(-a, -b); }
 
 } // namespace formula
 
+static llvm::IntrinsicInst *asExtremum(llvm::Value *value) {
+  auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(value);
+  return call && llvm::is_contained({llvm::Intrinsic::minimum, llvm::Intrinsic::maximum},
+                                    call->getIntrinsicID())
+             ? call
+             : nullptr;
+}
+
+/// What uses `call` in its own block, at any remove. If the block is a loop, this follows the
+/// values round into the next turn.
+static llvm::SmallSetVector<llvm::Value *, 32> findWaiting(llvm::Instruction *call) {
+  constexpr size_t MaxValues = 32;
+  llvm::SmallSetVector<llvm::Value *, 32> waiting;
+  waiting.insert(call);
+  for (size_t i = 0; i < std::min(waiting.size(), MaxValues); ++i)
+    for (llvm::User *user : waiting[i]->users())
+      if (llvm::cast<llvm::Instruction>(user)->getParent() == call->getParent())
+        waiting.insert(user);
+  return waiting;
+}
+
+/// minimum(minimum(late, a), b) becomes minimum(minimum(b, a), late), if `late` comes from the last
+/// turn's result. Each turn then waits for one minimum, and not two. No order changes the answer.
+static void takeLateOperandLast(llvm::IntrinsicInst *outer) {
+  auto waiting = findWaiting(outer);
+  for (unsigned side : {0, 1}) {
+    llvm::IntrinsicInst *inner = asExtremum(outer->getArgOperand(side));
+    llvm::Value *early = outer->getArgOperand(1 - side);
+    if (!inner || inner->getIntrinsicID() != outer->getIntrinsicID() || !inner->hasOneUse() ||
+        !waiting.contains(inner) || waiting.contains(early))
+      continue;
+    unsigned late = waiting.contains(inner->getArgOperand(0)) ? 0 : 1;
+    outer->setArgOperand(1 - side, inner->getArgOperand(late));
+    inner->setArgOperand(late, early);
+    return inner->moveBefore(outer->getIterator());
+  }
+}
+
 void expandExtrema(llvm::Function &function) {
-  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    auto *call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-    bool isMinimum = call && call->getIntrinsicID() == llvm::Intrinsic::minimum;
-    bool isMaximum = call && call->getIntrinsicID() == llvm::Intrinsic::maximum;
+  SmallVector<llvm::IntrinsicInst *> calls;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (llvm::IntrinsicInst *call = asExtremum(&instruction))
+      calls.push_back(call);
+  llvm::for_each(calls, takeLateOperandLast);
+  for (llvm::IntrinsicInst *call : calls) {
     // Beside a constant, LLVM needs no tests.
-    if ((!isMinimum && !isMaximum) || llvm::isa<llvm::Constant>(call->getArgOperand(1)))
+    if (llvm::isa<llvm::Constant>(call->getArgOperand(1)))
       continue;
     llvm::IRBuilder<> builder(call);
     formula::Formula scope(builder, call->getType());
     formula::Real a(call->getArgOperand(0));
     formula::Real b(call->getArgOperand(1));
+    bool isMinimum = call->getIntrinsicID() == llvm::Intrinsic::minimum;
     call->replaceAllUsesWith((isMinimum ? minimum(a, b) : maximum(a, b)).value);
     call->eraseFromParent();
   }

@@ -27,6 +27,11 @@ def fail(x, i) { var y = cumsum(x, 0); return y[i]; }
 def spin(x) { var y = cumsum(x, 0); while (y[0] > 0) { y[1] += 1; } return y; }
 def count(n) { var s = 0; for i in range(n) { s += sqrt(i); } return s; }
 def branch(n) { if (n < 2) { return n; } return branch(n - 1) + branch(n - 2); }
+def sparse(n) {
+  var x = zeros(9);
+  for i in range(n) { x[0] += sqrt(i); if (i < 9) { for j in range(3) { x[i] += j; } } }
+  return x;
+}
 def chat(n, mark) { for i in range(n) { printf("%d\\n", mark); } }
 kernel def stuck(x) { var i = thread(0); while (i == 4000) { i = i * x; } return i; }
 def launch(x) { return stuck[4096](x); }
@@ -107,8 +112,8 @@ class Survival(unittest.TestCase):
             function(argument)
 
     def test_ctrl_c(self):
-        for function, quick, endless in [(m.count, 0, 1e15), (m.branch, 0, 99), (m.launch, 0, 1)]:
-            function(quick)
+        for function, endless in [(m.count, 1e15), (m.sparse, 1e15), (m.branch, 99), (m.launch, 1)]:
+            function(0)
             self.interrupt(function, endless)
         m.spin(-LARGE)
         self.check_memory_is_flat(lambda: self.interrupt(m.spin, LARGE), 3, LARGE.nbytes)
