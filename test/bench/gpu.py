@@ -4,33 +4,51 @@ It needs a toyc binary, the CUDA driver, libdevice and this `test` folder; no bu
 """
 
 import argparse
+import os
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from gpu_speed import time_workloads
 
 TESTS = Path(__file__).resolve().parent.parent
+EVERYTHING = "--offload-above=0"
+# Where these programs' output is not marked, the CPU's is the right one.
+UNMARKED = ["schedules", "scatter", "tape", "run-time-sizes"]
+
+Check = Callable[[], bool]
+
+
+def passes_case(case: Path, command: list[str]) -> bool:
+    checker = [sys.executable, str(TESTS / "lit/support/check_case.py"), str(case)]
+    return subprocess.call([*checker, *command, *["--repl"] * (case.parent.name == "repl")]) == 0
+
+
+def agrees_with_cpu(program: Path, command: list[str]) -> bool:
+    on_cpu = subprocess.check_output([command[0], program])
+    is_same = subprocess.run([*command, program], stdout=subprocess.PIPE).stdout == on_cpu
+    if not is_same:
+        print(f"{program} gives other output than on the CPU")
+    return is_same
+
+
+def list_checks(toyc: list[str]) -> list[Check]:
+    """Each case runs twice: as a user would run it, and with everything offloaded."""
+    cases = [*sorted(TESTS.glob("lit/cases/*/*.toy")), TESTS / "lit/ch7/kernels.toy"]
+    commands = [toyc, [*toyc, EVERYTHING]]
+    return [
+        *(partial(passes_case, case, command) for case in cases for command in commands),
+        *(partial(agrees_with_cpu, TESTS / f"lit/ch7/{x}.toy", commands[1]) for x in UNMARKED),
+    ]
 
 
 def check_cases(toyc: list[str]) -> bool:
-    """Each case runs twice: as a user would run it, and with everything offloaded."""
-    groups = ["core", "structs", "owned", "targets"]
-    cases = [case for group in groups for case in sorted(TESTS.glob(f"lit/cases/{group}/*.toy"))]
-    checker = [sys.executable, str(TESTS / "lit/support/check_case.py")]
-    thresholds: list[list[str]] = [[], ["--offload-above=0"]]
-    commands = [
-        [*checker, str(case), *toyc, *options]
-        for case in [*cases, TESTS / "lit/ch7/kernels.toy"]
-        for options in thresholds
-    ]
-    with ThreadPoolExecutor(8) as pool:  # Most of a run is the driver starting up.
-        passed = [status == 0 for status in pool.map(subprocess.call, commands)]
-    for program in [str(TESTS / f"lit/ch7/{name}.toy") for name in ["schedules", "scatter"]]:
-        on_cpu = subprocess.check_output([toyc[0], program])
-        passed.append(subprocess.check_output([*toyc, "--offload-above=0", program]) == on_cpu)
-    print(f"cases: {sum(passed)} passed, {passed.count(False)} failed")
+    with ThreadPoolExecutor(os.cpu_count()) as pool:  # Most of a run is the driver starting up.
+        passed = list(pool.map(lambda check: check(), list_checks(toyc)))
+    print(f"cases: {sum(passed)} passed, {passed.count(False)} failed", flush=True)
     return all(passed)
 
 
