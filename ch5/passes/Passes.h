@@ -28,11 +28,6 @@ Pass createOutlinePass();
 /// What the `schedule` pass does to one function: it replaces each nest by its loops.
 void schedule(Function function);
 
-/// A part of `version-loops`. Takes the search for a fraction out of a loop's checks, and gives
-/// whether it found any. To `risks` it adds the conditions under which that would be wrong. A
-/// counter that the loop carries may become an `index`, and so may its result.
-bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks);
-
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
 bool isConsumed(const OpOperand &use);
 
