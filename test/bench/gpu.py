@@ -47,7 +47,8 @@ def list_checks(toyc: list[str]) -> list[Check]:
 
 def check_cases(toyc: list[str]) -> bool:
     with ThreadPoolExecutor(os.cpu_count()) as pool:  # Most of a run is the driver starting up.
-        passed = list(pool.map(lambda check: check(), list_checks(toyc)))
+        runs = [pool.submit(check) for check in list_checks(toyc)]
+    passed = [run.result() for run in runs]
     print(f"cases: {sum(passed)} passed, {passed.count(False)} failed", flush=True)
     return all(passed)
 
