@@ -14,17 +14,22 @@ static bool usesVectors(Operation &loop) {
   return found;
 }
 
-/// Such as a sum over a filter's taps, where each turn waits for the last. Once that is written
-/// out, the loop around it can go on vectors.
-static bool isShortFold(Operation &loop) {
+/// Such as one over a filter's taps, where each turn only waits for the last. Once that is written
+/// out, the loop around it can go on vectors. A loop with any other work is better on vectors
+/// itself.
+static bool isShortSum(Operation &loop) {
   constexpr int64_t MaxOperations = 400;
-  auto onlyFolds = [&](Operation &op) {
+  auto onlySums = [&](Operation &op) {
     auto moves = [&](Value index) { return isDefinedInside(index, loop); };
-    return op.is(memref::Store) ? llvm::none_of(op.getOperands(StoreOp::Indices), moves)
-                                : op.getRegions().empty() && !op.is(func::Call);
+    if (op.is(memref::Store))
+      return llvm::none_of(op.getOperands(StoreOp::Indices), moves);
+    return llvm::is_contained<const OpDefinition *>({&memref::Load, &ops::Add, &ops::Sub, &ops::Mul,
+                                                     &arith::AddI, &arith::SubI, &arith::MulI,
+                                                     &scf::Yield},
+                                                    &op.getDefinition());
   };
   std::optional<int64_t> turns = getTripCount(loop);
-  return turns && llvm::all_of(loop.getBody(), onlyFolds) &&
+  return turns && llvm::all_of(loop.getBody(), onlySums) &&
          *turns <= MaxOperations / int64_t(countOperations(loop.getBody()));
 }
 
@@ -39,7 +44,7 @@ void addLoopHints(llvm::Instruction &backEdge, Operation &loop) {
   // A schedule has unrolled all that pays. More would only be more to compile.
   if (usesVectors(loop))
     add("llvm.loop.unroll.disable");
-  else if (isShortFold(loop))
+  else if (isShortSum(loop))
     add("llvm.loop.unroll.full");
   // The vectoriser runs several vectors side by side in each turn. That hides the latency of a
   // reduction, but a loop that carries nothing has none.
