@@ -6,15 +6,15 @@
 
 namespace toy {
 
-/// Takes the search for a fraction out of a loop's checks, and gives
-/// whether it found any. To `risks` it adds the conditions under which that would be wrong. A
-/// counter that the loop carries may become an `index`, and so may its result.
+/// Takes the search for a fraction out of a loop's checks, and gives whether it found any. To
+/// `risks` it adds the conditions under which that would be wrong. A counter that the loop carries
+/// may become an `index`, and so may its result.
 bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks);
 
 /// The product of two such numbers is still exact.
 constexpr double Modest = 0x1p26;
 
-/// What has been assumed of one loop so far.
+/// One loop, the numbers in it that are taken to be whole, and the risks that this has cost.
 struct Assumptions {
   LoopBuilder &b;
   Operation &loop;

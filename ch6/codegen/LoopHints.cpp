@@ -14,9 +14,8 @@ static bool usesVectors(Operation &loop) {
   return found;
 }
 
-/// Such as one over a filter's taps, where each turn only waits for the last. Once that is written
-/// out, the loop around it can go on vectors. A loop with any other work is better on vectors
-/// itself.
+/// A few turns that only add up products, as over a filter's taps. Vectors gain such a loop little,
+/// since it must add in order. But once it is written out, the loop around it can have them.
 static bool isShortSum(Operation &loop) {
   constexpr int64_t MaxOperations = 400;
   auto onlySums = [&](Operation &op) {
