@@ -50,5 +50,15 @@ void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &d
                        ArrayRef<Value> operands);
 /// Values of the right types, which nothing will read.
 Values createPlaceholders(Builder &builder, ArrayRef<Type> types);
+/// Builds `if condition { destructions; return results; }`, and gives the return.
+Operation &createReturnIf(Builder &builder, Value condition, ArrayRef<Operation *> destructions,
+                          ArrayRef<Value> results);
+
+/// Where both sides of an `if` end by destroying a variable, one call after it does for both.
+void mergeDestructions(Operation &branch, Rewriter &rewriter);
+/// The same for any exits of an `if` or a loop, and the variables that it does not change. Gives
+/// the calls, which now follow `holder`: if it has other exits, the caller must guard them.
+SmallVector<Operation *> sinkDestructions(Operation &holder, ArrayRef<Operation *> exits,
+                                          Rewriter &rewriter);
 
 } // namespace toy

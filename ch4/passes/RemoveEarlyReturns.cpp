@@ -4,7 +4,6 @@
 // flag and a result instead of returning, and a simple `if flag { return result; }` follows it.
 // Nothing but a terminator is ever copied, so the function cannot blow up.
 #include "ch2/dialect/Ops.h"
-#include "ch3/StructOps.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
 
@@ -30,10 +29,6 @@ private:
   Operation &yieldFromSides(Operation &branch, ArrayRef<Type> types);
   Operation &splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes);
 
-  void mergeLastCalls(Operation &branch);
-  Operation *getLastCall(Block &side);
-  Value readAgain(Value field);
-
   Rewriter rewriter;
   DenseSet<Operation *> mayReturn; // The `if`s that hold a return.
 };
@@ -47,8 +42,16 @@ SmallVector<Block *, 2> getFallingSides(Operation &branch) {
   return sides;
 }
 
-/// Going backwards, the rest of the block
-/// has already shrunk to one `if` by the time it has to move.
+SmallVector<Operation *> getReturns(Operation &branch) {
+  SmallVector<Operation *> returns;
+  branch.walk([&](Operation &op) {
+    if (op.is(ops::Return))
+      returns.push_back(&op);
+  });
+  return returns;
+}
+
+/// Going backwards, the rest of the block has already shrunk to one `if` when it has to move.
 void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
   SmallVector<Operation *> branches;
   for (Operation &op : block)
@@ -63,52 +66,8 @@ void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
     rewriter.setInsertionPointAfter(*branch);
     rewriter.create(ops::Return, joined.getResults());
     rewriter.eraseOp(*branch);
-    mergeLastCalls(joined);
+    mergeDestructions(joined, rewriter);
   }
-}
-
-/// The same value from outside, or the same field of one.
-bool areSame(Value a, Value b) {
-  Operation *left = getDefiningOp(a, ops::StructAccess);
-  Operation *right = getDefiningOp(b, ops::StructAccess);
-  return a == b || (left && right && left->getAttrs() == right->getAttrs() &&
-                    areSame(left->getOperand(), right->getOperand()));
-}
-
-/// Erases the fields that the calls before it have left unused, and gives the call before those.
-Operation *ReturnRemover::getLastCall(Block &side) {
-  for (auto op = std::next(side.rbegin()); op != side.rend(); op = std::next(side.rbegin())) {
-    if (!op->is(ops::StructAccess) || op->getResult().hasUses())
-      return op->is(ops::GenericCall) && op->getNumOperands() == 1 && op->getNumResults() == 0
-                 ? &*op
-                 : nullptr;
-    rewriter.eraseOp(*op);
-  }
-  return nullptr;
-}
-
-/// Each return has destroyed all the variables that it left. Those that both sides end with are
-/// destroyed once, after the `if`. Or many variables and many returns would multiply.
-void ReturnRemover::mergeLastCalls(Operation &branch) {
-  for (;;) {
-    Operation *kept = getLastCall(branch.getBody(0));
-    Operation *twin = getLastCall(branch.getBody(1));
-    if (!kept || !twin || kept->getLoc() != twin->getLoc() ||
-        kept->getAttrs() != twin->getAttrs() || !areSame(kept->getOperand(), twin->getOperand()))
-      return;
-    rewriter.eraseOp(*twin);
-    rewriter.setInsertionPointAfter(branch);
-    rewriter.setOperand(kept->getOpOperands()[0], readAgain(kept->getOperand()));
-    rewriter.insert(kept);
-  }
-}
-
-Value ReturnRemover::readAgain(Value field) {
-  Operation *access = field.getDefiningOp();
-  if (!access || !access->is(ops::StructAccess))
-    return field;
-  return rewriter.createValue(ops::StructAccess, readAgain(access->getOperand()), field.getType(),
-                              access->getAttrs());
 }
 
 /// Afterwards both sides of the `if` end in a return, and nothing follows it.
@@ -152,12 +111,14 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> result
   notReturning.append(createPlaceholders(rewriter, resultTypes));
   noResults.push_back(createScalar(rewriter, 1));
 
-  branch.walk([&](Operation &op) {
-    if (op.is(ops::Return))
-      replaceTerminator(rewriter, op, ops::Return, concatenate(noResults, op.getOperands()));
-    else if (op.is(ops::Yield) && op.getParentOp() == &branch)
-      replaceTerminator(rewriter, op, ops::Return, concatenate(op.getOperands(), notReturning));
-  });
+  SmallVector<Operation *> returns = getReturns(branch);
+  SmallVector<Operation *> destructions = sinkDestructions(branch, returns, rewriter);
+  for (Operation *exit : returns)
+    replaceTerminator(rewriter, *exit, ops::Return, concatenate(noResults, exit->getOperands()));
+  for (Block *side : getFallingSides(branch)) {
+    Operation &exit = side->getTerminator();
+    replaceTerminator(rewriter, exit, ops::Return, concatenate(exit.getOperands(), notReturning));
+  }
   SmallVector<Type> types = ownTypes;
   types.append(getTypes(notReturning));
   Operation &flagged = yieldFromSides(branch, types);
@@ -165,12 +126,9 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> result
   rewriter.replaceOp(branch, ArrayRef(results).take_front(ownTypes.size()));
 
   rewriter.setInsertionPointAfter(flagged);
-  Operation &test = rewriter.create(ops::If, results[ownTypes.size()]);
-  rewriter.setInsertionPointToEnd(test.getRegion(0).emplaceBlock());
-  rewriter.create(ops::Return, ArrayRef(results).take_back(resultTypes.size()));
-  rewriter.setInsertionPointToEnd(test.getRegion(1).emplaceBlock());
-  rewriter.create(ops::Yield);
-  return test;
+  return *createReturnIf(rewriter, results[ownTypes.size()], destructions,
+                         ArrayRef(results).take_back(resultTypes.size()))
+              .getParentOp();
 }
 
 } // namespace

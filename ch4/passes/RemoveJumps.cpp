@@ -37,6 +37,17 @@ Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
   return placeholders;
 }
 
+Operation &createReturnIf(Builder &builder, Value condition, ArrayRef<Operation *> destructions,
+                          ArrayRef<Value> results) {
+  Operation &branch = builder.create(ops::If, condition);
+  builder.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
+  builder.create(ops::Yield);
+  builder.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
+  for (Operation *call : destructions)
+    builder.insert(call);
+  return builder.create(ops::Return, results);
+}
+
 namespace {
 /// The last value that a loop carries, if it can stop early.
 enum Flag : uint8_t { GoesOn, Breaks, Returns };
@@ -63,21 +74,13 @@ static Values addArguments(Block &block, ArrayRef<Value> like) {
       llvm::map_range(like, [&](Value value) { return block.addArgument(value.getType()); }));
 }
 
-/// `extras` are the function's results, and then the flag.
-static Operation *returnIfFlagged(Operation &loop, ArrayRef<Value> extras, Rewriter &rewriter) {
-  rewriter.setInsertionPointAfter(loop);
-  Value returns =
-      createInferred(rewriter, ops::Eq, {extras.back(), createScalar(rewriter, Returns)});
-  Operation &branch = rewriter.create(ops::If, returns);
-  rewriter.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
-  rewriter.create(ops::Yield);
-  rewriter.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
-  return &rewriter.create(ops::Return, extras.drop_back());
-}
-
 /// Gives the return that now follows the loop, if one does.
 static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, Rewriter &rewriter) {
-  bool returns = llvm::any_of(jumps, [](Operation *jump) { return jump->is(ops::Return); });
+  SmallVector<Operation *> returnOps =
+      llvm::filter_to_vector(jumps, [](Operation *jump) { return jump->is(ops::Return); });
+  SmallVector<Operation *> destructions = sinkDestructions(loop, returnOps, rewriter);
+
+  bool returns = !returnOps.empty();
   bool stops = llvm::any_of(jumps, [](Operation *jump) { return !jump->is(ops::Continue); });
   rewriter.setInsertionPoint(loop);
   Values extras =
@@ -113,8 +116,13 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
     stopping.setAttr(attr::Stops, UnitAttr::get(rewriter.getContext()));
   Values results = stopping.getResults();
   rewriter.replaceOp(loop, ArrayRef(results).drop_back(extras.size()));
-  return returns ? returnIfFlagged(stopping, ArrayRef(results).take_back(extras.size()), rewriter)
-                 : nullptr;
+  if (!returns)
+    return nullptr;
+  rewriter.setInsertionPointAfter(stopping);
+  Value hasReturned =
+      createInferred(rewriter, ops::Eq, {results.back(), createScalar(rewriter, Returns)});
+  return &createReturnIf(rewriter, hasReturned, destructions,
+                         ArrayRef(results).take_back(extras.size()).drop_back());
 }
 
 void removeJumpsFromLoops(Function function) {
