@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -97,16 +98,19 @@ constexpr const char *UntilVectorized =
 
 constexpr const char *AfterVectorizing =
     // The math functions have bodies by now, so they can be inlined, and share their common steps.
-    "cgscc(inline),function(early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)),"
-    "globaldce";
+    "cgscc(inline),function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "loop-mssa(loop-rotate,licm)),globaldce";
 
 static void runPipeline(StringRef pipeline, llvm::Module &module, llvm::TargetMachine &target) {
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipsOptNone(/*DebugLogging=*/false);
+  skipsOptNone.registerCallbacks(callbacks);
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager callGraph;
   llvm::ModuleAnalysisManager modules;
   target.setOptLevel(llvm::CodeGenOptLevel::Default);
-  llvm::PassBuilder builder(&target);
+  llvm::PassBuilder builder(&target, {}, {}, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(callGraph);
   builder.registerFunctionAnalyses(functions);
@@ -117,6 +121,16 @@ static void runPipeline(StringRef pipeline, llvm::Module &module, llvm::TargetMa
   passes.run(module, modules);
 }
 
+/// A function that is on vectors already would only cost time, so it sits this part out.
+static void vectorize(llvm::Module &module, llvm::TargetMachine &target) {
+  for (llvm::Function &function : module)
+    if (function.hasFnAttribute(OnVectorsAttr))
+      function.addFnAttr(llvm::Attribute::OptimizeNone);
+  runPipeline(UntilVectorized, module, target);
+  for (llvm::Function &function : module)
+    function.removeFnAttr(llvm::Attribute::OptimizeNone);
+}
+
 static bool hasFusedMultiplyAdd(const llvm::TargetMachine &target) {
   return !target.getTargetTriple().isX86() || getHostFeatures().lookup("fma");
 }
@@ -125,7 +139,7 @@ void Backend::optimize(llvm::Module &module) const {
   bool isGpu = target->getTargetTriple().isGPU();
   if (!isGpu) {
     declareVectorMath(module);
-    runPipeline(UntilVectorized, module, *target);
+    vectorize(module, *target);
   }
   defineMathFunctions(module, hasFusedMultiplyAdd(*target));
   runPipeline(isGpu ? "default<O2>" : AfterVectorizing, module, *target);

@@ -20,6 +20,9 @@ namespace toy {
 /// The vector registers and the cache of the processor that this runs on.
 Machine describeHost();
 
+/// On a function whose loops a schedule has put on vectors, so that LLVM has little left to do.
+constexpr StringLiteral OnVectorsAttr = "toy-on-vectors";
+
 class Backend {
 public:
   /// For the processor that this runs on, with all of its instructions.

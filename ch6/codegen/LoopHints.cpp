@@ -14,6 +14,12 @@ static bool usesVectors(Operation &loop) {
   return found;
 }
 
+bool isOnVectors(Function function) {
+  bool isAll = true;
+  function.walk([&](Operation &op) { isAll &= !isSerialLoop(op) || usesVectors(op); });
+  return isAll;
+}
+
 /// A few turns that only add up products, as over a filter's taps. Vectors gain such a loop little,
 /// since it must add in order. But once it is written out, the loop around it can have them.
 static bool isShortSum(Operation &loop) {

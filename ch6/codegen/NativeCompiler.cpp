@@ -91,13 +91,18 @@ constexpr size_t FirstHotUnit = 1;
 /// Nests are never inlined, so they go to whichever hot unit has least, one for each core.
 static DenseMap<Function, size_t> assignUnits(Module &module, const DenseSet<Function> &hot) {
   std::vector<std::pair<size_t, Function>> bySize;
-  for (Function function : module.getFunctions())
+  size_t coldSize = 0;
+  for (Function function : module.getFunctions()) {
     if (hot.contains(function))
       bySize.emplace_back(countOperations(function.getBody()), function);
+    else if (!function.isDeclaration())
+      coldSize += countOperations(function.getBody());
+  }
   llvm::stable_sort(bySize, [](const auto &a, const auto &b) { return a.first > b.first; });
 
   constexpr unsigned MaxHotUnits = 8;
   std::vector<size_t> loads(std::min(runtime::countAvailableCores(), MaxHotUnits));
+  loads[0] = coldSize / 4; // Its thread has the cold unit too, which goes about four times as fast.
   DenseMap<Function, size_t> units;
   for (auto [size, function] : bySize) {
     size_t unit = function.getAttrs().get(NestAttr) ? llvm::min_element(loads) - loads.begin() : 0;

@@ -1,6 +1,7 @@
 // Translates types and functions, and walks their blocks.
 #include "ch6/codegen/Translator.h"
 
+#include "ch6/codegen/Backend.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
@@ -121,6 +122,8 @@ llvm::Function *Translator::declare(Function function) {
   if (function.getAttrs().get(NestAttr)) {
     declared->addFnAttr(llvm::Attribute::NoInline);
     declared->setDoesNotThrow();
+    if (isOnVectors(function))
+      declared->addFnAttr(OnVectorsAttr);
   }
   return declared;
 }

@@ -30,6 +30,8 @@ const TranslationRules &getHostTranslationRules();
 
 /// Tells LLVM what to do with an scf.for, of which this is the jump back to the start.
 void addLoopHints(llvm::Instruction &backEdge, Operation &loop);
+/// Whether each of its loops computes on vectors, or holds one that does.
+bool isOnVectors(Function function);
 
 using LLVMValues = SmallVector<llvm::Value *, 4>;
 
