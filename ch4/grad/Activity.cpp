@@ -106,18 +106,21 @@ bool Activity::flows(Value value, Value source) const {
 
 Values Activity::findCaptured(Operation &op) const {
   llvm::SmallSetVector<Value, 4> captured;
+  DenseSet<Block *> inside;
   op.walk([&](Operation &inner) {
     if (&inner == &op)
       return;
+    inside.insert(inner.getBlock());
     // A yield passes adjoints to its operands, and a loop to the values that it starts with.
     Operation &owner = inner.hasTrait(Terminator) ? *inner.getParentOp() : inner;
     Values made =
         owner.is(ops::For) || owner.is(ops::While) ? getCarried(owner) : owner.getResults();
     for (Value operand : inner.getOperands())
-      if (isActive(operand) && !isDefinedInside(operand, op) &&
+      if (isActive(operand) &&
           llvm::any_of(made, [&](Value value) { return flows(value, operand); }))
         captured.insert(operand);
   });
+  captured.remove_if([&](Value value) { return inside.contains(value.getParentBlock()); });
   return Values(captured.getArrayRef());
 }
 

@@ -119,8 +119,7 @@ static Operation &yieldOperands(Operation &branch, ArrayRef<Calls> changed, Rewr
     replaceTerminator(rewriter, exit, ops::Yield, yielded);
     types = getTypes(yielded);
   }
-  Operation &wider = rewriter.rebuild(branch, branch.getOperands(),
-                                      types);
+  Operation &wider = rewriter.rebuild(branch, branch.getOperands(), types);
   Values results = wider.getResults();
   rewriter.replaceOp(branch, ArrayRef(results).drop_back(changed.size()));
   for (auto [twins, result] : llvm::zip(changed, ArrayRef(results).take_back(changed.size())))

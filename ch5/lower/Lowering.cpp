@@ -89,6 +89,7 @@ void Lowering::run() {
     recursionDepth = arguments.pop_back_val();
   setInsertionPointToEnd(entry);
   create(func::Return, lowerBlock(source.getBody(), arguments));
+  dropUnchangedValues(program.lowered[source]);
   eraseDeadOperations(entry, *this);
 }
 

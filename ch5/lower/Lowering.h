@@ -121,6 +121,9 @@ Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step);
 /// The type in which to make the result of `op`: f32 if nothing but `f32(...)` uses it.
 Type getTypeToMake(Operation &op);
 
+/// Has each branch and loop hand on only the values that it may change.
+void dropUnchangedValues(Function function);
+
 /// How many values one of this type is taken apart into.
 size_t countTensors(Type type);
 

@@ -12,11 +12,13 @@ namespace toy {
 
 Values getCapturedValues(Operation &op) {
   llvm::SetVector<Value> used;
+  DenseSet<Block *> inside;
   op.walk([&](Operation &inner) {
-    for (Value operand : inner.getOperands())
-      if (!isDefinedInside(operand, op))
-        used.insert(operand);
+    used.insert_range(inner.getOperands());
+    for (Region &region : inner.getRegions())
+      inside.insert(&region.getBlock());
   });
+  used.remove_if([&](Value value) { return inside.contains(value.getParentBlock()); });
   return {used.begin(), used.end()};
 }
 
