@@ -126,7 +126,7 @@ Token Lexer::lexPunctuation() {
   if (two == "//")
     return takeError(rest.take_until(isLineBreak).size(), findAdvice(two));
   if (two == "/*")
-    return takeError(rest.split("*/").first.size() + 2, findAdvice(two));
+    return takeError(rest.drop_front(2).split("*/").first.size() + 4, findAdvice(two));
   if (two == "**" || two == "++")
     return takeError(2, findAdvice(two));
   for (const Spelling &spelling : getSpellings())

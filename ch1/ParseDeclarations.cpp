@@ -64,13 +64,8 @@ ast::FunctionDecl Parser::parseFunction() {
     function.nameLoc = current.getLoc();
     function.name = expectName("function").text;
     expect(LeftParen);
-    if (consume(RightParen))
-      return;
-    do
-      function.parameters.push_back(parseParameter());
-    while (consume(Comma));
     if (!consume(RightParen))
-      failMissing("',' or ')'");
+      parseList(RightParen, [&] { function.parameters.push_back(parseParameter()); });
   });
   function.body = parseBlock();
   return function;

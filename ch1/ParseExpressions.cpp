@@ -28,7 +28,7 @@ void Parser::addChild(ast::Expr &parent, ast::ExprPtr child) {
 }
 
 ast::ExprPtr Parser::parseExpression() {
-  Nesting nesting(*this);
+  auto nesting = nest();
   return parseBinary(1);
 }
 
@@ -58,7 +58,7 @@ ast::ExprPtr Parser::parseUnary() {
   unary->op = advance().kind;
   ast::ExprPtr operand;
   {
-    Nesting nesting(*this);
+    auto nesting = nest();
     operand = parseUnary();
   }
   addChild(*unary, std::move(operand));
@@ -87,11 +87,7 @@ ast::ExprPtr Parser::parsePostfix() {
 ast::ExprPtr Parser::parseIndexOrLaunch(ast::ExprPtr base) {
   auto index = std::make_unique<ast::IndexExpr>(expect(LeftBracket).getLoc());
   addChild(*index, std::move(base));
-  do
-    addChild(*index, parseSubscript());
-  while (consume(Comma));
-  if (!consume(RightBracket))
-    failMissing("',' or ']'");
+  parseList(RightBracket, [&] { addChild(*index, parseSubscript()); });
 
   const auto *kernel = dyn_cast<ast::VariableExpr>(&index->getBase());
   if (!kernel || !at(LeftParen))
@@ -154,7 +150,7 @@ ast::ExprPtr Parser::parsePrimary() {
   if (consume(LeftBracket)) {
     auto literal = std::make_unique<ast::TensorLiteral>(loc);
     size_t codeTokens = tokenCount - dataTokenCount;
-    parseElements(*literal, RightBracket);
+    parseList(RightBracket, [&] { addChild(*literal, parseExpression()); });
     constexpr unsigned MaxHeight = 10; // Eight axes, a sign and a number.
     if (literal->height <= MaxHeight && ast::getNumericLiteral(*literal))
       dataTokenCount = tokenCount - codeTokens;
@@ -167,7 +163,7 @@ ast::ExprPtr Parser::parsePrimary() {
     failExpecting("an expression");
   advance();
   auto literal = std::make_unique<ast::StructLiteral>(loc);
-  parseElements(*literal, RightBrace);
+  parseList(RightBrace, [&] { addChild(*literal, parseExpression()); });
   return literal;
 }
 
@@ -204,13 +200,8 @@ ast::ExprPtr Parser::parseGradient(const ast::CallExpr &head) {
 // "(" [ argument { "," argument } ] ")"
 void Parser::parseArguments(ast::Expr &call) {
   expect(LeftParen);
-  if (consume(RightParen))
-    return;
-  do
-    addChild(call, parseArgument());
-  while (consume(Comma));
   if (!consume(RightParen))
-    failMissing("',' or ')'");
+    parseList(RightParen, [&] { addChild(call, parseArgument()); });
 }
 
 // argument = [ NAME "=" ] expr
@@ -227,10 +218,10 @@ ast::ExprPtr Parser::parseArgument() {
   return keyword;
 }
 
-// elements = expr { "," expr }
-void Parser::parseElements(ast::Expr &parent, TokenKind closer) {
+// elements = expr { "," expr }, and likewise for arguments, subscripts and parameters
+void Parser::parseList(TokenKind closer, function_ref<void()> parseItem) {
   do
-    addChild(parent, parseExpression());
+    parseItem();
   while (consume(Comma));
   if (!consume(closer))
     failMissing("',' or '" + getSpelling(closer) + "'");

@@ -8,7 +8,7 @@ using enum TokenKind;
 
 // block = "{" { statement } "}"
 ast::BlockPtr Parser::parseBlock() {
-  Nesting nesting(*this);
+  auto nesting = nest();
   Token open = expect(LeftBrace);
   auto block = std::make_unique<ast::BlockStmt>(open.getLoc());
   block->endLoc = parseUntilClosingBrace(open, [&] { parseStatementInto(block->statements); });
@@ -153,7 +153,7 @@ ast::StmtPtr Parser::parseIf() {
   if (!consume(Else))
     return branch;
   if (at(If)) {
-    Nesting nesting(*this);
+    auto nesting = nest();
     branch->elseBlock = std::make_unique<ast::BlockStmt>(current.getLoc());
     branch->elseBlock->statements.push_back(parseIf());
     branch->elseBlock->endLoc = previous.getLoc();

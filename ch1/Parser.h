@@ -5,6 +5,8 @@
 #include "ch1/Lexer.h"
 #include "common/Diagnostics.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace toy {
 
 /// The tree is whole only if no error was reported.
@@ -69,7 +71,7 @@ private:
   ast::ExprPtr parseGradient(const ast::CallExpr &head);
   void parseArguments(ast::Expr &call);
   ast::ExprPtr parseArgument();
-  void parseElements(ast::Expr &parent, TokenKind closer);
+  void parseList(TokenKind closer, function_ref<void()> parseItem);
   void addChild(ast::Expr &parent, ast::ExprPtr child);
 
   // Parser.cpp: the token stream.
@@ -97,18 +99,11 @@ private:
   void checkDepth(unsigned extra);
   void checkLength(size_t dataTokens);
 
-  /// Counts a level of the tree for as long as it lives.
-  class Nesting {
-  public:
-    explicit Nesting(Parser &parser) : parser(parser) {
-      parser.checkDepth(1);
-      ++parser.depth;
-    }
-    ~Nesting() { --parser.depth; }
-
-  private:
-    Parser &parser;
-  };
+  /// Counts a level of the tree for as long as the result lives.
+  [[nodiscard]] llvm::SaveAndRestore<unsigned> nest() {
+    checkDepth(1);
+    return {depth, depth + 1};
+  }
 
   StringRef source;
   Lexer lexer;

@@ -3,8 +3,6 @@
 #include "ch1/Hints.h"
 #include "ch1/Parser.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 namespace toy {
 
 using enum TokenKind;

@@ -16,7 +16,7 @@ Type getTypeOfConstant(Context &context, Attribute value) {
   if (!array)
     return {};
   SmallVector<Type> fieldTypes;
-  for (Attribute field : array.getElements())
+  for (Attribute field : array.getValue())
     if (!fieldTypes.emplace_back(getTypeOfConstant(context, field)))
       return {};
   return StructType::get(context, fieldTypes);
@@ -140,7 +140,7 @@ static RuntimeValue evaluateConstant(Attribute value) {
     return makeTensor(dense.getType().getShape(), dense.getElements());
   RuntimeValues fields;
   auto array = value.cast<ArrayAttr>();
-  for (Attribute field : array.getElements())
+  for (Attribute field : array.getValue())
     fields.push_back(evaluateConstant(field));
   return makeStruct(std::move(fields));
 }

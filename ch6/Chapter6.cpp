@@ -26,18 +26,9 @@ Chapter6::Chapter6() {
   commandLine.addFlag("--repl", wantsRepl, "Start the REPL, even on a pipe; FILE is loaded first");
   ModuleAction printLoops = afterPasses([this](NativeCompiler &, Module &module, raw_ostream &os) {
     print(module, os, getPrintedLocations());
-    return success();
   });
-  ModuleAction printLLVM =
-      afterPasses([](NativeCompiler &compiler, Module &module, raw_ostream &os) {
-        compiler.printLLVM(module, os);
-        return success();
-      });
-  ModuleAction printAssembly =
-      afterPasses([](NativeCompiler &compiler, Module &module, raw_ostream &os) {
-        compiler.printAssembly(module, os);
-        return success();
-      });
+  ModuleAction printLLVM = afterPasses(&NativeCompiler::printLLVM);
+  ModuleAction printAssembly = afterPasses(&NativeCompiler::printAssembly);
   addModuleAction("llvm", "LLVM IR", printLLVM);
   addModuleAction("mlir-llvm", "The same as llvm", printLLVM);
   addModuleAction("asm", "Assembly for this machine", printAssembly);
@@ -89,7 +80,8 @@ Chapter6::ModuleAction Chapter6::afterPasses(NativeAction action) {
   return [this, action = std::move(action)](Module &module, raw_ostream &os) {
     if (failed(runPasses(module)))
       return failure();
-    return action(getNativeCompiler(), module, os);
+    action(getNativeCompiler(), module, os);
+    return success();
   };
 }
 
@@ -117,7 +109,6 @@ Chapter6::NativeAction Chapter6::linkInto(LinkOutput output) {
     NativeCompiler::Program program = compiler.compile(module, getMain(module));
     compiler.makeStandalone(program, threadCount);
     times.measure("link", [&] { link(program.objects, output, os); });
-    return success();
   };
 }
 
@@ -137,16 +128,7 @@ int Chapter6::startRepl() {
   if (!actionName.empty() || !outputPath.empty())
     return commandLine.refuse("--repl takes neither -emit nor -o");
   // Going through the earlier chapters' run() lets them check their options.
-  interactiveMode = [this] {
-    Toolchain toolchain{.chapter = chapter,
-                        .sources = sources,
-                        .diagnostics = diagnostics,
-                        .times = times,
-                        .language = language,
-                        .compile = std::bind_front(&Chapter6::compile, this),
-                        .showCommands = showCommands};
-    return Repl(toolchain).run(inputPath == "-" ? "" : inputPath);
-  };
+  interactiveMode = [this] { return Repl(*this).run(inputPath == "-" ? "" : inputPath); };
   return Chapter5::run();
 }
 

@@ -5,7 +5,6 @@
 #include "ch6/Entry.h"
 #include "ch6/Jit.h"
 #include "ch6/Linker.h"
-#include "ch6/repl/Toolchain.h"
 
 namespace toy {
 
@@ -24,6 +23,14 @@ public:
 
   bool startsRepl() const;
 
+  /// A command such as `:llvm EXPR`, which compiles a statement part of the way and prints it.
+  struct ShowCommand {
+    std::string name;
+    std::string help;
+    ModuleAction action;
+  };
+  std::vector<ShowCommand> showCommands;
+
   bool wantsRepl = false;
   /// How often an entry is likely to be called, which decides how much of it is worth optimising.
   double expectedCalls = 1;
@@ -41,7 +48,7 @@ protected:
 
 private:
   /// An action that starts from the loop-level IR.
-  using NativeAction = std::function<LogicalResult(NativeCompiler &, Module &, raw_ostream &)>;
+  using NativeAction = std::function<void(NativeCompiler &, Module &, raw_ostream &)>;
   ModuleAction afterPasses(NativeAction action);
   NativeAction linkInto(LinkOutput output);
   LogicalResult runMain(Module &module);
@@ -50,7 +57,6 @@ private:
   int startRepl();
   int writeExecutable();
 
-  std::vector<ShowCommand> showCommands;
   int64_t threadCount = 0; // 0 means one for each core.
   bool hasDebugInfo = false;
 

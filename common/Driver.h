@@ -12,8 +12,6 @@ namespace toy {
 
 class Driver {
 public:
-  Driver(const Driver &) = delete;
-  Driver &operator=(const Driver &) = delete;
   virtual ~Driver() = default;
 
   /// Returns the exit status.

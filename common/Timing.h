@@ -3,7 +3,9 @@
 
 #include "common/LLVM.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <chrono>
 
@@ -13,12 +15,13 @@ class PhaseTimes {
 public:
   /// Runs `phase`, and adds the time that it takes to the row called `name`.
   template <typename Phase> auto measure(StringRef name, Phase phase) {
-    llvm::scope_exit record([&, start = Clock::now()] { add(name, Clock::now() - start); });
+    llvm::scope_exit record(
+        [&, start = Clock::now()] { rows[name.str()] += Clock::now() - start; });
     return phase();
   }
 
   using Milliseconds = std::chrono::duration<double, std::milli>;
-  Milliseconds get(StringRef name) const;
+  Milliseconds get(StringRef name) const { return rows.lookup(name.str()); }
   Milliseconds getTotal() const;
 
   void print(raw_ostream &os) const;
@@ -26,9 +29,7 @@ public:
 private:
   using Clock = std::chrono::steady_clock;
 
-  void add(StringRef name, Milliseconds time);
-
-  std::vector<std::pair<std::string, Milliseconds>> rows;
+  llvm::MapVector<std::string, Milliseconds, llvm::StringMap<unsigned>> rows;
 };
 
 } // namespace toy

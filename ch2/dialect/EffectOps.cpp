@@ -70,7 +70,7 @@ const ToyOp ops::CheckSize({.name = "toy.check_size",
 static void verifyPrint(Operation &op) {
   if (!op.getAttrs().get(attr::Texts) && op.getNumOperands() > 0)
     return;
-  ArrayRef<Attribute> text = requireAttr(op, attr::Texts).getElements();
+  ArrayRef<Attribute> text = requireAttr(op, attr::Texts).getValue();
   require(text.size() == op.getNumOperands() + 1 &&
               llvm::all_of(text, [](Attribute piece) { return piece.isa<StringAttr>(); }),
           "needs a string before each operand and one after the last");
@@ -78,7 +78,7 @@ static void verifyPrint(Operation &op) {
 
 StringRef getPrintText(Operation &print, unsigned i) {
   auto text = print.getAttr(attr::Texts);
-  return text ? text.getElements()[i].cast<StringAttr>().getValue() : "";
+  return text ? text.getValue()[i].cast<StringAttr>().getValue() : "";
 }
 
 static void runPrint(Execution &execution) {

@@ -8,16 +8,8 @@
 
 namespace toy {
 
-llvm::hash_code SubscriptsAttrStorage::hash(Key key) {
-  llvm::hash_code hash = 0;
-  for (const Subscript &subscript : key)
-    hash =
-        llvm::hash_combine(hash, subscript.kind, subscript.lower, subscript.upper, subscript.step);
-  return hash;
-}
-
 void SubscriptsAttrStorage::print(raw_ostream &os) const {
-  llvm::interleaveComma(subscripts, os << "[", [&](const Subscript &subscript) {
+  llvm::interleaveComma(value, os << "[", [&](const Subscript &subscript) {
     constexpr StringLiteral Names[] = {"index", "window", "", "none", "..."};
     os << Names[subscript.kind];
     if (subscript.kind == Subscript::Slice)

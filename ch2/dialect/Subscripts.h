@@ -14,6 +14,9 @@ struct Subscript {
     Ellipsis, // x[...]
   };
   bool operator==(const Subscript &) const = default;
+  friend llvm::hash_code hash_value(const Subscript &subscript) {
+    return llvm::hash_combine(subscript.kind, subscript.lower, subscript.upper, subscript.step);
+  }
 
   Kind kind = Slice;
   // These count from the operation's first bound. The lower one of an index or a window is known
@@ -23,25 +26,12 @@ struct Subscript {
   std::optional<unsigned> step;
 };
 
-struct SubscriptsAttrStorage final : AttributeStorage {
+struct SubscriptsAttrStorage final : SimpleAttrStorage<ArrayRef<Subscript>> {
   static constexpr StringLiteral Name = "SubscriptsAttr";
-  using Key = ArrayRef<Subscript>;
-  SubscriptsAttrStorage(Arena &arena, Key key) : subscripts(copyInto(arena, key)) {}
-  static llvm::hash_code hash(Key key);
-  bool matches(Key key) const { return subscripts == key; }
+  SubscriptsAttrStorage(Arena &arena, Key key) : SimpleAttrStorage(copyInto(arena, key)) {}
   void print(raw_ostream &os) const override;
-
-  ArrayRef<Subscript> subscripts;
 };
-
-class SubscriptsAttr : public ConcreteHandle<Attribute, SubscriptsAttrStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static SubscriptsAttr get(Context &context, ArrayRef<Subscript> subscripts) {
-    return SubscriptsAttr(context.getUniquer().get<Storage>(subscripts));
-  }
-  ArrayRef<Subscript> getValue() const { return self().subscripts; }
-};
+using SubscriptsAttr = SimpleHandle<Attribute, SubscriptsAttrStorage>;
 
 namespace attr {
 constexpr AttrName<SubscriptsAttr> Subscripts = "subscripts";

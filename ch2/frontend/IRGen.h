@@ -58,7 +58,6 @@ private:
 
   // IRGenExpressions.cpp
   Values emitAll(ArrayRef<ast::ExprPtr> exprs);
-  Value emitBinary(const ast::BinaryExpr &binary);
   Value emitShortCircuit(const ast::BinaryExpr &binary);
   Value emitCall(const ast::CallExpr &call);
   Value emitBuiltin(const ast::CallExpr &call, const OpDefinition &builtin);

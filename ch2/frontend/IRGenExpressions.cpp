@@ -78,23 +78,17 @@ Value IRGen::emit(const ast::Expr &expr) {
     return constant == frontend.bindings.constants.end() ? values.lookup(variable)
                                                          : createNumber(expr.loc, constant->second);
   }
-  if (const auto *unary = dyn_cast<ast::UnaryExpr>(&expr))
-    return create(expr.loc, *getOperation(expr, frontend.bindings), emit(unary->getOperand()));
-  if (const auto *binary = dyn_cast<ast::BinaryExpr>(&expr))
-    return emitBinary(*binary);
   if (const auto *call = dyn_cast<ast::CallExpr>(&expr))
     return emitCall(*call);
+  if (const OpDefinition *definition = getOperation(expr, frontend.bindings))
+    return create(expr.loc, *definition, emitAll(expr.children));
+  if (const auto *binary = dyn_cast<ast::BinaryExpr>(&expr))
+    return emitShortCircuit(*binary);
   if (isa<ast::TensorLiteral>(expr))
     return create(expr.loc, ops::Stack, emitAll(expr.children));
   if (isa<ast::StructLiteral>(expr))
     return emitAs(expr, frontend.getKind(expr));
   return emitRead(emitPath(expr).back());
-}
-
-Value IRGen::emitBinary(const ast::BinaryExpr &binary) {
-  if (binary.op == TokenKind::AndAnd || binary.op == TokenKind::OrOr)
-    return emitShortCircuit(binary);
-  return create(binary.loc, getOperatorOp(binary.op), emitAll(binary.children));
 }
 
 /// `a && b` is `if a { b != 0 } else { 0 }`, and `a || b` is `if a { 1 } else { b != 0 }`.

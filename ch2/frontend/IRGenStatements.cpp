@@ -210,16 +210,12 @@ void IRGen::emitWhile(const ast::WhileStmt &loop) {
   SmallVector<Type> types = getTypesOf(assigned);
   builder.setLoc(loop.loc);
   Operation &op = builder.create(ops::While, read(assigned), types);
-  {
-    Builder::InsertionGuard guard(builder);
-    Block &test = op.getRegion(0).emplaceBlock(types);
-    builder.setInsertionPointToEnd(test);
-    bind(assigned, test.getArguments());
-    Values operands = {emit(*loop.condition)};
-    operands.append(test.getArguments());
+  builder.buildRegion(op.getRegion(0), types, ops::Condition, [&](ArrayRef<Value> carried) {
+    bind(assigned, carried);
+    Value condition = emit(*loop.condition);
     builder.setLoc(loop.loc);
-    builder.create(ops::Condition, operands);
-  }
+    return concatenate(condition, carried);
+  });
   Block &body = op.getRegion(1).emplaceBlock(types);
   bind(assigned, body.getArguments());
   emitLoopBody(body, loop, *loop.body);

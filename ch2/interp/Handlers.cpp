@@ -4,7 +4,6 @@
 
 #include "common/runtime/Error.h"
 #include "common/runtime/Npy.h"
-#include "common/runtime/Print.h"
 
 namespace toy {
 
@@ -59,20 +58,6 @@ Handler makeHandler(const OpDefinition &definition) {
 }
 
 void failInternally(const Twine &what) { fail((FaultPrefix + what).str()); }
-
-void Effects::printText(StringRef text) { runtime::printText(text); }
-
-void Effects::printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
-  runtime::printTensor(elements.data(), shape);
-}
-
-void Effects::endPrint() { runtime::endPrint(); }
-
-void Effects::printConverted(StringRef conversion, ArrayRef<double> elements) {
-  runtime::printConverted(conversion, elements);
-}
-
-void Effects::endPrintf() { runtime::endPrintf(); }
 
 std::string encodeElements(ArrayRef<double> elements, ElementType type) {
   std::string bytes(elements.size() * getInfo(type).bytes, 0);

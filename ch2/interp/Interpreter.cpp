@@ -61,8 +61,6 @@ private:
 Interpreter::Interpreter(Module &module, const Handlers &handlers, Effects &effects)
     : module(module), handlers(handlers), effects(effects), callGraph(module) {}
 
-Interpreter::~Interpreter() = default;
-
 LogicalResult Interpreter::run(Function function, Diagnostics &diagnostics) {
   auto report = [&](StringRef message) {
     return diagnostics.errorAtRunTime(current ? current->getLoc() : Location(), message,

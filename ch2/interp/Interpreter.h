@@ -5,6 +5,7 @@
 #include "ch2/interp/RuntimeValue.h"
 #include "ch2/ir/CallGraph.h"
 #include "common/Diagnostics.h"
+#include "common/runtime/Print.h"
 
 #include <functional>
 
@@ -18,11 +19,15 @@ using Handlers = OpTable<Handler>;
 class Effects {
 public:
   virtual ~Effects() = default;
-  virtual void printText(StringRef text);
-  virtual void printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape);
-  virtual void endPrint();
-  virtual void printConverted(StringRef conversion, ArrayRef<double> elements);
-  virtual void endPrintf();
+  virtual void printText(StringRef text) { runtime::printText(text); }
+  virtual void printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
+    runtime::printTensor(elements.data(), shape);
+  }
+  virtual void endPrint() { runtime::endPrint(); }
+  virtual void printConverted(StringRef conversion, ArrayRef<double> elements) {
+    runtime::printConverted(conversion, elements);
+  }
+  virtual void endPrintf() { runtime::endPrintf(); }
   virtual void save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> shape,
                     ElementType type);
   virtual std::string read(StringRef path);
@@ -35,7 +40,6 @@ public:
 class Interpreter {
 public:
   Interpreter(Module &module, const Handlers &handlers, Effects &effects);
-  ~Interpreter();
 
   /// Runs a function that takes nothing. Reports a run-time error at the operation that met it.
   LogicalResult run(Function function, Diagnostics &diagnostics);

@@ -2,7 +2,7 @@
 #include "ch2/ir/Attributes.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Format.h"
+#include "llvm/Support/InterleavedRange.h"
 
 #include <array>
 #include <bit>
@@ -11,25 +11,9 @@
 
 namespace toy {
 
-IntegerAttr IntegerAttr::get(Context &context, int64_t value) {
-  return IntegerAttr(context.getUniquer().get<Storage>(value));
-}
-
-StringAttr StringAttr::get(Context &context, StringRef value) {
-  return StringAttr(context.getUniquer().get<Storage>(value));
-}
-
 void StringAttrStorage::print(raw_ostream &os) const { printQuoted(os, value); }
 
-ArrayAttr ArrayAttr::get(Context &context, ArrayRef<Attribute> elements) {
-  return ArrayAttr(context.getUniquer().get<Storage>(elements));
-}
-
-void ArrayAttrStorage::print(raw_ostream &os) const {
-  os << "[";
-  llvm::interleaveComma(elements, os);
-  os << "]";
-}
+void ArrayAttrStorage::print(raw_ostream &os) const { os << llvm::interleaved_array(value); }
 
 static StringRef getBytes(ArrayRef<double> elements) {
   return {reinterpret_cast<const char *>(elements.data()), elements.size() * sizeof(double)};
@@ -60,22 +44,18 @@ static void printNested(raw_ostream &os, ArrayRef<int64_t> shape, ArrayRef<doubl
   os << "]";
 }
 
-static void printDense(raw_ostream &os, TensorType type, ArrayRef<double> elements) {
+void DenseElementsAttr::printElements(raw_ostream &os) const {
   constexpr size_t MaxReadable = 100;
   os << "dense<";
-  if (elements.size() > MaxReadable)
-    os << "\"0x" << llvm::toHex(getBytes(elements)) << "\"";
+  if (getElements().size() > MaxReadable)
+    os << "\"0x" << llvm::toHex(getBytes(getElements())) << "\"";
   else
-    printNested(os, elements.size() == 1 ? ArrayRef<int64_t>() : type.getShape(), elements);
+    printNested(os, isSplat() ? ArrayRef<int64_t>() : getType().getShape(), getElements());
   os << ">";
 }
 
-void DenseElementsAttr::printElements(raw_ostream &os) const {
-  printDense(os, getType(), getElements());
-}
-
 void DenseElementsAttrStorage::print(raw_ostream &os) const {
-  printDense(os, type, elements);
+  DenseElementsAttr(const_cast<DenseElementsAttrStorage *>(this)).printElements(os);
   os << " : " << type;
 }
 

@@ -22,72 +22,42 @@ struct UnitAttrStorage final : AttributeStorage, Singleton {
   static constexpr StringLiteral Name = "UnitAttr";
   void print(raw_ostream &os) const override { os << "unit"; }
 };
+using UnitAttr = SimpleHandle<Attribute, UnitAttrStorage>;
 
-class UnitAttr : public ConcreteHandle<Attribute, UnitAttrStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static UnitAttr get(Context &context) { return UnitAttr(context.getUniquer().get<Storage>()); }
+/// Storage that is nothing but its key.
+template <typename Stored> struct SimpleAttrStorage : AttributeStorage {
+  using Key = Stored;
+
+  explicit SimpleAttrStorage(Key value) : value(value) {}
+  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
+  bool matches(Key key) const { return value == key; }
+
+  Key value;
 };
 
 /// `42`
-struct IntegerAttrStorage final : AttributeStorage {
+struct IntegerAttrStorage final : SimpleAttrStorage<int64_t> {
   static constexpr StringLiteral Name = "IntegerAttr";
-  using Key = int64_t;
-
-  IntegerAttrStorage(Arena &, Key key) : value(key) {}
-  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
-  bool matches(Key key) const { return value == key; }
+  IntegerAttrStorage(Arena &, Key key) : SimpleAttrStorage(key) {}
   void print(raw_ostream &os) const override { os << value; }
-
-  int64_t value;
 };
-
-class IntegerAttr : public ConcreteHandle<Attribute, IntegerAttrStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static IntegerAttr get(Context &context, int64_t value);
-  int64_t getValue() const { return self().value; }
-};
+using IntegerAttr = SimpleHandle<Attribute, IntegerAttrStorage>;
 
 /// `"text"`
-struct StringAttrStorage final : AttributeStorage {
+struct StringAttrStorage final : SimpleAttrStorage<StringRef> {
   static constexpr StringLiteral Name = "StringAttr";
-  using Key = StringRef;
-
-  StringAttrStorage(Arena &arena, Key key) : value(key.copy(arena)) {}
-  static llvm::hash_code hash(Key key) { return llvm::hash_value(key); }
-  bool matches(Key key) const { return value == key; }
+  StringAttrStorage(Arena &arena, Key key) : SimpleAttrStorage(key.copy(arena)) {}
   void print(raw_ostream &os) const override;
-
-  StringRef value;
 };
-
-class StringAttr : public ConcreteHandle<Attribute, StringAttrStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static StringAttr get(Context &context, StringRef value);
-  StringRef getValue() const { return self().value; }
-};
+using StringAttr = SimpleHandle<Attribute, StringAttrStorage>;
 
 /// `[a, b]`
-struct ArrayAttrStorage final : AttributeStorage {
+struct ArrayAttrStorage final : SimpleAttrStorage<ArrayRef<Attribute>> {
   static constexpr StringLiteral Name = "ArrayAttr";
-  using Key = ArrayRef<Attribute>;
-
-  ArrayAttrStorage(Arena &arena, Key key) : elements(copyInto(arena, key)) {}
-  static llvm::hash_code hash(Key key) { return llvm::hash_combine_range(key); }
-  bool matches(Key key) const { return elements == key; }
+  ArrayAttrStorage(Arena &arena, Key key) : SimpleAttrStorage(copyInto(arena, key)) {}
   void print(raw_ostream &os) const override;
-
-  ArrayRef<Attribute> elements;
 };
-
-class ArrayAttr : public ConcreteHandle<Attribute, ArrayAttrStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static ArrayAttr get(Context &context, ArrayRef<Attribute> elements);
-  ArrayRef<Attribute> getElements() const { return self().elements; }
-};
+using ArrayAttr = SimpleHandle<Attribute, ArrayAttrStorage>;
 
 /// `dense<[1.0, 2.0]> : tensor<2xf64>`. Elements are compared by their bits, so that 0 and -0
 /// stay apart and a NaN finds itself.

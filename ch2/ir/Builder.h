@@ -3,6 +3,8 @@
 
 #include "ch2/ir/Operation.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 namespace toy {
 
 class Builder {
@@ -42,20 +44,7 @@ public:
   Attribute getStringAttr(StringRef value) const { return StringAttr::get(*context, value); }
 
   /// Puts the insertion point and the location back when it goes out of scope.
-  class InsertionGuard {
-  public:
-    explicit InsertionGuard(Builder &builder)
-        : builder(builder), block(builder.block), before(builder.before), loc(builder.loc) {}
-    ~InsertionGuard() {
-      std::tie(builder.block, builder.before, builder.loc) = std::tie(block, before, loc);
-    }
-
-  private:
-    Builder &builder;
-    Block *block;
-    Block::iterator before;
-    Location loc;
-  };
+  using InsertionGuard = llvm::SaveAndRestore<Builder>;
 
 private:
   void setInsertionPoint(Block &target, Block::iterator position);

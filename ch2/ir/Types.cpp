@@ -3,6 +3,8 @@
 
 #include "common/runtime/Error.h"
 
+#include "llvm/Support/InterleavedRange.h"
+
 #include <numeric>
 
 namespace toy {
@@ -56,22 +58,16 @@ void printContents(raw_ostream &os, TensorType type) {
   os << getInfo(type.getElementType()).name << ">";
 }
 
-static void printTypeList(raw_ostream &os, ArrayRef<Type> types) {
-  os << "(";
-  llvm::interleaveComma(types, os);
-  os << ")";
-}
-
 void printResultTypes(raw_ostream &os, ArrayRef<Type> results) {
   if (results.size() == 1)
     os << results.front();
   else
-    printTypeList(os, results);
+    os << "(" << llvm::interleaved(results) << ")";
 }
 
 void printSignature(raw_ostream &os, ArrayRef<Type> inputs, ArrayRef<Type> results) {
-  printTypeList(os, inputs);
-  printResultTypes(os << " -> ", results);
+  os << "(" << llvm::interleaved(inputs) << ") -> ";
+  printResultTypes(os, results);
 }
 
 } // namespace toy

@@ -19,6 +19,16 @@ Shape dropUnitAxes(ArrayRef<int64_t> shape);
 /// How far apart neighbours along each axis lie, in row-major order.
 Shape getStrides(ArrayRef<int64_t> shape);
 
+/// The whole handle, for storage that holds one `value` or none.
+template <typename Base, typename Stored> class SimpleHandle : public ConcreteHandle<Base, Stored> {
+public:
+  using ConcreteHandle<Base, Stored>::ConcreteHandle;
+  static SimpleHandle get(Context &context, const Stored::Key &key = {}) {
+    return SimpleHandle(context.getUniquer().get<Stored>(key));
+  }
+  auto getValue() const { return this->self().value; }
+};
+
 /// The destructor is not virtual: that would make every type's storage non-trivial.
 struct TypeStorage : BaseStorage {
   virtual void print(raw_ostream &os) const = 0;
@@ -108,12 +118,7 @@ struct NoneTypeStorage final : TypeStorage, Singleton {
   static constexpr StringLiteral Name = "NoneType";
   void print(raw_ostream &os) const override { os << "none"; }
 };
-
-class NoneType : public ConcreteHandle<Type, NoneTypeStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static NoneType get(Context &context) { return NoneType(context.getUniquer().get<Storage>()); }
-};
+using NoneType = SimpleHandle<Type, NoneTypeStorage>;
 
 /// `<2x3xf64>`
 void printContents(raw_ostream &os, TensorType type);

@@ -37,7 +37,10 @@ Type Reader::readTensorType() {
       failHere("this is larger than any memory");
     expect("x");
   }
+  Location loc = getLoc();
   ElementType element = readElementType();
+  if (!isRanked && element != ElementType::F64)
+    throw ReadError{loc, "a tensor of unknown shape is written with f64, whatever it holds"};
   expect(">");
   return isRanked ? TensorType::get(getContext(), shape, element)
                   : TensorType::getUnranked(getContext());

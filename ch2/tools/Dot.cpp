@@ -4,15 +4,10 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/ScopedPrinter.h"
 
 namespace toy {
 namespace {
-
-template <typename Printable> std::string toText(const Printable &printable) {
-  std::string text;
-  llvm::raw_string_ostream(text) << printable;
-  return text;
-}
 
 /// In a label, Graphviz gives a meaning to `\n` and its kin, and to HTML's `&name;`.
 std::string quote(StringRef text) {
@@ -40,7 +35,7 @@ std::string shorten(const std::string &text, size_t limit) {
 std::string describe(Type type) {
   auto tensor = type.dyn_cast<TensorType>();
   if (!tensor)
-    return shorten(toText(type), 200);
+    return shorten(llvm::to_string(type), 200);
   return tensor.isRanked() ? formatShape(tensor.getShape()) : "<*>";
 }
 
@@ -54,10 +49,10 @@ std::string describe(Attribute attribute) {
   if (auto string = attribute.dyn_cast<StringAttr>())
     return "\"" + shorten(string.getValue().str(), 60) + "\"";
   if (auto array = attribute.dyn_cast<ArrayAttr>())
-    return "[" + shorten(describeAll(array.getElements()), 100) + "]";
+    return "[" + shorten(describeAll(array.getValue()), 100) + "]";
   auto numbers = attribute.dyn_cast<DenseElementsAttr>();
   if (!numbers)
-    return shorten(toText(attribute), 60);
+    return shorten(llvm::to_string(attribute), 60);
   constexpr size_t MaxShown = 6;
   std::string text;
   for (double number : numbers.getElements().take_front(MaxShown))

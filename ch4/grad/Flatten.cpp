@@ -6,6 +6,8 @@
 #include "ch3/StructOps.h"
 #include "ch4/passes/Passes.h"
 
+#include <set>
+
 namespace toy {
 
 static SmallVector<Type> flattenTypes(ArrayRef<Type> types) {
@@ -44,7 +46,7 @@ static Values copyConstant(Builder &builder, Attribute value) {
   if (!fields)
     return {materializeConstant(builder, value)};
   Values tensors;
-  for (Attribute field : fields.getElements())
+  for (Attribute field : fields.getValue())
     tensors.append(copyConstant(builder, field));
   return tensors;
 }
@@ -54,17 +56,21 @@ Values dropUnchanged(Operation &op, Rewriter &rewriter) {
   auto getPassed = [&](const Values &list) {
     return Values(ArrayRef(list).take_back(op.getNumResults()));
   };
-  Block &last = op.getRegions().back().getBlock();
-  Values other =
-      getPassed(op.is(ops::If) ? op.getBody(0).getTerminator().getOperands() : last.getArguments());
-  Values results = op.is(ops::If) ? other : getPassed(op.getOperands());
-  SmallVector<unsigned> changed;
-  for (auto [i, yielded] : llvm::enumerate(last.getTerminator().getOperands()))
-    if (yielded != other[i])
-      changed.push_back(i);
+  bool isBranch = op.hasTrait(Branches);
+  Values results = getPassed((isBranch ? op.getBody(0).getTerminator() : op).getOperands());
+  std::set<size_t> changed;
+  for (Region &region : op.getRegions()) {
+    Block &block = region.getBlock();
+    Values given = isBranch ? results : getPassed(block.getArguments());
+    for (auto [i, passed] : llvm::enumerate(getPassed(block.getTerminator().getOperands())))
+      if (passed != given[i])
+        changed.insert(i);
+  }
+  if (changed.size() == results.size())
+    return op.getResults();
   auto keepChanged = [&](const Values &list) {
     Values kept(list.begin(), list.end() - results.size());
-    for (size_t first = kept.size(); unsigned i : changed)
+    for (size_t first = kept.size(); size_t i : changed)
       kept.push_back(list[first + i]);
     return kept;
   };
@@ -75,15 +81,17 @@ Values dropUnchanged(Operation &op, Rewriter &rewriter) {
     replaceTerminator(rewriter, exit, exit.getDefinition(), keepChanged(exit.getOperands()));
     Values unused;
     for (auto [i, argument] : llvm::enumerate(getPassed(block.getArguments())))
-      if (!llvm::binary_search(changed, i))
-        unused.emplace_back(argument).replaceAllUsesWith(results[i]);
+      if (!changed.contains(i))
+        rewriter.replaceAllUsesWith(unused.emplace_back(argument), results[i]);
     block.eraseUnusedArguments(unused);
   }
   Operation &rebuilt =
-      rewriter.rebuild(op, op.is(ops::If) ? op.getOperands() : keepChanged(op.getOperands()),
+      rewriter.rebuild(op, isBranch ? op.getOperands() : keepChanged(op.getOperands()),
                        getTypes(keepChanged(op.getResults())));
   for (auto [i, result] : llvm::zip(changed, rebuilt.getResults()))
     results[i] = result;
+  for (auto [old, result] : llvm::zip(op.getResults(), results))
+    rewriter.replaceAllUsesWith(old, result);
   rewriter.eraseOp(op);
   return results;
 }

@@ -36,7 +36,7 @@ Values unpack(Builder &builder, ArrayRef<Value> values);
 /// The other way round. It takes what it needs from the front of the list.
 Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
 
-/// Rebuilds a new loop or `if` without the values that it only hands through. Returns what stands
+/// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
 /// for each of its results.
 Values dropUnchanged(Operation &op, Rewriter &rewriter);
 

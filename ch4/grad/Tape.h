@@ -12,12 +12,7 @@ struct TapeTypeStorage final : TypeStorage, Singleton {
   static constexpr StringLiteral Name = "TapeType";
   void print(raw_ostream &os) const override { os << "!toy.tape"; }
 };
-
-class TapeType : public ConcreteHandle<Type, TapeTypeStorage> {
-public:
-  using ConcreteHandle::ConcreteHandle;
-  static TapeType get(Context &context) { return TapeType(context.getUniquer().get<Storage>()); }
-};
+using TapeType = SimpleHandle<Type, TapeTypeStorage>;
 
 /// Teaches the reader the type.
 void addTapeType(struct Dialect &dialect);

@@ -150,7 +150,7 @@ static LogicalResult foldFieldAccess(Operation &op, PatternRewriter &rewriter) {
   if (Operation *make = getDefiningOp(base, ops::StructMake))
     return replace(op, make->getOperand(index), rewriter);
   if (Operation *constant = getDefiningOp(base, ops::StructConstant)) {
-    Attribute field = constant->getAttr(attr::FieldValues).getElements()[index];
+    Attribute field = constant->getAttr(attr::FieldValues).getValue()[index];
     return replace(op, materializeConstant(rewriter, field), rewriter);
   }
   if (base != op.getOperand())

@@ -2,17 +2,15 @@
 // multiply. Wherever returns are merged, so are the destructor calls that they have in common.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
-#include "ch3/StructTypes.h"
 #include "ch4/passes/Passes.h"
 
 namespace toy {
 
 using Calls = SmallVector<Operation *>;
 
-/// Other calls look the same, and moving those does no harm.
 static bool isDestruction(Operation &op) {
   return op.is(ops::GenericCall) && op.getNumOperands() == 1 && op.getNumResults() == 0 &&
-         isStruct(op.getOperand().getType());
+         op.get(attr::Callee).starts_with("~");
 }
 
 /// These cannot fail, so nobody can tell if a call moves past them.

@@ -4,6 +4,7 @@
 // flag and a result instead of returning, and a simple `if flag { return result; }` follows it.
 // Nothing but a terminator is ever copied, so the function cannot blow up.
 #include "ch2/dialect/Ops.h"
+#include "ch3/StructTypes.h"
 #include "ch4/passes/Passes.h"
 #include "ch4/rewrite/Rewriter.h"
 
@@ -112,7 +113,10 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> result
   noResults.push_back(createScalar(rewriter, 1));
 
   SmallVector<Operation *> returns = getReturns(branch);
-  SmallVector<Operation *> destructions = sinkDestructions(branch, returns, rewriter);
+  // If the `if` updates a struct, a later call on the old one would make the update copy it.
+  SmallVector<Operation *> destructions;
+  if (llvm::none_of(ownTypes, isStruct))
+    destructions = sinkDestructions(branch, returns, rewriter);
   for (Operation *exit : returns)
     replaceTerminator(rewriter, *exit, ops::Return, concatenate(noResults, exit->getOperands()));
   for (Block *side : getFallingSides(branch)) {

@@ -51,7 +51,7 @@ Value Nest::getDestination() const {
 Shape Nest::getSteps() const {
   Shape steps;
   if (auto list = op->getAttr(attr::Steps))
-    for (Attribute step : list.getElements())
+    for (Attribute step : list.getValue())
       steps.push_back(step.cast<IntegerAttr>().getValue());
   return steps;
 }

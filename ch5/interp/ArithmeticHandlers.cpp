@@ -10,7 +10,7 @@
 namespace toy {
 
 /// A vector is kept as a tensor of rank 1, and in a vector of i1 each lane is 0 or 1.
-static void runOnLanes(Execution &execution, double (*function)(const double *)) {
+static void runOnLanes(Execution &execution, function_ref<double(const double *)> function) {
   std::array<const double *, 3> inputs{};
   for (unsigned i = 0; i < execution.size(); ++i)
     inputs[i] = getElements(execution[i]).data();
@@ -38,9 +38,13 @@ static Handler orOnVectors(Handler onScalars, const OpDefinition &twin) {
   };
 }
 
-/// Unsigned, so that overflow wraps.
+/// Unsigned, so that overflow wraps. The only integers in vectors are truths.
 static Handler onIntegers(uint64_t (*function)(uint64_t, uint64_t)) {
   return [function](Execution &execution) {
+    if (execution[0].object)
+      return runOnLanes(execution, [&](const double *x) {
+        return double(function(uint64_t(x[0]), uint64_t(x[1])));
+      });
     execution.result().integer =
         int64_t(function(execution[BinaryOp::Lhs].integer, execution[BinaryOp::Rhs].integer));
   };
@@ -129,7 +133,7 @@ void addArithmeticHandlers(Handlers &handlers) {
   handlers[&arith::MaxSI] = onIntegers([](U a, U b) { return int64_t(a) < int64_t(b) ? b : a; });
   handlers[&arith::AndI] = onIntegers([](U a, U b) { return a & b; });
   handlers[&arith::OrI] = onIntegers([](U a, U b) { return a | b; });
-  handlers[&arith::XOrI] = orOnVectors(onIntegers([](U a, U b) { return a ^ b; }), ops::Ne);
+  handlers[&arith::XOrI] = onIntegers([](U a, U b) { return a ^ b; });
   handlers[&arith::ShRUI] = onIntegers([](U a, U b) { return a >> b; });
 
   handlers[&arith::Constant] = runConstant;

@@ -113,7 +113,7 @@ static Values lowerCall(Lowering &l, Operation &op) {
 static Values lowerConstantValue(Lowering &l, Attribute value) {
   if (auto array = value.dyn_cast<ArrayAttr>()) {
     Values fields;
-    for (Attribute field : array.getElements())
+    for (Attribute field : array.getValue())
       fields.append(lowerConstantValue(l, field));
     return fields;
   }

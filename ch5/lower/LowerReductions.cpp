@@ -6,8 +6,6 @@
 
 namespace toy {
 
-using Indices = ArrayRef<Value>;
-
 static Value buildReduction(Lowering &l, Type type, ArrayRef<Value> extents, Axes axes,
                             Combiner combiner, Lowering::ElementBuilder buildElement) {
   if (llvm::is_contained(Lowering::getShapeFor(extents), 0)) {

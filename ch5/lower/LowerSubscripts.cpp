@@ -5,8 +5,6 @@
 
 namespace toy {
 
-using Indices = ArrayRef<Value>;
-
 namespace {
 /// An AxisRange, with values for its start and its size.
 struct Part {

@@ -6,8 +6,6 @@
 
 namespace toy {
 
-using Indices = ArrayRef<Value>;
-
 namespace {
 struct Stack {
   Value numbers;

@@ -9,13 +9,6 @@
 
 namespace toy {
 
-using Indices = ArrayRef<Value>;
-
-static Values generateResult(Lowering &l, Operation &op, ArrayRef<Value> extents,
-                             Lowering::ElementBuilder buildElement) {
-  return {l.generate(op.getResult().getType(), extents, buildElement)};
-}
-
 Value getPosition(Lowering &l, Indices indices, ArrayRef<Value> extents) {
   Value position = l.index(0);
   for (auto [axis, index] : llvm::enumerate(indices))
@@ -47,9 +40,9 @@ static Values lowerRange(Lowering &l, Operation &op) {
   int64_t step = query.size() > 2 ? query.getStep(2) : 1;
   Value count = countSteps(l, begin, l.getWhole(op.getOperand(query.size() > 1 ? 1 : 0)), step);
   l.checkCount(op, count);
-  return generateResult(l, op, count, [&](Indices i) {
+  return {l.generate(op.getResult().getType(), count, [&](Indices i) {
     return l.indexToFloat(l.add(l.multiply(i[0], step), begin.index));
-  });
+  })};
 }
 
 static Values lowerRandom(Lowering &l, Operation &op) {
@@ -58,7 +51,7 @@ static Values lowerRandom(Lowering &l, Operation &op) {
   Value first = l.apply(arith::AddI,
                         {l.apply(arith::MulI, {seed, l.integer(int64_t(1) << 32)}), l.integer(1)});
   Values extents = l.getDimensions(op, RandomOp::Dimensions);
-  return generateResult(l, op, extents, [&](Indices indices) {
+  return {l.generate(op.getResult().getType(), extents, [&](Indices indices) {
     Value position = getPosition(l, indices, extents);
     Value z = l.apply(arith::AddI, {first, l.createValue(arith::IndexCast, position, l.i64)});
     for (RandomRound round : RandomRounds) {
@@ -67,19 +60,19 @@ static Values lowerRandom(Lowering &l, Operation &op) {
     }
     Value bits = l.createValue(arith::SIToFP, l.apply(arith::ShRUI, {z, l.integer(11)}), l.f64);
     return l.apply(ops::Mul, {bits, l.number(0x1p-53)});
-  });
+  })};
 }
 
 static Values lowerTranspose(Lowering &l, Operation &op) {
   SmallVector<unsigned> order = getPermutation(TypeQuery(op));
   Values from = l.getExtentsOf(op);
   Values extents(llvm::map_range(order, [&](unsigned axis) { return from[axis]; }));
-  return generateResult(l, op, extents, [&](Indices indices) {
+  return {l.generate(op.getResult().getType(), extents, [&](Indices indices) {
     Values own(indices.size());
     for (auto [axis, index] : llvm::zip(order, indices))
       own[axis] = index;
     return l.read(l.get(op.getOperand()), own);
-  });
+  })};
 }
 
 /// What a reshape is asked for. Those that are -1, or may be, are still open.
@@ -149,7 +142,7 @@ static Values lowerReshape(Lowering &l, Operation &op) {
                     (llvm::count(to, Dynamic) == 1 && countElements(to) != 0));
   if (keepsAxes && from == to)
     return {source};
-  return generateResult(l, op, extents, [&](Indices indices) {
+  return {l.generate(op.getResult().getType(), extents, [&](Indices indices) {
     if (from.size() > 1 && !keepsAxes)
       return l.createValue(nest::ExtractFlat, {source, getPosition(l, indices, extents)},
                            l.getScalarType(source.getType()));
@@ -164,7 +157,7 @@ static Values lowerReshape(Lowering &l, Operation &op) {
       own.push_back(size == 1 ? l.index(0) : indices[next++]);
     }
     return l.read(source, own);
-  });
+  })};
 }
 
 /// Only a `?` is left by now.

@@ -2,6 +2,7 @@
 #include "ch5/lower/Lowering.h"
 
 #include "ch3/StructTypes.h"
+#include "ch4/grad/Flatten.h"
 #include "ch4/grad/Tape.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/NestOps.h"
@@ -89,7 +90,12 @@ void Lowering::run() {
     recursionDepth = arguments.pop_back_val();
   setInsertionPointToEnd(entry);
   create(func::Return, lowerBlock(source.getBody(), arguments));
-  dropUnchangedValues(program.lowered[source]);
+  // A branch or a loop that assigns one field has handed on the whole struct. Now the other fields
+  // can go round it, and need no copy. A walk comes to a loop after the branches in it.
+  entry.walk([&](Operation &op) {
+    if (op.is(scf::If) || isSerialLoop(op))
+      dropUnchanged(op, *this);
+  });
   eraseDeadOperations(entry, *this);
 }
 

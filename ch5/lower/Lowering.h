@@ -13,6 +13,7 @@
 namespace toy {
 
 class Lowering;
+using Indices = ArrayRef<Value>;
 
 /// Builds what one operation becomes, and returns what stands for its results.
 using LoweringRule = std::function<Values(Lowering &, Operation &)>;
@@ -120,9 +121,6 @@ Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step);
 
 /// The type in which to make the result of `op`: f32 if nothing but `f32(...)` uses it.
 Type getTypeToMake(Operation &op);
-
-/// Has each branch and loop hand on only the values that it may change.
-void dropUnchangedValues(Function function);
 
 /// How many values one of this type is taken apart into.
 size_t countTensors(Type type);

@@ -1,8 +1,6 @@
 // Takes indices apart into linear terms, and compares them.
 #include "ch5/passes/Accesses.h"
 
-#include "llvm/ADT/SetVector.h"
-
 namespace toy {
 
 /// Like the index arithmetic that it stands for, this wraps round.
@@ -12,27 +10,6 @@ void LinearIndex::addTerm(Value value, int64_t factor) {
   int64_t &sum = terms[value];
   if (sum = multiplyAdd(1, factor, sum); sum == 0)
     terms.erase(value);
-}
-
-/// The axes of a nest whose indices go into `value`. A loop has none.
-static Axes findAxesBehind(Value value, Operation &nest) {
-  Axes axes;
-  if (!isNest(nest))
-    return axes;
-  llvm::SmallSetVector<Value, 8> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    Operation *op = sources[i].getDefiningOp();
-    if (!isDefinedInside(sources[i], nest))
-      continue;
-    if (sources[i].getParentBlock() != &nest.getBody() || (op && !op->getRegions().empty()))
-      return Axes(~uint64_t(0));
-    if (op)
-      sources.insert_range(op->getOperands());
-    else
-      axes.add(Axes::only(sources[i].getIndex()));
-  }
-  return axes;
 }
 
 /// An index of the scope, or a value that stays the same all through it.
@@ -66,7 +43,8 @@ void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
       if (isKnownTerm(part, scope))
         continue;
       isKnown = false;
-      unknownAlong.add(findAxesBehind(part, scope));
+      if (isNest(scope)) // What an inner region defines may change along any axis.
+        unknownAlong.add(findAxesUsed(scope).lookup_or(part, Axes(~uint64_t(0))));
     }
   }
 }

@@ -1,15 +1,23 @@
 // `x[i + k]` is slow if nothing shows that `k` is whole: each turn adds floats, converts the sum,
 // and converts it back to look for a fraction. But a test before the loop can show it.
-#include "ch5/passes/AssumeWhole.h"
-
+#include "ch5/lower/WholeNumbers.h"
 #include "ch5/passes/Accesses.h"
+#include "ch5/passes/Passes.h"
+
+#include "llvm/ADT/SetVector.h"
+
+#include <cmath>
 
 namespace toy {
 namespace {
 
-class Assumer : Assumptions {
+/// The product of two such numbers is still exact.
+constexpr double Modest = 0x1p26;
+
+/// One loop, the numbers in it that are taken to be whole, and the risks that this has cost.
+class Assumer {
 public:
-  explicit Assumer(Assumptions assumptions) : Assumptions(assumptions) {}
+  Assumer(LoopBuilder &b, Operation &loop, Values &risks) : b(b), loop(loop), risks(risks) {}
 
   bool removeTest(Operation &test);
 
@@ -18,6 +26,19 @@ private:
   void assumeModest(Value number);
   void assumeModestThroughout(Value number, Value index);
 
+  void trackCounter(Value number);
+  Values findSources(Value number);
+  bool keepsExact(Value source);
+  void convertInEachTurn(Value number);
+  void countInIntegers(ArrayRef<Value> counter);
+  void makeInteger(Value joined);
+  Value getTwinOfCount(Value count);
+  void setInsertionPointAfter(Value value);
+
+  LoopBuilder &b;
+  Operation &loop;
+  Values &risks;
+  WholeNumbers wholeNumbers{b};
   DenseSet<Value> tried;
 };
 
@@ -61,7 +82,7 @@ bool Assumer::track(Value number) {
     b.setInsertionPointAfter(*op);
     wholeNumbers.propagate(number);
   } else {
-    trackCounter(number, *this, [&](Value start) { return track(start); });
+    trackCounter(number);
   }
   return wholeNumbers.lookup(number).has_value();
 }
@@ -90,6 +111,131 @@ void Assumer::assumeModestThroughout(Value number, Value index) {
   wholeNumbers.track(number, {index, -Modest, Modest});
 }
 
+/// A counter, such as the `j` of `j -= 1`, stays whole if it starts whole. If its steps are small,
+/// the loop can carry it as an integer. Otherwise it might grow until it rounds, and stays an f64.
+void Assumer::trackCounter(Value number) {
+  Values sources = findSources(number);
+  auto isWhole = [&](Value source) { return isDefinedInside(source, loop) || track(source); };
+  if (sources.empty() || !llvm::all_of(sources, isWhole))
+    return;
+  if (llvm::all_of(sources, [&](Value source) { return keepsExact(source); }))
+    countInIntegers(sources);
+  else
+    convertInEachTurn(number);
+}
+
+/// The operands from which an argument of a loop, or a result of an `if`, gets its value. The
+/// carried values stand last in each list.
+SmallVector<OpOperand *, 2> getIncoming(Value joined) {
+  auto getFrom = [&](Operation &giver, size_t count) {
+    return &giver.getOpOperands()[giver.getNumOperands() - count + joined.getIndex()];
+  };
+  if (Operation *branch = joined.getDefiningOp())
+    return {getFrom(branch->getBody(0).getTerminator(), branch->getNumResults()),
+            getFrom(branch->getBody(1).getTerminator(), branch->getNumResults())};
+  Block &block = *joined.getParentBlock();
+  Operation &loop = *block.getParentOp();
+  if (&block != &loop.getBody(0))
+    return {getFrom(loop.getBody(0).getTerminator(), block.getNumArguments())};
+  return {getFrom(loop, block.getNumArguments()),
+          getFrom(loop.getRegions().back().getBlock().getTerminator(), block.getNumArguments())};
+}
+
+bool isJoined(Value value) { return !value.getDefiningOp() || getDefiningOp(value, scf::If); }
+
+/// A number stays whole if all that the turns and branches do to it is to add whole numbers. Gives
+/// all the values that it comes from, or none if it is no such counter.
+Values Assumer::findSources(Value number) {
+  llvm::SetVector<Value> sources;
+  sources.insert(number);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Value source = sources[i];
+    Operation *op = source.getDefiningOp();
+    if (!isDefinedInside(source, loop) || (!isJoined(source) && wholeNumbers.lookup(source)))
+      continue;
+    if (isJoined(source))
+      for (OpOperand *incoming : getIncoming(source))
+        sources.insert(incoming->get());
+    else if ((op->is(ops::Add) || op->is(ops::Sub)) &&
+             !isDefinedInside(op->getOperand(BinaryOp::Rhs), loop))
+      sources.insert_range(op->getOperands());
+    else
+      return {};
+    // The two regions of a `while` carry the same types.
+    if (!op && loop.is(scf::While))
+      sources.insert(loop.getBody(1).getArgument(source.getIndex()));
+  }
+  return Values(sources.getArrayRef());
+}
+
+/// From a modest start, in steps this small, no loop lives to count as far as an f64 would round.
+bool Assumer::keepsExact(Value source) {
+  std::optional<WholeNumber> whole = wholeNumbers.lookup(source);
+  if (!isDefinedInside(source, loop))
+    return whole && std::max(-whole->min, whole->max) <= Modest;
+  if (whole) // Its twin was made in another way, and may be huge.
+    return false;
+  if (isJoined(source))
+    return true;
+  std::optional<double> step = getFloatConstant(source.getDefiningOp()->getOperand(BinaryOp::Rhs));
+  return step && *step != 0 && std::abs(*step) * MaxTurns <= ExactLimit;
+}
+
+void Assumer::setInsertionPointAfter(Value value) {
+  if (Operation *op = value.getDefiningOp())
+    b.setInsertionPointAfter(*op);
+  else
+    b.setInsertionPointToStart(*value.getParentBlock());
+}
+
+void Assumer::convertInEachTurn(Value number) {
+  setInsertionPointAfter(number);
+  Value twin = b.floatToIndex(b.clamp(number, -MaxLoopBound, MaxLoopBound));
+  wholeNumbers.track(number, {twin, -MaxLoopBound, MaxLoopBound});
+}
+
+/// Has the loop and its branches hand on the twin, in place of the f64.
+void Assumer::countInIntegers(ArrayRef<Value> counter) {
+  Values joins = llvm::filter_to_vector(
+      counter, [&](Value source) { return isDefinedInside(source, loop) && isJoined(source); });
+  for (Value joined : joins)
+    makeInteger(joined);
+  for (Value joined : joins)
+    for (OpOperand *incoming : getIncoming(joined))
+      b.setOperand(*incoming, getTwinOfCount(incoming->get()));
+}
+
+/// Its users get an f64 that is made from it.
+void Assumer::makeInteger(Value joined) {
+  SmallVector<OpOperand *> uses = joined.getUses();
+  b.setType(joined, b.indexType);
+  if (!joined.getDefiningOp()) {
+    size_t fromEnd = joined.getParentBlock()->getNumArguments() - joined.getIndex();
+    b.setType(loop.getResult(loop.getNumResults() - fromEnd), b.indexType);
+  }
+  setInsertionPointAfter(joined);
+  WholeNumber whole{joined, -ExactLimit, ExactLimit};
+  wholeNumbers.track(joined, whole);
+  Value number = wholeNumbers.materialize(whole);
+  for (OpOperand *use : uses)
+    b.setOperand(*use, number);
+}
+
+Value Assumer::getTwinOfCount(Value count) {
+  if (!wholeNumbers.lookup(count)) {
+    getTwinOfCount(count.getDefiningOp()->getOperand(BinaryOp::Lhs));
+    setInsertionPointAfter(count);
+    wholeNumbers.propagate(count);
+  }
+  // No integer is -0, which only its reciprocal gives away.
+  if (!isDefinedInside(count, loop) && 1 / getFloatConstant(count).value_or(-0.0) == -INFINITY) {
+    b.setInsertionPoint(loop);
+    risks.push_back(
+        b.compare(Predicate::OEQ, b.apply(ops::Div, {b.number(1), count}), b.number(-INFINITY)));
+  }
+  return wholeNumbers.get(count).index;
+}
+
 } // namespace
 
 bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks) {
@@ -98,8 +244,7 @@ bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks) {
     if (op.is(arith::CmpF) && getPredicate(op) == Predicate::UNE)
       tests.push_back(&op);
   });
-  WholeNumbers wholeNumbers(builder);
-  Assumer assumer({builder, loop, risks, wholeNumbers});
+  Assumer assumer(builder, loop, risks);
   return llvm::count_if(tests, [&](Operation *test) { return assumer.removeTest(*test); }) > 0;
 }
 

@@ -4,63 +4,44 @@
 #include "ch5/passes/Passes.h"
 
 namespace toy {
-namespace {
 
-class Converter {
-public:
-  explicit Converter(Module &module) : module(module), context(module.getContext()) {}
+/// The name of the global that holds each literal.
+using GlobalNames = DenseMap<Attribute, Attribute>;
 
-  void convertBody(Function function);
-  void convertSignature(Function function);
-
-private:
-  void convert(Operation &op, LoopBuilder &builder);
-  void castRuntimeArguments(Operation &call, LoopBuilder &builder);
-  Attribute getGlobalName(Attribute value);
-
-  Type convert(Type type) const {
-    auto tensor = type.dyn_cast<TensorType>();
-    return tensor ? MemRefType::get(context, tensor) : type;
-  }
-
-  Module &module;
-  Context &context;
-  DenseMap<Attribute, Attribute> globalNames;
-};
-
-void Converter::convertBody(Function function) {
-  LoopBuilder builder(function);
-  auto retype = [&](ArrayRef<Value> values) {
-    for (Value value : values)
-      if (value.getType().isa<TensorType>())
-        builder.setType(value, convert(value.getType()));
-  };
-  retype(function.getBody().getArguments());
-  function.walk([&](Operation &op) {
-    retype(op.getResults());
-    for (Region &region : op.getRegions())
-      retype(region.getBlock().getArguments());
-  });
-  function.walk([&](Operation &op) {
-    builder.setInsertionPoint(op);
-    convert(op, builder);
-  });
+static Type convert(Type type, Context &context) {
+  auto tensor = type.dyn_cast<TensorType>();
+  return tensor ? MemRefType::get(context, tensor) : type;
 }
 
-void Converter::convertSignature(Function function) {
-  auto convertAll = [&](ArrayRef<Type> types) {
-    return llvm::map_to_vector(types, [&](Type type) { return convert(type); });
-  };
-  function.setType(convertAll(function.getType().getInputs()),
-                   convertAll(function.getType().getResults()));
+/// The run-time library takes buffers of any shape.
+static void castRuntimeArguments(Operation &call, LoopBuilder &builder) {
+  Context &context = builder.getContext();
+  for (OpOperand &use : call.getOpOperands())
+    if (use.get().getType().isa<MemRefType>())
+      builder.setOperand(
+          use, builder.createValue(
+                   memref::Cast, use.get(),
+                   convert(TensorType::getUnranked(context, getElementType(use.get().getType())),
+                           context)));
 }
 
-void Converter::convert(Operation &op, LoopBuilder &builder) {
+static Attribute getGlobalName(Attribute value, Module &module, GlobalNames &names) {
+  Attribute &name = names[value];
+  if (name)
+    return name;
+  Builder builder(module.getContext());
+  name = builder.getStringAttr("literal." + std::to_string(names.size()));
+  builder.setInsertionPointToEnd(module.getGlobals());
+  builder.create(memref::Global, {}, {}, {{attr::GlobalName, name}, {attr::Elements, value}});
+  return name;
+}
+
+static void convert(Operation &op, LoopBuilder &builder, GlobalNames &names) {
   if (op.is(nest::Extract)) {
     builder.replaceOp(op, builder.load(op.getOperand(), op.getOperands(nest::ExtractOp::Indices)));
   } else if (op.is(nest::ExtractFlat)) {
     Value buffer = op.getOperand();
-    Type row = MemRefType::get(context, countElements(getShapeOf(buffer.getType())),
+    Type row = MemRefType::get(builder.getContext(), countElements(getShapeOf(buffer.getType())),
                                getElementType(buffer.getType()));
     Values operands = {buffer};
     if (isDynamic(row))
@@ -75,65 +56,62 @@ void Converter::convert(Operation &op, LoopBuilder &builder) {
     builder.replaceOp(op, op.getOperand());
   } else if (op.is(nest::Constant)) {
     Attribute value = op.getAttrs().get(attr::Elements);
-    builder.replaceOp(op, builder.createValue(
-                              memref::GetGlobal, {}, op.getResult().getType(),
-                              {{attr::GlobalName, getGlobalName(value)}, {attr::Elements, value}}));
-  } else if (op.is(func::Call) && module.getCallee(op).isDeclaration()) {
+    Attribute name = getGlobalName(value, *op.getParentFunction().getParent(), names);
+    builder.replaceOp(op, builder.createValue(memref::GetGlobal, {}, op.getResult().getType(),
+                                              {{attr::GlobalName, name}, {attr::Elements, value}}));
+  } else if (op.is(func::Call) && getCallee(op).isDeclaration()) {
     castRuntimeArguments(op, builder);
   }
 }
 
-/// The run-time library takes buffers of any shape.
-void Converter::castRuntimeArguments(Operation &call, LoopBuilder &builder) {
-  for (OpOperand &use : call.getOpOperands())
-    if (use.get().getType().isa<MemRefType>())
-      builder.setOperand(
-          use, builder.createValue(
-                   memref::Cast, use.get(),
-                   convert(TensorType::getUnranked(context, getElementType(use.get().getType())))));
+static void convertBody(Function function, GlobalNames &names) {
+  LoopBuilder builder(function);
+  auto retype = [&](ArrayRef<Value> values) {
+    for (Value value : values)
+      if (value.getType().isa<TensorType>())
+        builder.setType(value, convert(value.getType(), builder.getContext()));
+  };
+  retype(function.getBody().getArguments());
+  function.walk([&](Operation &op) {
+    retype(op.getResults());
+    for (Region &region : op.getRegions())
+      retype(region.getBlock().getArguments());
+  });
+  function.walk([&](Operation &op) {
+    builder.setInsertionPoint(op);
+    convert(op, builder, names);
+  });
 }
 
-Attribute Converter::getGlobalName(Attribute value) {
-  Attribute &name = globalNames[value];
-  if (name)
-    return name;
-  Builder builder(context);
-  name = builder.getStringAttr("literal." + std::to_string(globalNames.size()));
-  builder.setInsertionPointToEnd(module.getGlobals());
-  builder.create(memref::Global, {}, {}, {{attr::GlobalName, name}, {attr::Elements, value}});
-  return name;
+static void convertSignature(Function function) {
+  auto convertAll = [&](ArrayRef<Type> types) {
+    return llvm::map_to_vector(types,
+                               [&](Type type) { return convert(type, function.getContext()); });
+  };
+  function.setType(convertAll(function.getType().getInputs()),
+                   convertAll(function.getType().getResults()));
 }
 
-} // namespace
-
-static void writeInto(Operation &op, Value buffer, LoopBuilder &builder) {
-  builder.setInsertionPoint(op);
-  if (op.is(nest::Load))
-    builder.callRuntime(op.get(attr::Callee), buffer, op.get(attr::Path));
-  else if (isNest(op))
-    builder.redirect(op, Nest(op).getDestination() ? concatenate(buffer, Nest(op).getOffsets())
-                                                   : builder.getWholeWindow(buffer));
-  builder.replaceOp(op, buffer);
-}
-
-/// A destination may be the result of an earlier operation in the list, so all are traced back
-/// to their buffers before any is replaced.
 void writeIntoDestinations(const Destinations &destinations, LoopBuilder &builder) {
-  DenseMap<Value, Value> buffers;
-  for (auto [op, destination] : destinations) {
-    Value buffer = buffers.lookup_or(destination, destination);
-    buffers[op->getResult()] = buffer;
+  for (auto [op, fresh] : destinations) {
+    // By now, a tensor that is updated in place has been replaced by its buffer.
+    Value buffer = fresh ? fresh : Nest(*op).getDestination();
+    builder.setInsertionPoint(*op);
+    if (op->is(nest::Load))
+      builder.callRuntime(op->get(attr::Callee), buffer, op->get(attr::Path));
+    else if (isNest(*op))
+      builder.redirect(*op, Nest(*op).getDestination() ? concatenate(buffer, Nest(*op).getOffsets())
+                                                       : builder.getWholeWindow(buffer));
+    builder.replaceOp(*op, buffer);
   }
-  for (Operation *op : llvm::make_first_range(destinations))
-    writeInto(*op, buffers.at(op->getResult()), builder);
 }
 
 void convertToBuffers(Module &module) {
-  Converter converter(module);
+  GlobalNames names;
   for (Function function : module.getFunctions()) {
     if (!function.isDeclaration())
-      converter.convertBody(function);
-    converter.convertSignature(function);
+      convertBody(function, names);
+    convertSignature(function);
   }
 }
 

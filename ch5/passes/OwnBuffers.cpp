@@ -224,7 +224,7 @@ Value OwnershipWalk::chooseForUpdate(Operation &update) {
   Value tensor = Nest(update).getDestination();
   if (canOverwrite(update, tensor) && takeOver(tensor, update)) {
     builder.notifyChosen("in-place", update);
-    return tensor;
+    return {}; // It needs no new buffer.
   }
   builder.notifyChosen("copy", update, explainCopy(tensor, update));
   if (!coversMost(update))

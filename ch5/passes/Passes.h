@@ -28,6 +28,11 @@ Pass createOutlinePass();
 /// What the `schedule` pass does to one function: it replaces each nest by its loops.
 void schedule(Function function);
 
+/// Takes the search for a fraction out of a loop's checks, and gives whether it found any. To
+/// `risks` it adds the conditions under which that would be wrong. A counter that the loop carries
+/// may become an `index`, and so may its result.
+bool assumeWholeNumbers(Operation &loop, LoopBuilder &builder, Values &risks);
+
 /// Whether the user of a tensor or buffer takes it over, instead of only looking at it.
 bool isConsumed(const OpOperand &use);
 
@@ -48,7 +53,7 @@ constexpr StringLiteral NoAliasAttr = "llvm.noalias";
 // Ownership takes two steps. The first decides where each tensor lives, and adds the allocations,
 // copies and frees. The second, here, rewrites the operations on tensors into those on buffers.
 
-/// For each operation that makes a tensor, in order, the buffer that it writes to.
+/// For each operation that makes a tensor, in order, its new buffer. Null if it works in place.
 using Destinations = std::vector<std::pair<Operation *, Value>>;
 
 void writeIntoDestinations(const Destinations &destinations, LoopBuilder &builder);

@@ -8,7 +8,6 @@
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/passes/Accesses.h"
-#include "ch5/passes/AssumeWhole.h"
 #include "ch5/passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -156,22 +156,15 @@ void Tile::store(Value element, const View &view, const Point &point) {
     store(extractLane(element, lane), view, getLane(point, lane));
 }
 
-bool Tile::comesFromMemory(Value value) const {
-  llvm::SetVector<Value> sources;
-  sources.insert(value);
-  for (size_t i = 0; i < sources.size(); ++i) {
-    Operation *op = sources[i].getDefiningOp();
-    if (!op || op->getBlock() != &nest.getBody())
-      continue;
-    if (op->is(memref::Load) || !op->getRegions().empty() || staged.contains(sources[i]))
-      return true;
-    sources.insert_range(op->getOperands());
-  }
-  return false;
-}
-
 /// A place that is itself read, as in `take`, is left out: so far ahead, it may not be there yet.
 void Tile::prefetchReads(Value value) {
+  DenseSet<Value> fromMemory;
+  auto comesFromMemory = [&](Value operand) { return fromMemory.contains(operand); };
+  for (Operation &op : llvm::drop_end(nest.getBody()))
+    if (op.is(memref::Load) || !op.getRegions().empty() || staged.contains(op.getResult()) ||
+        llvm::any_of(op.getOperands(), comesFromMemory))
+      fromMemory.insert(op.getResult());
+
   Point first{Shape(corner.size(), 0)};
   llvm::SetVector<Value> needed;
   needed.insert(value);
@@ -180,7 +173,7 @@ void Tile::prefetchReads(Value value) {
       continue;
     needed.insert_range(op.getOperands());
     if (op.is(memref::Load) && axesUsed.lookup(op.getResult()).contains(vectorAxis) &&
-        llvm::none_of(op.getOperands(), [&](Value index) { return comesFromMemory(index); }))
+        llvm::none_of(op.getOperands(), comesFromMemory))
       b.create(memref::Prefetch, Values(llvm::map_range(op.getOperands(), [&](Value operand) {
                  return build(operand, first);
                })));

@@ -63,7 +63,6 @@ private:
   Point getLane(Point point, int64_t lane) const;
   Values getPlace(const View &view, const Point &point);
   bool isContiguous(const View &view) const;
-  bool comesFromMemory(Value value) const;
 
   BoxBuilder &b;
   Nest nest;

@@ -33,8 +33,6 @@ const TranslationRules &getHostTranslationRules() {
 NativeCompiler::NativeCompiler(const SourceManager &sources, PhaseTimes &times, Options options)
     : sources(sources), times(times), options(options), backend(Backend::createForHost()) {}
 
-NativeCompiler::~NativeCompiler() = default;
-
 void NativeCompiler::translate(Unit &unit, Module &module, function_ref<bool(Function)> isIncluded,
                                Sites &sites, Function entry) {
   backend.configure(unit.module);
@@ -58,17 +56,13 @@ void NativeCompiler::translate(Unit &unit, Module &module, function_ref<bool(Fun
   assert(!llvm::verifyModule(unit.module, &llvm::errs()) && "the translation is not valid LLVM IR");
 }
 
-void NativeCompiler::translateAll(Unit &unit, Module &module) {
+void NativeCompiler::inspectLLVM(Module &module, function_ref<void(llvm::Module &)> inspect) {
+  Unit unit;
   Sites sites;
   times.measure("translate",
                 [&] { translate(unit, module, [](Function) { return true; }, sites); });
   if (options.optimizes)
     times.measure("llvm-optimize", [&] { backend.optimize(unit.module); });
-}
-
-void NativeCompiler::inspectLLVM(Module &module, function_ref<void(llvm::Module &)> inspect) {
-  Unit unit;
-  translateAll(unit, module);
   inspect(unit.module);
 }
 
@@ -77,10 +71,10 @@ void NativeCompiler::printLLVM(Module &module, raw_ostream &os) {
 }
 
 void NativeCompiler::printAssembly(Module &module, raw_ostream &os) {
-  Unit unit;
-  translateAll(unit, module);
-  os << times.measure("llvm-codegen", [&] {
-    return backend.emit(unit.module, Backend::Output::Assembly, options.optimizes);
+  inspectLLVM(module, [&](llvm::Module &code) {
+    os << times.measure("llvm-codegen", [&] {
+      return backend.emit(code, Backend::Output::Assembly, options.optimizes);
+    });
   });
 }
 

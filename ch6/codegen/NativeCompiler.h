@@ -16,7 +16,6 @@ public:
     double expectedCalls = 1; // Of the entry.
   };
   NativeCompiler(const SourceManager &sources, PhaseTimes &times, Options options);
-  ~NativeCompiler();
 
   /// These two optimise every function, so that there is something to see even in a small program.
   void printLLVM(Module &module, raw_ostream &os);
@@ -38,7 +37,6 @@ private:
   struct Unit;
   void translate(Unit &unit, Module &module, function_ref<bool(Function)> isIncluded,
                  std::vector<Location> &sites, Function entry = {});
-  void translateAll(Unit &unit, Module &module);
 
   const SourceManager &sources;
   PhaseTimes &times;

@@ -10,8 +10,6 @@ namespace toy {
 class Alarm {
 public:
   Alarm();
-  Alarm(const Alarm &) = delete;
-  Alarm &operator=(const Alarm &) = delete;
   ~Alarm();
 
   void ring();

@@ -20,8 +20,6 @@ class Runner {
 public:
   /// Throws std::bad_alloc.
   Runner();
-  Runner(const Runner &) = delete;
-  Runner &operator=(const Runner &) = delete;
   ~Runner();
 
   /// A job writes to the stream what the caller is to find in `text`.

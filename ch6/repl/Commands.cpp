@@ -28,7 +28,7 @@ void Repl::addCommands() {
        std::bind_front(&Repl::time, this)},
       {"ast", "EXPR", "Show the syntax tree", std::bind_front(&Repl::showAST, this)},
   };
-  for (const ShowCommand &command : toolchain.showCommands)
+  for (const Chapter6::ShowCommand &command : compiler.showCommands)
     commands.push_back(
         {command.name, "EXPR", command.help, std::bind_front(&Repl::show, this, command)});
 }
@@ -59,7 +59,7 @@ std::map<StringRef, StringRef> Repl::getHelpTexts() const {
   std::map<StringRef, StringRef> texts = {
       {"grad", "grad(f)(x, ...): the gradient of f(x, ...) by x"},
       {"value_and_grad", "value_and_grad(f)(x, ...): f(x, ...), and its gradient by x"}};
-  for (const auto &[name, builtin] : toolchain.language.builtins)
+  for (const auto &[name, builtin] : compiler.language.builtins)
     texts[name] = builtin->help;
   return texts;
 }
@@ -108,7 +108,7 @@ LogicalResult Repl::load(StringRef path) {
   path = path.consume_front("\"") ? path.split('"').first : path.split(" #").first.rtrim();
   StringRef text;
   try {
-    text = toolchain.sources.addFile(path == "-" ? "./-" : path);
+    text = compiler.sources.addFile(path == "-" ? "./-" : path);
   } catch (const ProgramError &error) {
     return diagnostics.error(getLoc(path), error.what());
   }
@@ -116,11 +116,11 @@ LogicalResult Repl::load(StringRef path) {
 }
 
 LogicalResult Repl::time(StringRef text) {
-  PhaseTimes before = toolchain.times;
+  PhaseTimes before = compiler.times;
   if (failed(evaluate(text)))
     return failure();
-  PhaseTimes::Milliseconds all = toolchain.times.getTotal() - before.getTotal();
-  PhaseTimes::Milliseconds running = toolchain.times.get("run") - before.get("run");
+  PhaseTimes::Milliseconds all = compiler.times.getTotal() - before.getTotal();
+  PhaseTimes::Milliseconds running = compiler.times.get("run") - before.get("run");
   llvm::outs() << llvm::format("compiled in %.3f ms, ran in %.3f ms\n", (all - running).count(),
                                running.count());
   return success();
@@ -131,13 +131,13 @@ LogicalResult Repl::showAST(StringRef text) {
   if (!input)
     return failure();
   if (hasDefinitions(*input))
-    dumpAST(input->declarations, toolchain.sources, llvm::outs());
+    dumpAST(input->declarations, compiler.sources, llvm::outs());
   for (const ast::StmtPtr &statement : input->statements)
-    dumpAST(*statement, toolchain.sources, llvm::outs());
+    dumpAST(*statement, compiler.sources, llvm::outs());
   return success();
 }
 
-LogicalResult Repl::show(const ShowCommand &command, StringRef text) {
+LogicalResult Repl::show(const Chapter6::ShowCommand &command, StringRef text) {
   std::optional<Parser::Input> input = parse(text);
   if (!input)
     return failure();

@@ -120,6 +120,6 @@ static void printIndented(const StoredValue &value, raw_ostream &os, unsigned in
   }
 }
 
-void printSummary(const StoredValue &value, raw_ostream &os) { printIndented(value, os, 0); }
+void printSummary(const StoredValue &value) { printIndented(value, llvm::outs(), 0); }
 
 } // namespace toy

@@ -9,17 +9,17 @@
 
 namespace toy {
 
-Evaluator::Evaluator(const Toolchain &toolchain, ValuePrinter printValue)
-    : toolchain(toolchain), printValue(std::move(printValue)) {}
+Evaluator::Evaluator(Chapter6 &compiler, ValuePrinter printValue)
+    : compiler(compiler), printValue(std::move(printValue)) {}
 
 LogicalResult Evaluator::evaluate(Parser::Input input) {
   std::vector<Variable> oldVariables = session.variables;
   Importer oldImporter = session.importer;
   DefinitionTable oldDefinitions;
-  LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
+  LogicalResult result = catchErrors(compiler.diagnostics, [&] {
     if (hasDefinitions(input)) {
-      if (failed(session.importer.addImports(input.declarations, toolchain.sources,
-                                             toolchain.diagnostics)))
+      if (failed(session.importer.addImports(input.declarations, compiler.sources,
+                                             compiler.diagnostics)))
         return failure();
       oldDefinitions = session.getNamesakes(input.declarations);
       if (failed(define(input.declarations)))
@@ -44,12 +44,12 @@ LogicalResult Evaluator::evaluate(Parser::Input input) {
 }
 
 LogicalResult Evaluator::define(const ast::File &definitions) {
-  if (failed(session.define(definitions, toolchain.language.targets, toolchain.diagnostics)))
+  if (failed(session.define(definitions, compiler.language.targets, compiler.diagnostics)))
     return failure();
   Context context;
   ast::File file = gatherReached(definitions, session.definitions);
-  SessionFrontend frontend(file, session, toolchain, context);
-  if (failed(toolchain.times.measure("check", [&] { return frontend.checkDefinitions(); })))
+  SessionFrontend frontend(file, session, compiler, context);
+  if (failed(compiler.times.measure("check", [&] { return frontend.checkDefinitions(); })))
     return failure();
   for (const ast::FunctionDecl *function : ast::getAllFunctions(definitions))
     warnOfLostWork(frontend, *function);
@@ -70,16 +70,16 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
     return success();
   }
   Location loc = statement->loc;
-  StatementFunction function(toolchain, session);
-  if (failed(toolchain.times.measure("generate-ir",
-                                     [&] { return function.generate(std::move(statement)); })))
+  StatementFunction function(compiler, session);
+  if (failed(compiler.times.measure("generate-ir",
+                                    [&] { return function.generate(std::move(statement)); })))
     return failure();
   std::optional<StatementFunction::Results> results = run(function);
   if (!results)
     return failure();
   // A tensor operation runs to its end, but whoever pressed Ctrl-C does not want its result.
   if (isInterrupted())
-    return toolchain.diagnostics.error(loc, "interrupted");
+    return compiler.diagnostics.error(loc, "interrupted");
 
   if (results->value)
     printValue(*results->value);
@@ -94,23 +94,23 @@ LogicalResult Evaluator::execute(ast::StmtPtr statement) {
 
 std::optional<StatementFunction::Results> Evaluator::run(StatementFunction &statement) {
   std::optional<Entry> entry =
-      toolchain.compile(statement.module, StatementFunction::Name, statement.argumentTypes);
+      compiler.compile(statement.module, StatementFunction::Name, statement.argumentTypes);
   if (!entry)
     return std::nullopt;
-  std::optional<std::vector<Tensor>> results = toolchain.times.measure(
-      "run", [&] { return entry->call(statement.arguments, toolchain.diagnostics); });
+  std::optional<std::vector<Tensor>> results = compiler.times.measure(
+      "run", [&] { return entry->call(statement.arguments, compiler.diagnostics); });
   if (!results)
     return std::nullopt;
   return statement.takeResults(*results, entry->signature.results);
 }
 
 LogicalResult Evaluator::destroy(const Variable &variable) {
-  StatementFunction function(toolchain, session);
+  StatementFunction function(compiler, session);
   return success(succeeded(function.generateDestruction(variable)) && run(function));
 }
 
-LogicalResult Evaluator::show(ast::StmtPtr statement, const ShowCommand::Action &action) {
-  StatementFunction function(toolchain, session);
+LogicalResult Evaluator::show(ast::StmtPtr statement, const Chapter6::ModuleAction &action) {
+  StatementFunction function(compiler, session);
   if (failed(function.generate(std::move(statement))))
     return failure();
   makeRoot(function.module.lookup(StatementFunction::Name), function.argumentTypes);
@@ -119,7 +119,7 @@ LogicalResult Evaluator::show(ast::StmtPtr statement, const ShowCommand::Action 
 
 LogicalResult Evaluator::reset() {
   // As in a program, no destructor runs after an error.
-  LogicalResult result = catchErrors(toolchain.diagnostics, [&] {
+  LogicalResult result = catchErrors(compiler.diagnostics, [&] {
     return success(llvm::all_of(llvm::reverse(session.variables), [&](const Variable &variable) {
       return !variable->isOwned || succeeded(destroy(variable));
     }));

@@ -14,12 +14,12 @@ inline bool hasDefinitions(const Parser::Input &input) {
 class Evaluator {
 public:
   using ValuePrinter = std::function<void(const StoredValue &)>;
-  Evaluator(const Toolchain &toolchain, ValuePrinter printValue);
+  Evaluator(Chapter6 &compiler, ValuePrinter printValue);
 
   /// Takes the input's definitions first, and then its statements in order.
   LogicalResult evaluate(Parser::Input input);
   /// Compiles a statement for `action` to look at, and does not run it.
-  LogicalResult show(ast::StmtPtr statement, const ShowCommand::Action &action);
+  LogicalResult show(ast::StmtPtr statement, const Chapter6::ModuleAction &action);
   /// Destroys the variables, last first, and forgets everything, even if a destructor fails.
   LogicalResult reset();
 
@@ -31,7 +31,7 @@ private:
   LogicalResult destroy(const Variable &variable);
   std::optional<StatementFunction::Results> run(StatementFunction &statement);
 
-  const Toolchain &toolchain;
+  Chapter6 &compiler;
   ValuePrinter printValue;
 
   Session session;

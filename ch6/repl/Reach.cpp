@@ -11,7 +11,6 @@ public:
 
   void reachFunction(StringRef name) { reach(name, &ast::File::functions, functions); }
   void reachStruct(StringRef name) { reach(name, &ast::File::structs, structs); }
-
   void reachConstant(StringRef name) { reach(name, &ast::File::constants, constants); }
 
   void visit(const ast::VarDecl &constant) {
@@ -44,6 +43,12 @@ public:
       reachStruct(field.structName);
     for (const ast::FunctionDecl &destructor : decl.destructors)
       visit(destructor);
+  }
+
+  void visit(const StoredValue &value) {
+    reachStruct(value.structName);
+    for (const StoredValue &field : value.fields)
+      visit(field);
   }
 
   /// In the order of their definitions, which is the one that errors about clashes go by.
@@ -87,13 +92,13 @@ ast::File gatherReached(const ast::File &roots, const DefinitionTable &definitio
   return reach.getReached();
 }
 
-ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
+ast::File gatherReached(const ast::Stmt *statement, ArrayRef<Variable> variables,
                         const DefinitionTable &definitions) {
   Reach reach(definitions);
   if (statement)
     reach.visit(*statement);
-  for (StringRef name : structs)
-    reach.reachStruct(name);
+  for (const Variable &variable : variables)
+    reach.visit(*variable);
   return reach.getReached();
 }
 

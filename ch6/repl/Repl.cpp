@@ -14,10 +14,10 @@ namespace toy {
 
 using llvm::sys::Process;
 
-Repl::Repl(const Toolchain &toolchain)
-    : toolchain(toolchain), diagnostics(toolchain.diagnostics),
-      evaluator(toolchain, std::bind_front(&Repl::printValue, this)),
-      isAtTerminal(Process::StandardInIsUserInput()) {
+Repl::Repl(Chapter6 &compiler)
+    : compiler(compiler), diagnostics(compiler.diagnostics),
+      isAtTerminal(Process::StandardInIsUserInput()),
+      evaluator(compiler, isAtTerminal ? printSummary : printInFull) {
   addCommands();
   bool wantsColor = isAtTerminal && Process::GetEnv("NO_COLOR").value_or("").empty();
   llvm::outs().enable_colors(wantsColor && Process::StandardOutHasColors());
@@ -29,14 +29,14 @@ LogicalResult Repl::run(StringRef firstFile) {
   if (isAtTerminal) {
     lines =
         std::make_unique<Terminal>([this] { return listWords(); }, llvm::outs().colors_enabled());
-    llvm::outs() << "Toy, chapter " << toolchain.chapter
+    llvm::outs() << "Toy, chapter " << compiler.chapter
                  << ". Type :help for help, and Ctrl-D to leave.\n";
     llvm::outs().flush();
   }
   if (!firstFile.empty())
-    attempt([&] { return evaluate(toolchain.sources.addFile(firstFile)); });
+    attempt([&] { return evaluate(compiler.sources.addFile(firstFile)); });
 
-  InputReader reader(*lines, toolchain.sources);
+  InputReader reader(*lines, compiler.sources);
   for (std::optional<StringRef> text; !isDone && (text = reader.read());)
     attempt([&] { return text->ltrim().starts_with(':') ? runCommand(*text) : evaluate(*text); });
   attempt([&] { return evaluator.reset(); });
@@ -79,16 +79,9 @@ void Repl::printErrors() {
   }
 }
 
-void Repl::printValue(const StoredValue &value) const {
-  if (isAtTerminal)
-    printSummary(value, llvm::outs());
-  else
-    printInFull(value);
-}
-
 std::optional<Parser::Input> Repl::parse(StringRef text) {
   Parser::Input input =
-      toolchain.times.measure("parse", [&] { return Parser(text, diagnostics).parseInput(); });
+      compiler.times.measure("parse", [&] { return Parser(text, diagnostics).parseInput(); });
   if (failed(diagnostics.getResult()))
     return std::nullopt;
   return input;

@@ -13,7 +13,9 @@ namespace toy {
 
 class Repl {
 public:
-  explicit Repl(const Toolchain &toolchain);
+  /// The compiler is the driver's own, so the REPL takes whatever a later chapter adds to the
+  /// language, the passes or the run-time library.
+  explicit Repl(Chapter6 &compiler);
 
   /// Loads the file, if one is named, and then reads inputs until there are no more. Fails if a
   /// piped input did: a person has seen each error, and gone on.
@@ -23,7 +25,6 @@ private:
   // Repl.cpp
   void attempt(function_ref<LogicalResult()> work);
   void printErrors();
-  void printValue(const StoredValue &value) const;
   std::optional<Parser::Input> parse(StringRef text);
   LogicalResult evaluate(StringRef text);
   std::vector<std::string> listWords() const;
@@ -44,13 +45,13 @@ private:
   LogicalResult load(StringRef path);
   LogicalResult time(StringRef text);
   LogicalResult showAST(StringRef text);
-  LogicalResult show(const ShowCommand &command, StringRef text);
+  LogicalResult show(const Chapter6::ShowCommand &command, StringRef text);
 
-  const Toolchain &toolchain;
+  Chapter6 &compiler;
   Diagnostics &diagnostics;
+  bool isAtTerminal;
   Evaluator evaluator;
   std::vector<Command> commands;
-  bool isAtTerminal;
   bool isDone = false;
   bool hasFailed = false;
 };

@@ -59,8 +59,8 @@ public:
 /// Those of `definitions` that are in `roots`, or that these name, directly or through others.
 ast::File gatherReached(const ast::File &roots, const DefinitionTable &definitions);
 
-/// Those that a statement names, or that these structs do.
-ast::File gatherReached(const ast::Stmt *statement, ArrayRef<StringRef> structs,
+/// Those that a statement names, or that the structs in these variables do.
+ast::File gatherReached(const ast::Stmt *statement, ArrayRef<Variable> variables,
                         const DefinitionTable &definitions);
 
 // How the REPL shows a value.
@@ -72,6 +72,6 @@ std::string describeType(const StoredValue &value);
 void printInFull(const StoredValue &value);
 
 /// For a person: with its shape, in columns, and without the middle if it is large.
-void printSummary(const StoredValue &value, raw_ostream &os);
+void printSummary(const StoredValue &value);
 
 } // namespace toy

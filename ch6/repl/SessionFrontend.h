@@ -1,16 +1,16 @@
 // The front end, for a file that holds only part of a session's definitions.
 #pragma once
 
+#include "ch6/Chapter6.h"
 #include "ch6/repl/Session.h"
-#include "ch6/repl/Toolchain.h"
 
 namespace toy {
 
 class SessionFrontend : public Frontend {
 public:
-  SessionFrontend(const ast::File &file, const Session &session, const Toolchain &toolchain,
+  SessionFrontend(const ast::File &file, const Session &session, Chapter6 &compiler,
                   Context &context)
-      : Frontend(file, toolchain.language, context, toolchain.diagnostics), session(session) {}
+      : Frontend(file, compiler.language, context, compiler.diagnostics), session(session) {}
 
   /// Nothing is going to run, so a call may name a function that is not defined yet.
   LogicalResult checkDefinitions();

@@ -20,24 +20,10 @@ static std::vector<Variable> findUsedVariables(const ast::Stmt &statement, const
   return used;
 }
 
-static void collectStructNames(const StoredValue &value, std::vector<StringRef> &names) {
-  names.push_back(value.structName);
-  for (const StoredValue &field : value.fields)
-    collectStructNames(field, names);
-}
-
-static ast::File gatherNeeded(const ast::Stmt *statement, ArrayRef<Variable> used,
-                              const Session &session) {
-  std::vector<StringRef> structs;
-  for (const Variable &variable : used)
-    collectStructNames(*variable, structs);
-  return gatherReached(statement, structs, session.definitions);
-}
-
 LogicalResult StatementFunction::generate(const std::shared_ptr<const ast::Stmt> &statement) {
   std::vector<Variable> used = findUsedVariables(*statement, session);
-  ast::File file = gatherNeeded(statement.get(), used, session);
-  SessionFrontend frontend(file, session, toolchain, context);
+  ast::File file = gatherReached(statement.get(), used, session.definitions);
+  SessionFrontend frontend(file, session, compiler, context);
   IRGen gen(frontend, module);
   if (failed(frontend.checkStatement(*statement, used)) || failed(gen.emitFile()))
     return failure();
@@ -46,14 +32,14 @@ LogicalResult StatementFunction::generate(const std::shared_ptr<const ast::Stmt>
 }
 
 LogicalResult StatementFunction::generateDestruction(const Variable &variable) {
-  ast::File file = gatherNeeded(nullptr, variable, session);
-  SessionFrontend frontend(file, session, toolchain, context);
+  ast::File file = gatherReached(nullptr, variable, session.definitions);
+  SessionFrontend frontend(file, session, compiler, context);
   IRGen gen(frontend, module);
   if (failed(frontend.check()) || failed(gen.emitFile()))
     return failure();
   Function function = begin(gen, frontend, variable->decl->loc, variable);
-  toolchain.language.structs->emitDestruction(gen, function.getArgument(0),
-                                              frontend.getStoredKind(*variable));
+  compiler.language.structs->emitDestruction(gen, function.getArgument(0),
+                                             frontend.getStoredKind(*variable));
   return end(gen, function, {});
 }
 
@@ -96,8 +82,8 @@ LogicalResult StatementFunction::end(IRGen &gen, Function function, ArrayRef<Val
   for (Type &type : resultTypes)
     type = isStruct(type) ? type : TensorType::getUnranked(context);
   function.setType(getTypes(function.getBody().getArguments()), resultTypes);
-  return failed(toolchain.diagnostics.getResult()) ? failure()
-                                                   : verify(module, toolchain.diagnostics);
+  return failed(compiler.diagnostics.getResult()) ? failure()
+                                                  : verify(module, compiler.diagnostics);
 }
 
 /// All that can be said of a value before it is computed: its fields, and their names.

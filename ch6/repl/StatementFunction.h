@@ -12,8 +12,8 @@ class StatementFunction {
 public:
   static constexpr StringLiteral Name = "repl.input"; // No Toy function has a dot in its name.
 
-  StatementFunction(const Toolchain &toolchain, const Session &session)
-      : toolchain(toolchain), session(session) {}
+  StatementFunction(Chapter6 &compiler, const Session &session)
+      : compiler(compiler), session(session) {}
 
   // Each of these two fills the module with the function and all that it reaches.
   LogicalResult generate(const std::shared_ptr<const ast::Stmt> &statement);
@@ -40,7 +40,7 @@ private:
               ArrayRef<Variable> used);
   LogicalResult end(IRGen &gen, Function function, ArrayRef<Value> returned);
 
-  const Toolchain &toolchain;
+  Chapter6 &compiler;
   const Session &session;
   Results results;
 };

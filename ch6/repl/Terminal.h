@@ -19,8 +19,6 @@ public:
   /// Gives every word that Tab could complete. Those of commands start with `:`.
   using WordLister = std::function<std::vector<std::string>()>;
   Terminal(WordLister listWords, bool hasColor);
-  Terminal(const Terminal &) = delete;
-  Terminal &operator=(const Terminal &) = delete;
   ~Terminal() override;
 
   Status readLine(std::string &line, bool continues) override;

@@ -14,8 +14,6 @@ namespace toy {
 class TerminalModes {
 public:
   TerminalModes();
-  TerminalModes(const TerminalModes &) = delete;
-  TerminalModes &operator=(const TerminalModes &) = delete;
   ~TerminalModes();
 
   enum class Event : uint8_t { Key, Resumed, Resized, OtherSignal };

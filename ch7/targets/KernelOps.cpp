@@ -39,7 +39,7 @@ static void verifyThread(Operation &op) {
 Shape getGrid(Operation &launch) { return TypeQuery(launch).getDimensions(getFirstSize(launch)); }
 
 Shape getGridSizes(Operation &grid) {
-  return Shape(llvm::map_range(grid.getAttr(attr::Sizes).getElements(),
+  return Shape(llvm::map_range(grid.getAttr(attr::Sizes).getValue(),
                                [](Attribute size) { return size.cast<IntegerAttr>().getValue(); }));
 }
 

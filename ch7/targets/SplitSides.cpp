@@ -134,14 +134,10 @@ void SideSplitter::checkRecursion() {
 
 } // namespace
 
-static void splitSides(Module &module, Diagnostics &diagnostics) {
-  SideSplitter(module, diagnostics).run();
-}
-
 Pass createSplitSidesPass(Diagnostics &diagnostics) {
   return {"split-sides", Pass::Required,
           "Gives the device its own clone of each `host device` function that it reaches",
-          [&](Module &module) { splitSides(module, diagnostics); }, Pass::SettlesMeaning};
+          [&](Module &module) { SideSplitter(module, diagnostics).run(); }, Pass::SettlesMeaning};
 }
 
 } // namespace toy

@@ -58,8 +58,6 @@ struct Destination {
 class Draft {
 public:
   Draft(const std::string &folder, mode_t mode);
-  Draft(const Draft &) = delete;
-  Draft &operator=(const Draft &) = delete;
   ~Draft();
 
   /// Renames it if nobody could tell that from writing in place, and else writes in place.

@@ -29,8 +29,6 @@ class ScopedOutput {
 public:
   explicit ScopedOutput(
       std::function<void(std::string_view)> write, std::function<void()> flush = [] {});
-  ScopedOutput(const ScopedOutput &) = delete;
-  ScopedOutput &operator=(const ScopedOutput &) = delete;
   ~ScopedOutput();
 
   const std::function<void(std::string_view)> write;

@@ -15,8 +15,6 @@ class RunOutput {
 public:
   /// An empty path means standard output. No file is touched before the first write.
   explicit RunOutput(std::string path = "") : path(std::move(path)) {}
-  RunOutput(const RunOutput &) = delete;
-  RunOutput &operator=(const RunOutput &) = delete;
   ~RunOutput();
 
   /// These three throw ProgramError.
