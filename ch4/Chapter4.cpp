@@ -16,7 +16,7 @@ Chapter4::Chapter4() {
   language.gradients = &gradients;
   addTapeType(dialect);
   addOps({&ops::Grad, &ops::StopGradient, &ops::Chain, &ops::ChainBoth, &ops::EmptyTape, &ops::Push,
-          &ops::Pop});
+          &ops::Pop, &ops::Undefined});
   addElementwiseDerivatives(derivatives);
   addTensorDerivatives(derivatives);
   addControlDerivatives(derivatives);

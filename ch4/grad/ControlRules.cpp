@@ -3,6 +3,7 @@
 #include "ch3/StructOps.h"
 #include "ch4/grad/Grad.h"
 #include "ch4/grad/Reverser.h"
+#include "ch4/passes/Passes.h"
 
 #include <cmath>
 
@@ -167,6 +168,7 @@ void addControlDerivatives(Derivatives &rules) {
   rules[&ops::For] = {.reverse = reverseLoop};
   rules[&ops::While] = {.reverse = reverseLoop};
   rules[&ops::GenericCall] = {.reverse = reverseCall};
+  rules[&ops::Undefined] = {};
   rules[&ops::EmptyTape] = {.reverse = [](Reverser &r, Operation &op) { r.take(op.getResult()); }};
   rules[&ops::Push] = {.reverse = reversePush};
   rules[&ops::Pop] = {.reverse = reversePop};

@@ -48,6 +48,10 @@ void removeJumpsFromLoops(Function function);
 
 void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
                        ArrayRef<Value> operands);
+namespace ops {
+/// A tensor whose elements have not been set.
+extern const OpDefinition Undefined;
+} // namespace ops
 /// Values of the right types, which nothing will read.
 Values createPlaceholders(Builder &builder, ArrayRef<Type> types);
 /// Builds `if condition { destructions; return results; }`, and gives the return.

@@ -2,6 +2,7 @@
 // body becomes a return of what the loop carries, and those are merged as any others are. A `break`
 // also sets a flag that stops the loop. So does a real `return`, which then happens after the loop.
 #include "ch2/dialect/Ops.h"
+#include "ch2/interp/Handlers.h"
 #include "ch3/StructOps.h"
 #include "ch4/grad/Tape.h"
 #include "ch4/passes/Passes.h"
@@ -14,27 +15,37 @@ void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &d
   rewriter.eraseOp(old);
 }
 
-static Attribute getZeros(Context &context, Type type) {
-  if (auto tensor = type.dyn_cast<TensorType>()) {
-    Shape shape(tensor.getShape());
-    llvm::replace(shape, Dynamic, int64_t(0));
-    return DenseElementsAttr::get(context, TensorType::get(context, shape), 0.0);
-  }
-  SmallVector<Attribute> fields;
-  for (Type field : getFieldTypes(type))
-    fields.push_back(getZeros(context, field));
-  return ArrayAttr::get(context, fields);
+static void verifyUndefined(Operation &op) {
+  auto type = op.getResult().getType().dyn_cast<TensorType>();
+  require(type && type.isRanked() && !type.isDynamic() && !type.isScalar(),
+          "needs a tensor with axes of known sizes");
+}
+
+/// Not pure, since two that were shared would force a copy.
+const OpDefinition ops::Undefined{
+    .name = "toy.undefined", .verify = verifyUndefined, .run = [](Execution &execution) {
+      execution.result() = makeTensor(getShape(execution.getOp().getResult()));
+    }};
+
+/// However large its type, it takes no time to make.
+static Value createPlaceholder(Builder &builder, Type type) {
+  if (type.isa<TapeType>())
+    return createEmptyTape(builder);
+  if (isStruct(type))
+    return builder.createValue(ops::StructMake, createPlaceholders(builder, getFieldTypes(type)),
+                               type);
+  Shape shape(type.cast<TensorType>().getShape());
+  llvm::replace(shape, Dynamic, int64_t(0));
+  if (countElements(shape) > 1)
+    return builder.createValue(ops::Undefined, {}, type);
+  Context &context = builder.getContext();
+  auto zeros = DenseElementsAttr::get(context, TensorType::get(context, shape), 0.0);
+  return createCast(builder, createConstant(builder, zeros), type);
 }
 
 Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
-  Values placeholders;
-  for (Type type : types)
-    placeholders.push_back(
-        type.isa<TapeType>()
-            ? createEmptyTape(builder)
-            : createCast(builder,
-                         materializeConstant(builder, getZeros(builder.getContext(), type)), type));
-  return placeholders;
+  return Values(
+      llvm::map_range(types, [&](Type type) { return createPlaceholder(builder, type); }));
 }
 
 Operation &createReturnIf(Builder &builder, Value condition, ArrayRef<Operation *> destructions,
@@ -74,6 +85,32 @@ static Values addArguments(Block &block, ArrayRef<Value> like) {
       llvm::map_range(like, [&](Value value) { return block.addArgument(value.getType()); }));
 }
 
+static bool isNumber(Type type) {
+  auto tensor = type.dyn_cast<TensorType>();
+  return tensor && tensor.isScalar();
+}
+
+/// After a return nothing reads what the loop carries, so for each return this gives any values
+/// that cost nothing. As a rule those are the old ones. But to keep a tensor that has since been
+/// updated would make the update copy it.
+static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop, Rewriter &rewriter) {
+  DenseMap<Operation *, Values> chosen;
+  DenseSet<Value> mayBeUpdated;
+  loop.walk([&](Operation &op) {
+    if (op.is(ops::Return)) {
+      rewriter.setInsertionPointToStart(*op.getBlock());
+      for (Value old : getCarried(loop))
+        chosen[&op].push_back(
+            mayBeUpdated.contains(old) ? createPlaceholder(rewriter, old.getType()) : old);
+    }
+    for (Value operand : op.getOperands())
+      if (!isNumber(operand.getType()) &&
+          (op.is(ops::Yield) || llvm::is_contained(getTypes(op.getResults()), operand.getType())))
+        mayBeUpdated.insert(operand);
+  });
+  return chosen;
+}
+
 /// Gives the return that now follows the loop, if one does.
 static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, Rewriter &rewriter) {
   SmallVector<Operation *> returnOps =
@@ -90,12 +127,12 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
     extras.push_back(createScalar(rewriter, GoesOn));
 
   Block &body = loop.getRegions().back().getBlock();
-  Values carried = getCarried(loop);
+  DenseMap<Operation *, Values> carried = chooseCarriedAtReturns(loop, rewriter);
   Values unchanged = addArguments(body, extras);
   jumps.push_back(&body.getTerminator());
   for (Operation *exit : jumps) {
     Values operands = exit->is(ops::Return)
-                          ? concatenate(carried, exit->getOperands())
+                          ? concatenate(carried[exit], exit->getOperands())
                           : concatenate(exit->getOperands(), ArrayRef(unchanged).drop_back(stops));
     rewriter.setInsertionPoint(*exit);
     Flag flag = exit->is(ops::Break) ? Breaks : GoesOn;

@@ -1,6 +1,7 @@
 // Lowers control flow, which keeps its form, and structs, which leave no trace.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
+#include "ch4/passes/Passes.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/lower/Lowering.h"
 
@@ -128,6 +129,10 @@ static Values lowerConstant(Lowering &l, Operation &op) {
   return lowerConstantValue(l, op.getAttrs().get(attr::Value));
 }
 
+static Values lowerUndefined(Lowering &l, Operation &op) {
+  return {l.createEmpty(op.getResult().getType(), {})};
+}
+
 static Values lowerStructAccess(Lowering &l, Operation &op) {
   Values all = l.getAll(op.getOperand());
   return Values(ArrayRef(all).slice(getFieldOffset(op), countTensors(op.getResult().getType())));
@@ -149,6 +154,7 @@ void addControlLowerings(LoweringRules &rules) {
   rules[&ops::While] = lowerWhile;
   rules[&ops::GenericCall] = lowerCall;
   rules[&ops::Constant] = lowerConstant;
+  rules[&ops::Undefined] = lowerUndefined;
 
   rules[&ops::StructConstant] = lowerConstant;
   rules[&ops::StructMake] = forwardOperands;

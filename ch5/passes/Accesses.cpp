@@ -57,6 +57,11 @@ void LinearIndex::add(const LinearIndex &other, int64_t factor) {
   unknownAlong.add(other.unknownAlong);
 }
 
+bool LinearIndex::operator==(const LinearIndex &other) const {
+  return constant == other.constant && terms.size() == other.terms.size() &&
+         llvm::all_of(terms, [&](auto term) { return other.getFactor(term.first) == term.second; });
+}
+
 Value LinearIndex::build(LoopBuilder &builder, Value variable, Value standIn) const {
   Value sum = builder.index(constant);
   for (auto [term, factor] : terms)

@@ -16,6 +16,7 @@ public:
   void add(Value value, int64_t factor, Operation &scope);
   void add(const LinearIndex &other, int64_t factor);
 
+  bool operator==(const LinearIndex &other) const;
   int64_t getFactor(Value value) const { return terms.lookup(value); }
   /// Builds the sum. `standIn` takes the place of the term `variable`.
   Value build(LoopBuilder &builder, Value variable = {}, Value standIn = {}) const;
@@ -45,7 +46,9 @@ struct Access {
 
   Value tensor;                        // Or buffer. Never a view of one.
   SmallVector<LinearIndex, 2> indices; // One for each axis, and none if it goes through a reshape.
-  LinearIndex position;                // In row-major order.
+  /// In row-major order. All the strides that depend on a `?` count as one huge number, so equal
+  /// positions need not be the same element.
+  LinearIndex position;
 };
 
 /// The operations that read an element of a tensor or buffer, at any depth.

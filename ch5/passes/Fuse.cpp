@@ -94,8 +94,11 @@ const char *explainWholeUse(Operation &user) {
 /// Why `cloneElement` would not give what the read does, or null.
 const char *explainWrong(Nest producer, Operation &read) {
   constexpr int64_t MaxTerms = 4;
-  int64_t terms = producer.countTerms();
-  if (terms > MaxTerms || (terms > 1 && !producer.isStatic()))
+  auto hasUnknownLength = [&](unsigned axis) {
+    return producer.isReducing(axis) && !getIntegerConstant(producer.getExtents()[axis]);
+  };
+  if (producer.countTerms() > MaxTerms ||
+      llvm::any_of(llvm::seq(producer.getRank()), hasUnknownLength))
     return "a product or a long reduction is finished before anything reads it";
   return read.is(nest::ExtractFlat) ? "it is read through a reshape" : nullptr;
 }
@@ -117,6 +120,13 @@ const char *explainRepeatedWork(Nest producer, Operation &consumer, Operation &r
   if (&consumer != &read && added + countOperations(consumer.getBody()) > MaxBodySize)
     return "the fused body would be too large";
   return nullptr;
+}
+
+/// Which arguments a function takes over is settled later. One that it updates, it also returns.
+bool mayBeConsumed(const OpOperand &use) {
+  Operation &op = *use.getOwner();
+  return isConsumed(use) ||
+         (op.is(func::Call) && llvm::is_contained(getTypes(op.getResults()), use.get().getType()));
 }
 
 class Fuser {
@@ -156,7 +166,7 @@ void Fuser::number(Block &block) {
   for (Operation &op : block) {
     unsigned begin = ++counter;
     for (OpOperand &use : op.getOpOperands()) {
-      if (use.get().getType().isa<TensorType>() && isConsumed(use))
+      if (use.get().getType().isa<TensorType>() && mayBeConsumed(use))
         consumptions[use.get()].push_back(begin);
       if (Operation *producer = getProducer(use.get()))
         if (const char *reason = explainWholeUse(op))

@@ -5,20 +5,58 @@
 
 namespace toy {
 
-/// If the nest fills a buffer with one stretch of another, the position at which that starts.
-static std::optional<LinearIndex> findStart(Nest nest, Operation &read, LoopBuilder &builder) {
+static bool isFixed(const LinearIndex &index, Nest nest) {
+  return llvm::none_of(index.terms.keys(),
+                       [&](Value term) { return isDefinedInside(term, *nest); });
+}
+
+static bool isWholeAxis(Value extent, Value buffer, int64_t axis, LoopBuilder &builder) {
+  Operation *dim = getDefiningOp(extent, memref::Dim);
+  return extent == builder.getExtents(buffer)[axis] ||
+         (dim && dim->getOperands() == Values{buffer, builder.index(axis)});
+}
+
+/// Where a stride is a `?`, positions tell nothing. But the nest's axes may be the buffer's last
+/// ones, and all of them whole but the first.
+static bool readsLastAxes(Nest nest, const Access &read, LoopBuilder &builder) {
+  int64_t first = int64_t(read.indices.size()) - nest.getRank();
+  return first >= 0 && llvm::all_of(llvm::seq<int64_t>(read.indices.size()), [&](int64_t axis) {
+           LinearIndex start = read.indices[axis];
+           if (axis >= first)
+             start.add(nest.getIndex(axis - first), -1, *nest);
+           return isFixed(start, nest) &&
+                  (axis <= first ||
+                   isWholeAxis(nest.getExtents()[axis - first], read.tensor, axis, builder));
+         });
+}
+
+/// Whether the nest fills its buffer with one stretch of another.
+static bool copiesStretch(Nest nest, const Access &read, LoopBuilder &builder) {
   Value part = nest.getDestination();
-  auto hasKnownStrides = [](Value buffer) {
-    return !llvm::is_contained(getStrides(getShapeOf(buffer.getType())), Dynamic);
+  auto hasUnknownStride = [](Value buffer) {
+    return llvm::is_contained(getStrides(getShapeOf(buffer.getType())), Dynamic);
   };
-  if (nest.isReduction() || nest.getExtents() != builder.getExtents(part) ||
-      !hasKnownStrides(part) || !hasKnownStrides(read.getOperand()))
-    return std::nullopt;
-  LinearIndex start = getAccess(read, *nest).position;
-  start.add(getWrite(nest, part).position, -1);
-  bool isFixed =
-      llvm::none_of(start.terms.keys(), [&](Value term) { return isDefinedInside(term, *nest); });
-  return isFixed ? std::optional(start) : std::nullopt;
+  if (nest.isReduction() || nest.getExtents() != builder.getExtents(part))
+    return false;
+  if (hasUnknownStride(part) || (!read.indices.empty() && hasUnknownStride(read.tensor)))
+    return readsLastAxes(nest, read, builder);
+  LinearIndex distance = read.position;
+  distance.add(getWrite(nest, part).position, -1);
+  return isFixed(distance, nest);
+}
+
+/// The position that is read at the nest's first point.
+static Value buildStart(Nest nest, const Access &read, LoopBuilder &builder) {
+  auto atFirstPoint = [&](LinearIndex index) {
+    index.terms.remove_if([&](auto term) { return isDefinedInside(term.first, *nest); });
+    return index.build(builder);
+  };
+  if (read.indices.empty())
+    return atFirstPoint(read.position);
+  Value start = builder.index(0);
+  for (auto [index, extent] : llvm::zip(read.indices, builder.getExtents(read.tensor)))
+    start = builder.add(builder.multiply(start, extent), atFirstPoint(index));
+  return start;
 }
 
 static bool isBorrowedByCall(OpOperand &use) {
@@ -36,46 +74,67 @@ static bool mayChange(Operation &op, Value buffer) {
   return changes;
 }
 
+/// The last operation beside the nest that uses its buffer, or holds one that does. Null if that is
+/// far off.
+static Operation *findLastUser(Nest nest) {
+  constexpr size_t MaxDistance = 100; // In operations.
+  DenseSet<Operation *> users;
+  for (OpOperand *use : nest.getDestination().getUses()) {
+    Operation *user = use->getOwner();
+    while (user && user->getBlock() != nest->getBlock())
+      user = user->getParentOp();
+    users.insert(user);
+  }
+  Operation *op = &*nest;
+  for (size_t distance = 0; op && distance <= MaxDistance; ++distance, op = op->getNext())
+    if (users.erase(op) && users.empty())
+      return op;
+  return nullptr;
+}
+
+/// The whole must stay as it is for as long as the part lives. Its free can be put off.
+static bool keepUntil(Operation &last, Value whole, Nest nest, LoopBuilder &builder) {
+  Operation *free = nullptr;
+  for (Operation *op = nest->getNext(); op != last.getNext(); op = op->getNext()) {
+    if (op->is(memref::Dealloc) && op->getOperand() == whole)
+      free = op;
+    else if (mayChange(*op, whole))
+      return false;
+  }
+  builder.setInsertionPointAfter(last);
+  if (free)
+    builder.insert(free);
+  return true;
+}
+
 static void tryToPassView(Nest nest, LoopBuilder &builder) {
-  constexpr size_t MaxDistance = 100; // In operations, from the copy to its free.
-  Operation *read = getDefiningOp(nest.getElement(), memref::Load);
+  Operation *load = getDefiningOp(nest.getElement(), memref::Load);
   Value part = nest.getDestination();
   auto isOnlyPassed = [&](OpOperand &use) {
     return use.getOwner() == &*nest || use.getOwner()->is(memref::Dealloc) || isBorrowedByCall(use);
   };
-  if (!read || !part || !getDefiningOp(part, memref::Alloc) || !part.allUses(isOnlyPassed))
+  // A fill yields a number that was loaded earlier.
+  if (!load || !nest->isAncestorOf(load) || !part || !getDefiningOp(part, memref::Alloc) ||
+      !part.allUses(isOnlyPassed))
     return;
-  std::optional<LinearIndex> start = findStart(nest, *read, builder);
-  if (!start)
-    return;
-
-  // The whole must stay as it is for as long as the part lives.
-  Value whole = lookThroughViews(read->getOperand());
-  Operation *freeOfWhole = nullptr;
-  Operation *op = nest->getNext();
-  for (size_t distance = 0; op && !(op->is(memref::Dealloc) && op->getOperand() == part);
-       op = op->getNext()) {
-    if (op->is(memref::Dealloc) && op->getOperand() == whole)
-      freeOfWhole = op;
-    else if (++distance > MaxDistance || mayChange(*op, whole))
-      return;
-  }
-  if (!op)
+  Access read = getAccess(*load, *nest);
+  Operation *last = findLastUser(nest);
+  builder.setInsertionPoint(*nest);
+  if (!last || !copiesStretch(nest, read, builder) || !keepUntil(*last, read.tensor, nest, builder))
     return;
 
-  builder.setInsertionPoint(*op);
-  if (freeOfWhole)
-    builder.insert(freeOfWhole);
   builder.setInsertionPoint(*nest);
   builder.notifyChosen("view", *nest);
+  Operation &allocation = *part.getDefiningOp();
   Value view = builder.createValue(
       memref::View,
-      concatenate({whole, start->build(builder)}, part.getDefiningOp()->getOperands()),
+      concatenate({read.tensor, buildStart(nest, read, builder)}, allocation.getOperands()),
       part.getType());
   builder.setInsertionPoint(*view.getDefiningOp());
-  builder.eraseOp(*op);
-  builder.eraseOp(*nest);
-  builder.replaceOp(*part.getDefiningOp(), view);
+  for (OpOperand *use : part.getUses())
+    if (!use->getOwner()->is(func::Call))
+      builder.eraseOp(*use->getOwner());
+  builder.replaceOp(allocation, view);
   builder.notifyApplied("pass-views", builder.getLoc());
 }
 

@@ -25,7 +25,7 @@ static void keepCarriedBuffers(Operation &loop, Rewriter &rewriter) {
   for (auto [old, next] :
        llvm::zip(llvm::reverse(arguments), llvm::reverse(yield.getOpOperands()))) {
     Value fresh = next.get();
-    if (!getDefiningOp(fresh, memref::Alloc) ||
+    if (!getDefiningOp(fresh, memref::Alloc) || isDynamic(fresh.getType()) ||
         countElements(getShapeOf(fresh.getType())) > MaxBuffer)
       continue;
     for (OpOperand *use : old.getUses())

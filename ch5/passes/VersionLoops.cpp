@@ -157,11 +157,6 @@ SmallVector<Values> Simplifier::promoteElements() {
   return cells;
 }
 
-bool areEqual(const LinearIndex &a, const LinearIndex &b) {
-  return a.constant == b.constant && a.terms.size() == b.terms.size() &&
-         llvm::all_of(a.terms, [&](auto term) { return b.getFactor(term.first) == term.second; });
-}
-
 /// LLVM keeps a cell on the stack in a register.
 Values Simplifier::promote(Operation &store, llvm::SetVector<Operation *> &otherStores) {
   Values place = store.getOperands(StoreOp::Buffer);
@@ -178,7 +173,7 @@ Values Simplifier::promote(Operation &store, llvm::SetVector<Operation *> &other
     if (!user.is(memref::Load) && !user.is(memref::Store))
       return {};
     Access access = getAccess(user, loop);
-    if (llvm::equal(access.indices, stored.indices, areEqual))
+    if (access.indices == stored.indices)
       same.push_back(&user);
     else if (meetings.push_back(mayMeet(access, ArrayRef(place).drop_front())); !meetings.back())
       return {};

@@ -14,6 +14,20 @@ static bool mayWrite(Operation &op, Value used) {
   return isNest(op) ? used == Nest(op).getDestination() : !op.is(memref::Load);
 }
 
+/// Whether a nest that uses the values `needed` has to stay after `op`.
+static bool mustFollow(Operation &op, Nest nest, ArrayRef<Value> needed) {
+  auto isNeeded = [&](Value value) { return llvm::is_contained(needed, value); };
+  auto conflicts = [&](Value value) {
+    Value touched = lookThroughViews(value);
+    return touched.getType().isa<MemRefType>() && isNeeded(touched) &&
+           (touched == nest.getDestination() || mayWrite(op, value));
+  };
+  // A branch may be the check of an index that the nest uses.
+  bool mayCheck = !isNest(op) && !op.getRegions().empty();
+  return mayCheck || llvm::any_of(op.getResults(), isNeeded) ||
+         llvm::any_of(getCapturedValues(op), conflicts);
+}
+
 void moveUpTo(Value buffer, Nest nest, Builder &builder) {
   Value result = nest.getDestination();
   Operation *allocation = result ? getDefiningOp(result, memref::Alloc) : nullptr;
@@ -22,29 +36,22 @@ void moveUpTo(Value buffer, Nest nest, Builder &builder) {
   size_t seen = 0;
   for (auto op = std::next(nest->getReverseIterator());
        op != nest->getBlock()->rend() && ++seen < MaxSeen; ++op) {
-    Values used = getCapturedValues(*op);
-    if (isNest(*op) && llvm::is_contained(used, buffer)) {
-      if (movesAllocation) {
-        builder.setInsertionPoint(*op);
+    bool isInTheWay = &*op != allocation && mustFollow(*op, nest, needed);
+    if (isNest(*op) && llvm::is_contained(getCapturedValues(*op), buffer)) {
+      builder.setInsertionPoint(*op);
+      if (movesAllocation)
         builder.insert(allocation);
-      }
-      builder.setInsertionPointAfter(*op);
-      if (op->getNext() != &*nest)
+      // If it can, it goes first, so as not to part a stage from the nest that reads it.
+      bool goesAfter = isInTheWay || Nest(*op).isReduction();
+      if (goesAfter)
+        builder.setInsertionPointAfter(*op);
+      if (!goesAfter || op->getNext() != &*nest)
         builder.insert(&*nest);
       return;
     }
-    movesAllocation |= &*op == allocation;
-    auto isNeeded = [&](Value value) { return llvm::is_contained(needed, value); };
-    auto conflicts = [&](Value value) {
-      Value touched = lookThroughViews(value);
-      return touched.getType().isa<MemRefType>() && isNeeded(touched) &&
-             (touched == result || mayWrite(*op, value));
-    };
-    // A branch may be the check of an index that the nest uses.
-    bool mayCheck = !isNest(*op) && !op->getRegions().empty();
-    if (&*op != allocation &&
-        (mayCheck || llvm::any_of(op->getResults(), isNeeded) || llvm::any_of(used, conflicts)))
+    if (isInTheWay)
       return;
+    movesAllocation |= &*op == allocation;
   }
 }
 

@@ -7,7 +7,7 @@
 
 namespace toy {
 
-/// Moves a nest up to just after the last nest that touches `buffer`, if nothing is in the way.
+/// Moves a nest up beside the last nest that touches `buffer`, if nothing is in the way.
 void moveUpTo(Value buffer, Nest nest, Builder &builder);
 
 class Gatherer {

@@ -85,9 +85,16 @@ static Loops chooseTasks(ArrayRef<Nest> group, const Schedule &schedule, int64_t
 /// How many tasks there are is left to the run.
 static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
   constexpr int64_t FewTotals = 64;
+  constexpr int64_t FewTasks = 8;
   Loops order = schedule.inner.empty() ? getPlainLoops(nest) : schedule.inner;
   std::ranges::stable_partition(order,
                                 [&](const Loop &loop) { return !nest.isReducing(loop.axis); });
+  // An axis that is sure to be short would leave most threads idle, so it comes after the others.
+  auto firstReducing =
+      llvm::find_if(order, [&](const Loop &loop) { return nest.isReducing(loop.axis); });
+  std::stable_partition(order.begin(), firstReducing, [&](const Loop &loop) {
+    return nest.getSizes()[loop.axis] >= FewTasks * getUnitOfTask(nest, loop.axis);
+  });
   for (const Loop &loop : order) {
     int64_t unit = getUnitOfTask(nest, loop.axis);
     // Each task would have totals of its own, so it needs terms enough to repay them.

@@ -63,11 +63,8 @@ static bool hasSeparateWindows(Nest nest, Operation &loop) {
 }
 
 static bool readsOwnElement(Nest nest, Operation &read) {
-  if (!nest->isAncestorOf(&read))
-    return false;
-  LinearIndex distance = getAccess(read, *nest).position;
-  distance.add(getWrite(nest, nest.getDestination()).position, -1);
-  return distance.isKnown && distance.terms.empty() && distance.constant == 0;
+  return nest->isAncestorOf(&read) &&
+         getAccess(read, *nest).indices == getWrite(nest, nest.getDestination()).indices;
 }
 
 Operation *findScatteredNest(Operation &loop) {
