@@ -15,6 +15,18 @@ bool isLarge(Value buffer, const Machine &machine) {
   return countBytes(buffer) > machine.level2CacheBytes / 2;
 }
 
+/// With a `?` a tensor may well be small, and boxes would only cost time. So nests with such sizes
+/// are grouped for one reason: that no table of all pairs is left.
+bool holdsAllPairs(Value buffer) { return llvm::count(getShapeOf(buffer.getType()), Dynamic) > 1; }
+
+bool storesAllPairs(ArrayRef<Nest> group) {
+  for (Nest nest : group)
+    for (const Access &access : getAccesses(nest))
+      if (holdsAllPairs(access.tensor) && !isTemporary(access.tensor, group))
+        return true;
+  return false;
+}
+
 /// The buffers that the first nest of a group and some later one both touch.
 Values getSharedWithLater(ArrayRef<Nest> group) {
   DenseSet<Value> later;
@@ -50,7 +62,7 @@ private:
 
 Group RowFuser::fuse(Nest root) {
   auto touchesLarge = [&](const Access &access) { return isLarge(access.tensor, machine); };
-  if (!root.isStatic() || isPackedProduct(root) || llvm::none_of(getAccesses(root), touchesLarge))
+  if (isPackedProduct(root) || llvm::none_of(getAccesses(root), touchesLarge))
     return {root};
   Group group = gatherer.gather(root, [&](ArrayRef<Nest> larger) { return accepts(larger); });
   while (group.size() > 1 && !tryToFuse(group))
@@ -60,16 +72,16 @@ Group RowFuser::fuse(Nest root) {
 
 /// A nest joins for what it passes on, or to share a pass over something large.
 bool RowFuser::accepts(ArrayRef<Nest> group) {
-  if (!group.front().isStatic())
-    return false;
   Values shared = getSharedWithLater(group);
+  if (group.back().isStatic() ? !group.front().isStatic() : llvm::none_of(shared, holdsAllPairs))
+    return false;
   bool isProducer = llvm::is_contained(shared, group.front().getDestination());
   bool sharesPass = !isPackedProduct(group.front()) &&
                     llvm::any_of(shared, [&](Value buffer) { return isLarge(buffer, machine); });
   // What a packed product reads, it reads in all its boxes.
   if (isPackedProduct(group[1]) || (!isProducer && !sharesPass))
     return false;
-  if (isProducer)
+  if (isProducer && group.back().isStatic())
     undoReuse(group);
   auto dies = [&](Value buffer) { return gatherer.diesIn(buffer, group.back()); };
   return Plan(group, dies).isGood(machine);
@@ -115,7 +127,8 @@ bool RowFuser::tryToFuse(ArrayRef<Nest> group) {
   Nest root = group.back();
   Plan plan(group, [&](Value buffer) { return isTemporary(buffer, group); });
   auto gains = [&](Value buffer) { return isLarge(buffer, machine) && plan.cuts(buffer); };
-  if (!plan.isGood(machine) || llvm::none_of(getSharedWithLater(group), gains))
+  if (!plan.isGood(machine) || llvm::none_of(getSharedWithLater(group), gains) ||
+      (!root.isStatic() && storesAllPairs(group)))
     return false;
 
   Loops loops = plan.finish();

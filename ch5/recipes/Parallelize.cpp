@@ -87,6 +87,8 @@ static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
   constexpr int64_t FewTotals = 64;
   constexpr int64_t FewTasks = 8;
   Loops order = schedule.inner.empty() ? getPlainLoops(nest) : schedule.inner;
+  if (schedule.producers > 0)
+    order = schedule.outer;
   std::ranges::stable_partition(order,
                                 [&](const Loop &loop) { return !nest.isReducing(loop.axis); });
   // An axis that is sure to be short would leave most threads idle, so it comes after the others.

@@ -3,10 +3,13 @@
 
 namespace toy {
 
-Box BoxBuilder::getBox(Nest nest) {
+Box BoxBuilder::getBox(ArrayRef<Value> extents) {
   Box box;
-  for (auto [extent, size] : llvm::zip(nest.getExtents(), nest.getSizes()))
-    box.push_back({index(0), extent, size, getIntegerConstant(extent) ? Shape{size} : Shape()});
+  for (Value extent : extents) {
+    std::optional<int64_t> size = getIntegerConstant(extent);
+    box.push_back(size ? Range{index(0), extent, *size, {*size}}
+                       : Range{index(0), extent, std::max<int64_t>(getUpperBound(extent), 2), {}});
+  }
   return box;
 }
 

@@ -26,8 +26,9 @@ public:
   Range getRange(Value lower, int64_t length) {
     return {lower, add(lower, length), length, {length}};
   }
+  Box getBox(ArrayRef<Value> extents);
   /// All the points of a nest.
-  Box getBox(Nest nest);
+  Box getBox(Nest nest) { return getBox(nest.getExtents()); }
   Value getLength(const Range &range);
   /// The part of `range` that starts at `start`, and is `step` long unless the range ends first.
   Range getPiece(const Range &range, Value start, int64_t step);

@@ -213,8 +213,7 @@ void GroupEmitter::emitNest(size_t member, const Box &box) {
 
 /// Room for the part of a temporary that one box touches. The view's axes are the buffer's own.
 View GroupEmitter::allocatePart(Value buffer, const Box &box) {
-  Box touched(llvm::map_range(getShapeOf(buffer.getType()),
-                              [&](int64_t size) { return b.getRange(b.index(0), size); }));
+  Box touched = b.getBox(b.getExtents(buffer));
   for (const auto &[axis, tied] : ties) {
     Tie tie = tied.buffers.lookup(buffer).value_or(Tie());
     touched[tie.axis] = follow(box[axis], tie);

@@ -11,11 +11,11 @@ bool isTemporary(Value buffer, ArrayRef<Nest> group) {
     Operation *user = use.getOwner();
     isRead |= user->is(memref::Load);
     return user->is(memref::Dealloc) ||
-           (!user->is(memref::ReinterpretCast) &&
+           (!user->is(memref::ReinterpretCast) && !user->is(memref::Dim) &&
             llvm::any_of(group, [&](Nest nest) { return nest->isAncestorOf(user); }));
   };
-  return group.size() > 1 && getDefiningOp(buffer, memref::Alloc) && !isDynamic(buffer.getType()) &&
-         buffer.allUses(isInGroup) && isRead;
+  return group.size() > 1 && getDefiningOp(buffer, memref::Alloc) && buffer.allUses(isInGroup) &&
+         isRead;
 }
 
 /// The part of a buffer that an access touches, if one of its indices just follows the tied axis.
@@ -52,9 +52,14 @@ static std::optional<Tie> unite(std::optional<Tie> a, std::optional<Tie> b) {
   return Tie{a->axis, std::min(a->first, b->first), std::max(a->last, b->last)};
 }
 
-static const char *findFaultOfTie(Nest nest, Tie tie, int64_t rootSize, std::optional<Tie> written,
+static const char *findFaultOfTie(Nest nest, Tie tie, Value rootExtent, std::optional<Tie> written,
                                   bool isShared, bool isTemporary) {
-  int64_t spare = nest.getSizes()[tie.axis] - rootSize;
+  LinearIndex difference;
+  difference.add(nest.getExtents()[tie.axis], 1, *nest);
+  difference.add(rootExtent, -1, *nest);
+  if (!difference.terms.empty())
+    return "only the run can tell whether two axes are equally long";
+  int64_t spare = difference.constant;
   if (tie.first < 0 || tie.last > spare)
     return "a nest does not reach as far as its readers";
   if (!isTemporary && spare > 0)
@@ -71,8 +76,6 @@ Ties inferTies(ArrayRef<Nest> group, unsigned axis, function_ref<bool(Value)> is
   Ties ties;
   DenseMap<Value, size_t> users;
   for (Nest nest : llvm::reverse(group)) {
-    if (group.size() > 1 && !nest.isStatic())
-      return {.fault = "a size is found only at run time"};
     std::vector<Access> accesses = getAccesses(nest);
     std::optional<Tie> tie = ties.nests.empty() ? Tie{axis} : tieNest(accesses, nest, ties);
     if (!tie)
@@ -90,7 +93,7 @@ Ties inferTies(ArrayRef<Nest> group, unsigned axis, function_ref<bool(Value)> is
     for (auto [nest, tie] : llvm::zip(group, ties.nests))
       if (Value written = nest.getDestination(); !ties.fault)
         ties.fault =
-            findFaultOfTie(nest, tie, group.back().getSizes()[axis], ties.buffers.lookup(written),
+            findFaultOfTie(nest, tie, group.back().getExtents()[axis], ties.buffers.lookup(written),
                            users.lookup(written) > 1, written && isTemporary(written));
   return ties;
 }

@@ -113,6 +113,7 @@ void Dice::drawGroup(Nest root, Gatherer &gatherer, DenseSet<Operation *> &taken
     for (int tries = 0; tries < 8; ++tries) {
       Schedule schedule = getSchedule(root);
       schedule.outer = drawOuter();
+      schedule.grain = root.isStatic() ? 0 : draw(1, 8);
       schedule.producers = group.size() - 1;
       if (schedule.outer.empty() || findFaultOfGroup(group, schedule.outer))
         continue;
