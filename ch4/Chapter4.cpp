@@ -4,6 +4,7 @@
 #include "ch2/text/Printer.h"
 #include "ch4/grad/Grad.h"
 #include "ch4/grad/Tape.h"
+#include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -133,14 +133,14 @@ static void verifyTakeSteps(Operation &op) {
           "needs the variable of a loop that counts these steps");
 }
 
-/// (lower, upper, step, turn)
+/// (lower, upper, step, turn). Adding 0 turns a -0 into 0, as in a loop with no step.
 const ToyOp ops::TakeSteps({.name = "toy.take_steps",
                             .operands = 4,
                             .traits = Pure | OnTensors,
                             .verify = verifyTakeSteps,
                             .inferType = inferScalar,
                             .evaluate = [](const Evaluation &e) -> RuntimeValue {
-                              return {.number = e.operands[StepsOp::Lower].number +
+                              return {.number = e.operands[StepsOp::Lower].number + 0.0 +
                                                 e.operands[StepsOp::Turn].number *
                                                     e.operands[StepsOp::Step].number};
                             }});

@@ -3,7 +3,7 @@
 #include "ch3/StructOps.h"
 #include "ch4/grad/Grad.h"
 #include "ch4/grad/Reverser.h"
-#include "ch4/passes/Passes.h"
+#include "ch4/passes/Exits.h"
 
 #include <cmath>
 

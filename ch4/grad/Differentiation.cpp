@@ -3,6 +3,7 @@
 
 #include "ch4/cloning/Cloning.h"
 #include "ch4/grad/Reverser.h"
+#include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
 
 namespace toy {

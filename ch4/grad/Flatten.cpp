@@ -4,6 +4,7 @@
 
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
+#include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
 
 #include <set>

@@ -4,6 +4,7 @@
 #include "ch2/dialect/Ops.h"
 #include "ch2/interp/Handlers.h"
 #include "ch2/text/Reader.h"
+#include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
 #include "common/runtime/Checks.h"
 #include "common/runtime/Limits.h"

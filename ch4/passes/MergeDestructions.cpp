@@ -2,7 +2,7 @@
 // multiply. Wherever returns are merged, so are the destructor calls that they have in common.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
-#include "ch4/passes/Passes.h"
+#include "ch4/passes/Exits.h"
 
 namespace toy {
 

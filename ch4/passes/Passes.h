@@ -38,31 +38,4 @@ void eraseUnreachableFunctions(Module &module);
 /// Common subexpression elimination: a pure operation that repeats an earlier one reuses it.
 void eliminateCommonSubexpressions(Block &block, Context &context);
 
-// The two halves of `remove-early-returns`, and what they share.
-
-/// `block` ends in a return. Makes that the only one in it.
-void funnelReturns(Block &block, ArrayRef<Type> resultTypes, Context &context);
-
-/// Leaves no break or continue, and no return inside a loop.
-void removeJumpsFromLoops(Function function);
-
-void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
-                       ArrayRef<Value> operands);
-namespace ops {
-/// A tensor whose elements have not been set.
-extern const OpDefinition Undefined;
-} // namespace ops
-/// Values of the right types, which nothing will read.
-Values createPlaceholders(Builder &builder, ArrayRef<Type> types);
-/// Builds `if condition { destructions; return results; }`, and gives the return.
-Operation &createReturnIf(Builder &builder, Value condition, ArrayRef<Operation *> destructions,
-                          ArrayRef<Value> results);
-
-/// Where both sides of an `if` end by destroying a variable, one call after it does for both.
-void mergeDestructions(Operation &branch, Rewriter &rewriter);
-/// The same for any exits of an `if` or a loop, and the variables that it does not change. Gives
-/// the calls, which now follow `holder`: if it has other exits, the caller must guard them.
-SmallVector<Operation *> sinkDestructions(Operation &holder, ArrayRef<Operation *> exits,
-                                          Rewriter &rewriter);
-
 } // namespace toy

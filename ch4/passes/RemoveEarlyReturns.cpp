@@ -4,9 +4,8 @@
 // flag and a result instead of returning, and a simple `if flag { return result; }` follows it.
 // Nothing but a terminator is ever copied, so the function cannot blow up.
 #include "ch2/dialect/Ops.h"
-#include "ch3/StructTypes.h"
+#include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
-#include "ch4/rewrite/Rewriter.h"
 
 namespace toy {
 namespace {
@@ -28,7 +27,7 @@ public:
 private:
   void moveRestInto(Operation &branch, ArrayRef<Block *> sides);
   Operation &yieldFromSides(Operation &branch, ArrayRef<Type> types);
-  Operation &splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes);
+  Operation &splitWithFlag(Operation &branch);
 
   Rewriter rewriter;
   DenseSet<Operation *> mayReturn; // The `if`s that hold a return.
@@ -61,7 +60,7 @@ void ReturnRemover::funnel(Block &block, ArrayRef<Type> resultTypes) {
 
   for (Operation *branch : llvm::reverse(branches)) {
     if (getFallingSides(*branch).size() == 2 && branch->getNext() != &block.getTerminator())
-      branch = &splitWithFlag(*branch, resultTypes);
+      branch = &splitWithFlag(*branch);
     moveRestInto(*branch, getFallingSides(*branch));
     Operation &joined = yieldFromSides(*branch, resultTypes);
     rewriter.setInsertionPointAfter(*branch);
@@ -102,37 +101,57 @@ Operation &ReturnRemover::yieldFromSides(Operation &branch, ArrayRef<Type> types
   return rewriter.rebuild(branch, branch.getOperands(), types);
 }
 
+/// Where, among the results of an `if`, each of these values travels. After a return nothing reads
+/// the `if`'s own, which are the first `count`, so a tensor can take the place of one. Any other is
+/// added to `types`.
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types) {
+  SmallVector<Type> free(types.begin(), types.begin() + count);
+  SmallVector<size_t> places;
+  for (Type type : getTypes(values)) {
+    Type *place = isNumber(type) ? free.end() : llvm::find(free, type);
+    places.push_back(place == free.end() ? types.size() : place - free.begin());
+    if (place == free.end())
+      types.push_back(type);
+    else
+      *place = Type();
+  }
+  return places;
+}
+
 /// Makes every way out of `branch` give (its results, a flag, the function's results), with
 /// placeholders for those that it does not have. Returns the `if` that then tests the flag.
-Operation &ReturnRemover::splitWithFlag(Operation &branch, ArrayRef<Type> resultTypes) {
-  SmallVector<Type> ownTypes = getTypes(branch.getResults());
-  rewriter.setInsertionPoint(branch);
-  Values noResults = createPlaceholders(rewriter, ownTypes);
-  Values notReturning = {createScalar(rewriter, 0)};
-  notReturning.append(createPlaceholders(rewriter, resultTypes));
-  noResults.push_back(createScalar(rewriter, 1));
-
+Operation &ReturnRemover::splitWithFlag(Operation &branch) {
   SmallVector<Operation *> returns = getReturns(branch);
-  // If the `if` updates a struct, a later call on the old one would make the update copy it.
-  SmallVector<Operation *> destructions;
-  if (llvm::none_of(ownTypes, isStruct))
-    destructions = sinkDestructions(branch, returns, rewriter);
-  for (Operation *exit : returns)
-    replaceTerminator(rewriter, *exit, ops::Return, concatenate(noResults, exit->getOperands()));
+  EarlyReturns early(branch, returns, rewriter);
+  rewriter.setInsertionPoint(branch);
+  size_t flag = branch.getNumResults();
+  Values notReturning = {createScalar(rewriter, 0)};
+  SmallVector<Type> types = getTypes(concatenate(branch.getResults(), notReturning));
+  SmallVector<size_t> places = choosePlaces(early.getHandedOut(*returns.front()), flag, types);
+  notReturning.append(createPlaceholders(rewriter, ArrayRef(types).drop_front(flag + 1)));
+  Value returning = createScalar(rewriter, 1);
+
+  for (Operation *exit : returns) {
+    Values operands(types.size());
+    operands[flag] = returning;
+    for (auto [place, result] : llvm::zip(places, early.getHandedOut(*exit)))
+      operands[place] = result;
+    rewriter.setInsertionPointToStart(*exit->getBlock());
+    for (auto [operand, type] : llvm::zip(operands, types))
+      operand = operand ? operand : createPlaceholder(rewriter, type);
+    replaceTerminator(rewriter, *exit, ops::Return, operands);
+  }
   for (Block *side : getFallingSides(branch)) {
     Operation &exit = side->getTerminator();
     replaceTerminator(rewriter, exit, ops::Return, concatenate(exit.getOperands(), notReturning));
   }
-  SmallVector<Type> types = ownTypes;
-  types.append(getTypes(notReturning));
   Operation &flagged = yieldFromSides(branch, types);
   Values results = flagged.getResults();
-  rewriter.replaceOp(branch, ArrayRef(results).take_front(ownTypes.size()));
+  rewriter.replaceOp(branch, ArrayRef(results).take_front(flag));
 
   rewriter.setInsertionPointAfter(flagged);
-  return *createReturnIf(rewriter, results[ownTypes.size()], destructions,
-                         ArrayRef(results).take_back(resultTypes.size()))
-              .getParentOp();
+  Values handedOut(llvm::map_range(places, [&](size_t place) { return results[place]; }));
+  return *early.rebuild(rewriter, results[flag], handedOut).getParentOp();
 }
 
 } // namespace

@@ -2,62 +2,9 @@
 // body becomes a return of what the loop carries, and those are merged as any others are. A `break`
 // also sets a flag that stops the loop. So does a real `return`, which then happens after the loop.
 #include "ch2/dialect/Ops.h"
-#include "ch2/interp/Handlers.h"
-#include "ch3/StructOps.h"
-#include "ch4/grad/Tape.h"
-#include "ch4/passes/Passes.h"
+#include "ch4/passes/Exits.h"
 
 namespace toy {
-
-void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
-                       ArrayRef<Value> operands) {
-  rewriter.rebuild(old, operands, {}, &definition);
-  rewriter.eraseOp(old);
-}
-
-static void verifyUndefined(Operation &op) {
-  auto type = op.getResult().getType().dyn_cast<TensorType>();
-  require(type && type.isRanked() && !type.isDynamic() && !type.isScalar(),
-          "needs a tensor with axes of known sizes");
-}
-
-/// Not pure, since two that were shared would force a copy.
-const OpDefinition ops::Undefined{
-    .name = "toy.undefined", .verify = verifyUndefined, .run = [](Execution &execution) {
-      execution.result() = makeTensor(getShape(execution.getOp().getResult()));
-    }};
-
-/// However large its type, it takes no time to make.
-static Value createPlaceholder(Builder &builder, Type type) {
-  if (type.isa<TapeType>())
-    return createEmptyTape(builder);
-  if (isStruct(type))
-    return builder.createValue(ops::StructMake, createPlaceholders(builder, getFieldTypes(type)),
-                               type);
-  Shape shape(type.cast<TensorType>().getShape());
-  llvm::replace(shape, Dynamic, int64_t(0));
-  if (countElements(shape) > 1)
-    return builder.createValue(ops::Undefined, {}, type);
-  Context &context = builder.getContext();
-  auto zeros = DenseElementsAttr::get(context, TensorType::get(context, shape), 0.0);
-  return createCast(builder, createConstant(builder, zeros), type);
-}
-
-Values createPlaceholders(Builder &builder, ArrayRef<Type> types) {
-  return Values(
-      llvm::map_range(types, [&](Type type) { return createPlaceholder(builder, type); }));
-}
-
-Operation &createReturnIf(Builder &builder, Value condition, ArrayRef<Operation *> destructions,
-                          ArrayRef<Value> results) {
-  Operation &branch = builder.create(ops::If, condition);
-  builder.setInsertionPointToEnd(branch.getRegion(1).emplaceBlock());
-  builder.create(ops::Yield);
-  builder.setInsertionPointToEnd(branch.getRegion(0).emplaceBlock());
-  for (Operation *call : destructions)
-    builder.insert(call);
-  return builder.create(ops::Return, results);
-}
 
 namespace {
 /// The last value that a loop carries, if it can stop early.
@@ -85,11 +32,6 @@ static Values addArguments(Block &block, ArrayRef<Value> like) {
       llvm::map_range(like, [&](Value value) { return block.addArgument(value.getType()); }));
 }
 
-static bool isNumber(Type type) {
-  auto tensor = type.dyn_cast<TensorType>();
-  return tensor && tensor.isScalar();
-}
-
 /// After a return nothing reads what the loop carries, so for each return this gives any values
 /// that cost nothing. As a rule those are the old ones. But to keep a tensor that has since been
 /// updated would make the update copy it.
@@ -104,8 +46,7 @@ static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop, Rew
             mayBeUpdated.contains(old) ? createPlaceholder(rewriter, old.getType()) : old);
     }
     for (Value operand : op.getOperands())
-      if (!isNumber(operand.getType()) &&
-          (op.is(ops::Yield) || llvm::is_contained(getTypes(op.getResults()), operand.getType())))
+      if (mayUpdate(op, operand))
         mayBeUpdated.insert(operand);
   });
   return chosen;
@@ -115,14 +56,14 @@ static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop, Rew
 static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, Rewriter &rewriter) {
   SmallVector<Operation *> returnOps =
       llvm::filter_to_vector(jumps, [](Operation *jump) { return jump->is(ops::Return); });
-  SmallVector<Operation *> destructions = sinkDestructions(loop, returnOps, rewriter);
+  EarlyReturns early(loop, returnOps, rewriter);
 
   bool returns = !returnOps.empty();
   bool stops = llvm::any_of(jumps, [](Operation *jump) { return !jump->is(ops::Continue); });
   rewriter.setInsertionPoint(loop);
-  Values extras =
-      returns ? createPlaceholders(rewriter, loop.getParentFunction().getType().getResults())
-              : Values();
+  Values extras = returns
+                      ? createPlaceholders(rewriter, getTypes(early.getHandedOut(*returnOps[0])))
+                      : Values();
   if (stops)
     extras.push_back(createScalar(rewriter, GoesOn));
 
@@ -132,7 +73,7 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
   jumps.push_back(&body.getTerminator());
   for (Operation *exit : jumps) {
     Values operands = exit->is(ops::Return)
-                          ? concatenate(carried[exit], exit->getOperands())
+                          ? concatenate(carried[exit], early.getHandedOut(*exit))
                           : concatenate(exit->getOperands(), ArrayRef(unchanged).drop_back(stops));
     rewriter.setInsertionPoint(*exit);
     Flag flag = exit->is(ops::Break) ? Breaks : GoesOn;
@@ -158,8 +99,8 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
   rewriter.setInsertionPointAfter(stopping);
   Value hasReturned =
       createInferred(rewriter, ops::Eq, {results.back(), createScalar(rewriter, Returns)});
-  return &createReturnIf(rewriter, hasReturned, destructions,
-                         ArrayRef(results).take_back(extras.size()).drop_back());
+  return &early.rebuild(rewriter, hasReturned,
+                        ArrayRef(results).take_back(extras.size()).drop_back());
 }
 
 void removeJumpsFromLoops(Function function) {

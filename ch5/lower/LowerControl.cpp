@@ -1,7 +1,7 @@
 // Lowers control flow, which keeps its form, and structs, which leave no trace.
 #include "ch2/dialect/Ops.h"
 #include "ch3/StructOps.h"
-#include "ch4/passes/Passes.h"
+#include "ch4/passes/Exits.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/lower/Lowering.h"
 
@@ -74,8 +74,9 @@ static Values lowerCountSteps(Lowering &l, Operation &op) {
 /// The variable lies between the bounds. If those cannot have been rounded, it has an integer twin.
 static Values lowerTakeSteps(Lowering &l, Operation &op) {
   Values x = l.getAll(op.getOperands());
-  Value variable = l.apply(
-      ops::Add, {x[StepsOp::Lower], l.apply(ops::Mul, {x[StepsOp::Turn], x[StepsOp::Step]})});
+  Value start = l.apply(ops::Add, {x[StepsOp::Lower], l.number(0)}); // Never -0.
+  Value variable =
+      l.apply(ops::Add, {start, l.apply(ops::Mul, {x[StepsOp::Turn], x[StepsOp::Step]})});
   auto whole = llvm::map_to_vector(x, [&](Value number) { return l.wholeNumbers.get(number); });
   auto [lower, upper, step] =
       std::tie(whole[StepsOp::Lower], whole[StepsOp::Upper], whole[StepsOp::Step]);

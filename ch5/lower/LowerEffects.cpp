@@ -120,14 +120,17 @@ static Values lowerCheckSize(Lowering &l, Operation &op) {
 }
 
 static Value checkWhole(Lowering &l, Value bound, StringRef failure) {
-  if (l.wholeNumbers.lookup(bound))
+  // Past the limit, the number may have been rounded and its integer twin not.
+  std::optional<WholeNumber> whole = l.wholeNumbers.lookup(bound);
+  if (whole && std::max(-whole->min, whole->max) <= ExactLimit)
     return bound;
   // The fraction of an infinity is NaN, so this catches those too.
   Value fraction = l.apply(ops::Sub, {bound, l.apply(ops::Floor, bound)});
   l.failIf(l.compare(Predicate::UNE, fraction, l.number(0)), failure, bound);
   Value checked = l.apply(ops::Add, {bound, l.number(0)}); // A value of its own, and never -0.
   Value index = l.floatToIndex(l.clamp(bound, -MaxLoopBound, MaxLoopBound));
-  l.wholeNumbers.track(checked, {index, -MaxLoopBound, MaxLoopBound});
+  l.wholeNumbers.track(checked,
+                       {index, whole && whole->min >= 0 ? 0 : -MaxLoopBound, MaxLoopBound});
   return checked;
 }
 

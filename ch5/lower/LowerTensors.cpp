@@ -117,6 +117,8 @@ static Values findNewExtents(Lowering &l, Operation &op) {
         size.min >= 0 ? l.wholeNumbers.getExtent(size)
                       : l.apply(arith::Select, {l.compare(Predicate::SLT, size.index, l.index(0)),
                                                 l.floatToIndex(left), size.index}));
+  // The counts agree, but with a 0 among them the other sizes could be anything.
+  l.checkCount(op, extents);
   return extents;
 }
 

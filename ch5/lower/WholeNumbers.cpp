@@ -84,8 +84,12 @@ void WholeNumbers::propagate(Value number) {
   double sizeOfA = std::max(-a->min, a->max);
   double sizeOfB = std::max(-b->min, b->max);
   bool isSmallStep = !op->is(ops::Mul) && std::min(sizeOfA, sizeOfB) <= Small;
-  if (std::max({-min, max, sizeOfA, sizeOfB}) < ExactLimit || isSmallStep)
-    known[number] = {buildTwin(builder, *op, a->index, b->index), min, max};
+  if (std::max({-min, max, sizeOfA, sizeOfB}) >= ExactLimit && !isSmallStep)
+    return;
+  // What may have been rounded stays huge, even after a step back.
+  known[number] = {buildTwin(builder, *op, a->index, b->index),
+                   min <= -ExactLimit ? std::min(min, -MaxLoopBound) : min,
+                   max >= ExactLimit ? std::max(max, MaxLoopBound) : max};
 }
 
 void WholeNumbers::propagateRemainder(Value number, Value dividend, Value divisor) {

@@ -105,17 +105,23 @@ size_t GpuRuntime::countLiveTwins() const {
   return llvm::count_if(twins.values(), [](const Twin &twin) { return twin.wasAllocated; });
 }
 
+/// There are sixteen sizes between two powers of two. Otherwise a loop whose tensors keep growing
+/// would find no spare that fits, and leave one behind in every turn.
+static size_t roundUp(size_t bytes) {
+  return llvm::alignTo(bytes, std::max<size_t>(llvm::bit_floor(bytes) / 16, 1));
+}
+
 DevicePointer GpuRuntime::allocate(size_t bytes) {
-  if (std::vector<DevicePointer> &list = spares[bytes]; !list.empty()) {
+  if (std::vector<DevicePointer> &list = spares[roundUp(bytes)]; !list.empty()) {
     DevicePointer memory = list.back();
     list.pop_back();
     return memory;
   }
   ++statistics.allocations;
-  if (DevicePointer memory = device->allocate(bytes))
+  if (DevicePointer memory = device->allocate(roundUp(bytes)))
     return memory;
   freeSpares();
-  if (DevicePointer memory = device->allocate(bytes))
+  if (DevicePointer memory = device->allocate(roundUp(bytes)))
     return memory;
   fail("out of device memory for a tensor of " + std::to_string(bytes) +
        " bytes; use smaller tensors, stop other programs on the GPU, or use --target=cpu");
@@ -130,7 +136,7 @@ void GpuRuntime::freeSpares() {
 /// Kernels run in order, so the next user cannot overtake one that still needs this memory.
 void GpuRuntime::release(DevicePointer memory, size_t bytes) {
   if (memory)
-    spares[bytes].push_back(memory);
+    spares[roundUp(bytes)].push_back(memory);
 }
 
 void GpuRuntime::copyToDevice(DevicePointer to, const void *from, size_t bytes) {

@@ -101,8 +101,11 @@ static auto readFile(const std::string &path, Reader read, const std::string &ve
 std::vector<int64_t> readNpyShape(const std::string &path) {
   return readFile(path, [](std::istream &file) {
     std::vector<int64_t> shape = readNpyHeader(file).shape;
-    if (Buffer{.shape = shape}.count() > MaxElements ||
-        std::ranges::any_of(shape, [](int64_t size) { return size > MaxElements; }))
+    // A 0 does not excuse the other sizes: a sum along its axis would have that many elements.
+    int64_t count = 1;
+    for (int64_t size : shape)
+      count = multiplySizes(count, std::max<int64_t>(size, 1));
+    if (count > MaxElements)
       fail("its shape has more elements than the limit of 2^53");
     return shape;
   });
