@@ -12,6 +12,11 @@ void LinearIndex::addTerm(Value value, int64_t factor) {
     terms.erase(value);
 }
 
+/// A loop has none. What an inner region of a nest defines may change along any.
+static Axes findAxesBehind(Value value, Operation &scope) {
+  return isNest(scope) ? findAxesUsed(scope).lookup_or(value, Axes(~uint64_t(0))) : Axes();
+}
+
 /// An index of the scope, or a value that stays the same all through it.
 static bool isKnownTerm(Value value, Operation &scope) {
   bool isIndex = !value.getDefiningOp() && value.getParentBlock() == &scope.getBody() &&
@@ -43,8 +48,7 @@ void LinearIndex::add(Value value, int64_t factor, Operation &scope) {
       if (isKnownTerm(part, scope))
         continue;
       isKnown = false;
-      if (isNest(scope)) // What an inner region defines may change along any axis.
-        unknownAlong.add(findAxesUsed(scope).lookup_or(part, Axes(~uint64_t(0))));
+      unknownAlong.add(findAxesBehind(part, scope));
     }
   }
 }

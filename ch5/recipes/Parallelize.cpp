@@ -92,7 +92,7 @@ static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
   std::ranges::stable_partition(order,
                                 [&](const Loop &loop) { return !nest.isReducing(loop.axis); });
   // An axis that is sure to be short would leave most threads idle, so it comes after the others.
-  auto firstReducing =
+  Loop *firstReducing =
       llvm::find_if(order, [&](const Loop &loop) { return nest.isReducing(loop.axis); });
   std::stable_partition(order.begin(), firstReducing, [&](const Loop &loop) {
     return nest.getSizes()[loop.axis] >= FewTasks * getUnitOfTask(nest, loop.axis);

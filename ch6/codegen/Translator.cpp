@@ -1,10 +1,10 @@
 // Translates types and functions, and walks their blocks.
 #include "ch6/codegen/Translator.h"
 
-#include "ch6/codegen/Backend.h"
 #include "ch5/dialect/LoopTypes.h"
 #include "ch5/passes/Outline.h"
 #include "ch5/passes/Passes.h"
+#include "ch6/codegen/Backend.h"
 #include "ch6/codegen/DebugInfo.h"
 
 namespace toy {
