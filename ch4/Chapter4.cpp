@@ -16,8 +16,8 @@ Chapter4::Chapter4() {
   chapter = 4;
   language.gradients = &gradients;
   addTapeType(dialect);
-  addOps({&ops::Grad, &ops::StopGradient, &ops::Chain, &ops::ChainBoth, &ops::EmptyTape, &ops::Push,
-          &ops::Pop, &ops::Undefined});
+  addOps({&ops::Grad, &ops::StopGradient, &ops::Chain, &ops::ChainBoth, &ops::ChainOver,
+          &ops::EmptyTape, &ops::Push, &ops::Pop, &ops::Undefined});
   addElementwiseDerivatives(derivatives);
   addTensorDerivatives(derivatives);
   addControlDerivatives(derivatives);

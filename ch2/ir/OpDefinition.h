@@ -40,6 +40,8 @@ enum Trait : uint16_t {
   OnFields = 1 << 9,
   /// The last bit of its result may differ between engines.
   Inexact = 1 << 10,
+  /// Though pure, it makes a new thing each time, so two are never shared.
+  Allocates = 1 << 11,
 };
 
 /// How many operands or results an operation may have.

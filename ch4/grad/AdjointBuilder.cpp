@@ -74,6 +74,14 @@ Value AdjointBuilder::chain(Value adjoint, Value slope) {
   return make(isPlain ? ops::Mul : ops::Chain, {adjoint, slope});
 }
 
+Value AdjointBuilder::chainOver(Value adjoint, Value divisor) {
+  if (Operation *negation = getDefiningOp(adjoint, ops::Neg))
+    return negate(chainOver(negation->getOperand(), divisor));
+  if (double slope = 1 / getScalarConstant(divisor).value_or(0); std::isnormal(float(slope)))
+    return chain(adjoint, number(slope));
+  return make(ops::ChainOver, {unspread(adjoint, divisor), divisor});
+}
+
 Value AdjointBuilder::zeros(ArrayRef<Value> sizes, ElementType type) {
   Value wide = sizes.empty() ? number(0) : build(ops::Zeros, sizes);
   return type == ElementType::F64 ? wide : build(ops::F32, wide);

@@ -28,6 +28,8 @@ public:
   Value negate(Value a);
   /// The chain rule: `adjoint * slope`, in which an adjoint of 0 always gives 0.
   Value chain(Value adjoint, Value slope);
+  /// The same for `adjoint / divisor`.
+  Value chainOver(Value adjoint, Value divisor);
 
   Value zeros(ArrayRef<Value> sizes, ElementType type);
   /// Repeats a value until it has these sizes.

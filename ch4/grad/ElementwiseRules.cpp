@@ -9,9 +9,9 @@ static Value passOn(Step &s) { return s.adjoint; }
 static Value negate(Step &s) { return s.builder.negate(s.adjoint); }
 
 static Value ofDivision(Step &s) {
-  if (s.index == BinaryOp::Lhs)
-    return s.chain(s.make(ops::Div, {1.0, s.other()}));
-  return s.builder.negate(s.chain(s.make(ops::Div, {s.result(), s.own()})));
+  Value quotient = s.builder.chainOver(s.adjoint, s.operand(BinaryOp::Rhs));
+  return s.index == BinaryOp::Lhs ? quotient
+                                  : s.builder.negate(s.builder.chain(quotient, s.result()));
 }
 
 static Value ofModulo(Step &s) {
@@ -63,6 +63,13 @@ static Value ofChain(Step &s) {
              : s.make(ops::ChainBoth, {s.adjoint, s.other()});
 }
 
+static Value ofChainOver(Step &s) {
+  Value quotient = s.builder.chainOver(s.adjoint, s.operand(BinaryOp::Rhs));
+  return s.index == BinaryOp::Lhs
+             ? quotient
+             : s.builder.negate(s.make(ops::ChainBoth, {quotient, s.result()}));
+}
+
 void addElementwiseDerivatives(Derivatives &rules) {
   rules[&ops::Add] = {passOn};
   rules[&ops::Sub] = {[](Step &s) { return s.index == BinaryOp::Lhs ? passOn(s) : negate(s); }};
@@ -74,7 +81,7 @@ void addElementwiseDerivatives(Derivatives &rules) {
   rules[&ops::Abs] = {ofAbs};
   rules[&ops::Sqrt] = {[](Step &s) { return s.chain(s.make(ops::Div, {0.5, s.result()})); }};
   rules[&ops::Exp] = {[](Step &s) { return s.chain(s.result()); }};
-  rules[&ops::Log] = {[](Step &s) { return s.chain(s.make(ops::Div, {1.0, s.own()})); }};
+  rules[&ops::Log] = {[](Step &s) { return s.builder.chainOver(s.adjoint, s.own()); }};
   rules[&ops::Sin] = {[](Step &s) { return s.chain(s.make(ops::Cos, {s.own()})); }};
   rules[&ops::Cos] = {
       [](Step &s) { return s.builder.negate(s.chain(s.make(ops::Sin, {s.own()}))); }};
@@ -84,6 +91,7 @@ void addElementwiseDerivatives(Derivatives &rules) {
   rules[&ops::Where] = {ofWhere, WhereOp::Condition};
   rules[&ops::Chain] = {ofChain};
   rules[&ops::ChainBoth] = {ofChain};
+  rules[&ops::ChainOver] = {ofChainOver};
 
   for (const OpDefinition *conversion : {&ops::Cast, &ops::F32, &ops::F64, &ops::CastLike})
     rules[conversion] = {passOn, BinaryOp::Rhs};

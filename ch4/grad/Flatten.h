@@ -36,6 +36,9 @@ Values unpack(Builder &builder, ArrayRef<Value> values);
 /// The other way round. It takes what it needs from the front of the list.
 Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
 
+/// Has each read of a view read the tensor behind it instead. See Views.cpp.
+void readThroughViews(Function function);
+
 /// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
 /// for each of its results.
 Values dropUnchanged(Operation &op, Rewriter &rewriter);

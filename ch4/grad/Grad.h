@@ -18,6 +18,8 @@ extern const OpDefinition StopGradient;
 extern const OpDefinition Chain;
 /// The same, but 0 wherever either is. Second derivatives need it.
 extern const OpDefinition ChainBoth;
+/// (adjoint, divisor): like Chain with the slope `1 / divisor`, which by itself might overflow.
+extern const OpDefinition ChainOver;
 
 } // namespace toy::ops
 

@@ -61,5 +61,12 @@ const OpDefinition ChainBoth{
     .inferType = inferElementwise,
     .element = {[](const double *x) { return x[0] == 0 || x[1] == 0 ? 0 : x[0] * x[1]; }}};
 
+const OpDefinition ChainOver{
+    .name = "toy.chain_over",
+    .operands = 2,
+    .traits = Pure | OnTensors,
+    .inferType = inferElementwise,
+    .element = {[](const double *x) { return x[0] == 0 ? 0 : x[0] / x[1]; }}};
+
 } // namespace ops
 } // namespace toy

@@ -21,6 +21,16 @@ Value getUnchecked(Value value) {
                             : value;
 }
 
+void addSubscripts(Operation &op, SubscriptList &list) {
+  auto get = [&](std::optional<unsigned> operand) {
+    Value bound = operand ? op.getOperand(*operand) : Value();
+    Operation *check = bound ? bound.getDefiningOp() : nullptr;
+    return check && checksSubscript(*check) ? getUnchecked(bound) : bound;
+  };
+  for (const Subscript &subscript : getSubscripts(op))
+    list.add(subscript.kind, get(subscript.lower), get(subscript.upper), get(subscript.step));
+}
+
 /// It has no effect, and takes about one instruction for each element of its result. A check that
 /// has passed once will pass again.
 static bool isCheap(Operation &op) {
@@ -45,8 +55,11 @@ bool Primals::isAtHand(Value primal) {
 
 /// Whether to save its operands takes no more room than to save its result.
 bool Primals::isWorthRepeating(Operation &op) {
+  // A slice has to see the check itself, and it is repeated only if its tensor is there.
+  if (checksSubscript(op))
+    return isAtHand(op.getOperand()) || rewound.contains(op.getOperand());
   if (!isCheap(op) || isCheck(op))
-    return isCheck(op); // Its user has to see the check itself.
+    return isCheck(op);
   auto isLarge = [&](Value operand) {
     return !isAtHand(operand) && !rewound.contains(operand) &&
            (getShape(op.getResult()).empty() || !getShape(operand).empty());
@@ -146,12 +159,10 @@ Values Primals::recallSizes(Value tensor) {
 }
 
 SubscriptList Primals::recallSubscripts(Operation &op) {
-  SubscriptList list{SmallVector<Subscript, 2>(op.get(attr::Subscripts))};
-  for (Value bound : op.getOperands(op.is(ops::Update) ? unsigned(UpdateOp::Bounds)
-                                                       : unsigned(SliceOp::Bounds))) {
-    Operation *check = bound.getDefiningOp();
-    list.bounds.push_back(recall(check && checksSubscript(*check) ? getUnchecked(bound) : bound));
-  }
+  SubscriptList list;
+  addSubscripts(op, list);
+  for (Value &bound : list.bounds)
+    bound = recall(bound);
   return list;
 }
 

@@ -47,7 +47,7 @@ public:
 
   /// The block that holds both passes, if one does.
   Block *sharedBlock = nullptr;
-  /// The tensors that have been put back as they were at this point. See Rewind.h.
+  /// The tensors that have been put back as they were at this point. See Rewind.cpp.
   DenseMap<Value, Value> rewound;
   TapeUsers tapeUsers;
 
@@ -75,5 +75,7 @@ private:
 
 /// The scalar that a check was given, if `value` comes from one.
 Value getUnchecked(Value value);
+/// Adds those of a toy.slice or a toy.update to the list, without the checks of their indices.
+void addSubscripts(Operation &op, SubscriptList &list);
 
 } // namespace toy

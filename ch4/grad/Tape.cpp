@@ -5,7 +5,6 @@
 #include "ch2/interp/Handlers.h"
 #include "ch2/text/Reader.h"
 #include "ch4/passes/Exits.h"
-#include "ch4/passes/Passes.h"
 #include "common/runtime/Checks.h"
 #include "common/runtime/Limits.h"
 
@@ -91,7 +90,7 @@ static void runPop(Execution &e) {
 namespace ops {
 
 const OpDefinition EmptyTape{.name = "toy.empty_tape",
-                             .traits = Pure,
+                             .traits = Pure | Allocates,
                              .verify = verifyTapes,
                              .run = [](Execution &e) { e.result() = {.object = new Tape()}; }};
 

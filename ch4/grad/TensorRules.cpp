@@ -7,40 +7,10 @@ namespace toy {
 
 //===--- Parts ---===//
 
-/// In `m[i][j]`, the read of `m[i]`, if it comes just before.
-static Operation *findReadOfRow(Operation &read) {
-  constexpr unsigned MaxDistance = 20;
-  Operation *row = getDefiningOp(read.getOperand(), ops::Slice);
-  auto isIndex = [](const Subscript &subscript) { return subscript.kind == Subscript::Index; };
-  if (!row || !llvm::all_of(row->get(attr::Subscripts), isIndex))
-    return nullptr;
-  Operation *next = row;
-  for (unsigned i = 0;
-       i < MaxDistance && next && next->hasTrait(OnTensors) && !next->is(ops::Update); ++i)
-    if (next = next->getNext(); next == &read)
-      return row;
-  return nullptr;
-}
-
-/// The tensor that is read, and the subscripts. `m[i][j]` counts as `m[i, j]`, or each element
-/// would pay for a row.
-static std::pair<Value, SubscriptList> findPlace(Primals &primals, Operation &read) {
-  SubscriptList own = primals.recallSubscripts(read);
-  Operation *row = findReadOfRow(read);
-  if (!row)
-    return {read.getOperand(), own};
-  auto [tensor, list] = findPlace(primals, *row);
-  auto get = [&](std::optional<unsigned> bound) { return bound ? own.bounds[*bound] : Value(); };
-  for (const Subscript &subscript : own.subscripts)
-    list.add(subscript.kind, get(subscript.lower), get(subscript.upper), get(subscript.step));
-  return {tensor, list};
-}
-
 /// A read adds to one part of the adjoint, in place. Zeros with that part set, added to the whole,
 /// would make a loop over the elements quadratic.
 static Value ofSlice(Step &s) {
-  auto [tensor, subscripts] = findPlace(s.reverser.primals, s.op);
-  s.reverser.accumulate(tensor, subscripts, s.adjoint);
+  s.reverser.accumulate(s.op.getOperand(), s.reverser.primals.recallSubscripts(s.op), s.adjoint);
   return {};
 }
 

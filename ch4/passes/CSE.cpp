@@ -32,7 +32,8 @@ void simplifyBlock(Block &block, KnownOperations &known, Rewriter &rewriter) {
   for (Operation &op : llvm::make_early_inc_range(block)) {
     for (Region &region : op.getRegions())
       simplifyBlock(region.getBlock(), known, rewriter);
-    if (!op.hasTrait(Pure) || op.hasTrait(Terminator) || !op.getRegions().empty())
+    if (!op.hasTrait(Pure) || op.hasTrait(Terminator) || op.hasTrait(Allocates) ||
+        !op.getRegions().empty())
       continue;
     auto [earlier, isNew] = known.insert(&op);
     if (isNew) {

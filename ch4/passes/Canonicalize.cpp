@@ -53,7 +53,7 @@ static LogicalResult foldDoubleReshape(Operation &op, PatternRewriter &rewriter)
     return rewriter.notifyMatchFailure("the operand is not a reshape");
   if (getShape(op.getOperand()).empty())
     return rewriter.notifyMatchFailure("it fills its shape, which only a scalar can");
-  if (getType(op.getResult()).isDynamic())
+  if (getType(op.getOperand()).isDynamic() || getType(op.getResult()).isDynamic())
     return rewriter.notifyMatchFailure("the shape is not known yet");
   return replaceWithNew(op, ops::Reshape, inner->getOperand(), rewriter);
 }

@@ -19,11 +19,14 @@ static void verifyUndefined(Operation &op) {
           "needs a tensor with axes of known sizes");
 }
 
-/// Not pure, since two that were shared would force a copy.
-const OpDefinition ops::Undefined{
-    .name = "toy.undefined", .verify = verifyUndefined, .run = [](Execution &execution) {
-      execution.result() = makeTensor(getShape(execution.getOp().getResult()));
-    }};
+/// Two that were shared would force a copy.
+const OpDefinition ops::Undefined{.name = "toy.undefined",
+                                  .traits = Pure | Allocates,
+                                  .verify = verifyUndefined,
+                                  .run = [](Execution &execution) {
+                                    execution.result() =
+                                        makeTensor(getShape(execution.getOp().getResult()));
+                                  }};
 
 /// However large its type, compiled code takes no time to make it.
 Value createPlaceholder(Builder &builder, Type type) {

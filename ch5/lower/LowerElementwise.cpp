@@ -36,14 +36,14 @@ static Value buildWhere(Lowering &l, ArrayRef<Value> x) {
                  {l.toCondition(x[WhereOp::Condition]), x[WhereOp::IfTrue], x[WhereOp::IfFalse]});
 }
 
-/// A product that is 0 wherever one of its first `guards` operands is.
-static ScalarRule guardedProduct(size_t guards) {
-  return [guards](Lowering &l, ArrayRef<Value> x) {
+/// A product or a quotient that is 0 wherever one of its first `guards` operands is.
+static ScalarRule guarded(const OpDefinition &arithmetic, size_t guards) {
+  return [&arithmetic, guards](Lowering &l, ArrayRef<Value> x) {
     Value zero = l.number(0, x[0].getType());
     Value isZero;
     for (Value guard : x.take_front(guards))
       isZero = l.either(isZero, l.compare(Predicate::OEQ, guard, zero));
-    return l.apply(arith::Select, {isZero, zero, l.apply(ops::Mul, x)});
+    return l.apply(arith::Select, {isZero, zero, l.apply(arithmetic, x)});
   };
 }
 
@@ -109,8 +109,9 @@ void addElementwiseLowerings(LoweringRules &rules) {
       {&ops::Truth, buildTruth},
       {&ops::Mod, buildMod},
       {&ops::Where, buildWhere},
-      {&ops::Chain, guardedProduct(1)},
-      {&ops::ChainBoth, guardedProduct(2)},
+      {&ops::Chain, guarded(ops::Mul, 1)},
+      {&ops::ChainBoth, guarded(ops::Mul, 2)},
+      {&ops::ChainOver, guarded(ops::Div, 1)},
   };
   for (auto [i, definition] : llvm::enumerate(FloatComparisons))
     scalarRules[definition] = comparison(Predicate(i));

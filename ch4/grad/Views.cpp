@@ -1,0 +1,144 @@
+// A *view* is a slice, a transpose or a reshape. After `var row = m[i]`, to read `row[j]` costs
+// little, since chapter 5 never makes the row. But its adjoint would be made, perhaps in each turn
+// of a loop. So in the flat copy that read becomes `m[i, j]`, and the row needs no adjoint.
+#include "ch2/dialect/TypeQuery.h"
+#include "ch4/grad/Flatten.h"
+#include "ch4/grad/Primals.h"
+#include "ch4/passes/Exits.h"
+
+namespace toy {
+
+// Each of these takes the indices of an element of a view, counted from 0, and gives those that it
+// has in the tensor behind.
+
+static Values traceSlice(AdjointBuilder &b, Operation &view, ArrayRef<Value> indices) {
+  Values traced;
+  for (const AxisRange &range : getRanges(TypeQuery(view))) {
+    Value index = range.isDropped ? Value() : indices.consume_front();
+    if (range.isNew)
+      continue;
+    // A start that counts from the end gives an index that does too.
+    std::optional<unsigned> lower = range.isLate ? range.subscript.lower : range.startOperand;
+    int64_t first = range.isLate && range.step < 0 ? -1 : range.start;
+    Value start = lower ? view.getOperand(*lower) : b.number(double(first));
+    if (index && range.step != 1)
+      index = b.make(ops::Mul, {index, double(range.step)});
+    traced.push_back(index ? b.add(start, index) : start);
+  }
+  return traced;
+}
+
+static Values traceTranspose(Operation &view, ArrayRef<Value> indices) {
+  Values traced(indices.size());
+  for (auto [axis, index] : llvm::zip(getPermutation(TypeQuery(view)), indices))
+    traced[axis] = index;
+  return traced;
+}
+
+static Values traceReshape(AdjointBuilder &b, Operation &view, ArrayRef<Value> indices) {
+  Value position = b.number(0);
+  for (auto [axis, index] : llvm::enumerate(indices))
+    position = b.add(b.make(ops::Mul, {position, b.getSize(view.getResult(), axis)}), index);
+  Values traced(getShape(view.getOperand()).size());
+  for (size_t axis = traced.size() - 1; axis > 0; --axis) {
+    Value size = b.getSize(view.getOperand(), axis);
+    traced[axis] = b.make(ops::Mod, {position, size});
+    position = b.make(ops::Floor, {b.make(ops::Div, {position, size})});
+  }
+  traced.front() = position;
+  return traced;
+}
+
+/// None if `view` is no view.
+static Values traceElement(AdjointBuilder &b, Operation &view, ArrayRef<Value> indices) {
+  if (view.is(ops::Cast))
+    return Values(indices);
+  if (view.is(ops::Slice))
+    return traceSlice(b, view, indices);
+  if (view.is(ops::Transpose) || view.is(ops::Permute))
+    return traceTranspose(view, indices);
+  bool isReshape = view.is(ops::Reshape) || view.is(ops::ReshapeTo) || view.is(ops::ReshapeLike);
+  return isReshape ? traceReshape(b, view, indices) : Values();
+}
+
+static bool hasOnlyIndices(Operation &op) {
+  return op.is(ops::Slice) && llvm::all_of(op.get(attr::Subscripts), [](const Subscript &each) {
+           return each.kind == Subscript::Index;
+         });
+}
+
+/// The subscripts that pick the same part from the tensor behind `view`, if they are easy to find.
+static std::optional<SubscriptList> trace(AdjointBuilder &b, Operation &read, Operation &view) {
+  SubscriptList list;
+  if (hasOnlyIndices(view)) {
+    addSubscripts(view, list);
+    addSubscripts(read, list);
+  } else if (hasOnlyIndices(read) && getShape(read.getResult()).empty()) {
+    for (Value index : traceElement(b, view, read.getOperands(SliceOp::Bounds)))
+      list.add(Subscript::Index, index);
+  }
+  return list.subscripts.empty() ? std::nullopt : std::optional(list);
+}
+
+namespace {
+
+/// To read a tensor after it has been updated would make the update copy it. This tells when.
+class Updates {
+public:
+  explicit Updates(Function function) {
+    unsigned count = 0;
+    function.walk([&](Operation &op) {
+      places[&op] = ++count;
+      for (Value operand : op.getOperands())
+        if (mayUpdate(op, operand))
+          updates[operand].push_back(count);
+    });
+  }
+
+  /// Whether the tensor behind `view` may be updated before `read` has run for the last time.
+  bool comeBetween(Operation &view, Operation &read) {
+    Operation *last = &read;
+    while (last->getBlock() != view.getBlock())
+      last = last->getParentOp();
+    ArrayRef<unsigned> all = updates[view.getOperand()];
+    const unsigned *next = llvm::upper_bound(all, places.at(&view));
+    return next != all.end() && *next <= places.at(last);
+  }
+
+  /// An operation comes after all that it holds.
+  DenseMap<Operation *, unsigned> places;
+
+private:
+  DenseMap<Value, SmallVector<unsigned, 1>> updates; // In order.
+};
+
+} // namespace
+
+/// Gives the read that takes its place, or null.
+static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &updates) {
+  Operation *view = read.getOperand().getDefiningOp();
+  if (!view || !view->hasTrait(OnTensors) || view->getNumOperands() == 0 ||
+      getShape(view->getOperand()).empty() || updates.comeBetween(*view, read))
+    return nullptr;
+  b.setInsertionPoint(read);
+  std::optional<SubscriptList> list = trace(b, read, *view);
+  if (!list)
+    return nullptr;
+  Value direct = b.slice(view->getOperand(), b.check(view->getOperand(), *list));
+  b.replaceAllUsesWith(read.getResult(), direct);
+  updates.places[direct.getDefiningOp()] = updates.places.lookup(&read);
+  return direct.getDefiningOp();
+}
+
+void readThroughViews(Function function) {
+  constexpr int MaxViews = 8; // Or a long chain of slices would take quadratic time.
+  AdjointBuilder builder(function.getContext());
+  Updates updates(function);
+  function.walk([&](Operation &op) {
+    Operation *read = op.is(ops::Slice) ? &op : nullptr;
+    for (int i = 0; read && i < MaxViews; ++i)
+      read = readThroughView(builder, *read, updates);
+  });
+}
+
+} // namespace toy
