@@ -157,9 +157,7 @@ ast::ExprPtr Parser::parsePrimary() {
     return literal;
   }
   // In `if x < { ... }` the `{` is the block, and the mistake is the missing operand.
-  bool canBeStruct =
-      !isInHeader || llvm::is_contained({LeftParen, Comma, LeftBrace}, previous.kind);
-  if (!at(LeftBrace) || !canBeStruct)
+  if (!at(LeftBrace) || (isInHeader && openBrackets <= bracketsBeforeHeader))
     failExpecting("an expression");
   advance();
   auto literal = std::make_unique<ast::StructLiteral>(loc);

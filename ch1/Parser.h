@@ -120,6 +120,7 @@ private:
   int openBraces = 0;
   int openBrackets = 0;    // Round and square ones.
   bool isInHeader = false; // Between a word such as `if` and its block.
+  int bracketsBeforeHeader = 0;
 
   Token declarationStart;
   Location misalignedBrace;       // A `{` whose `}` was indented less, so may not be its own.

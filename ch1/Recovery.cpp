@@ -102,14 +102,14 @@ void Parser::skipStatement(int braces, int brackets) {
 /// After a mistake before a block, skips to its `{`: the block may hold mistakes of its own.
 void Parser::parseOrSkipHeader(function_ref<void()> parse) {
   llvm::SaveAndRestore header(isInHeader, true);
-  const int brackets = openBrackets;
+  bracketsBeforeHeader = openBrackets;
   try {
     parse();
     if (!at(LeftBrace))
       failMissing("'{'");
   } catch (SyntaxError) {
     for (; !at(LeftBrace) && !at(EndOfFile) && !at(RightBrace) && !current.startsLine; advance())
-      if (at(Semicolon) && (openBrackets <= brackets || next.startsLine))
+      if (at(Semicolon) && (openBrackets <= bracketsBeforeHeader || next.startsLine))
         break;
     if (!at(LeftBrace) || isBraceMissing())
       throw;

@@ -66,7 +66,6 @@ int Chapter2::run() {
 
 std::optional<ast::File> Chapter2::loadProgram() {
   std::optional<ast::File> file = parse();
-  importer.setProgram(inputPath);
   if (file && failed(times.measure(
                   "parse", [&] { return importer.addImports(*file, sources, diagnostics); })))
     return std::nullopt;

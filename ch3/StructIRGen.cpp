@@ -20,6 +20,9 @@ static Attribute getConstantValue(Context &context, const ast::Expr &expr) {
 }
 
 Value Structs::emitLiteral(IRGen &gen, const ast::StructLiteral &literal, Kind kind) {
+  if (holdTooManyTensors(getFieldTypes(kind.type)))
+    throw LocatedError(literal.loc,
+                       "this makes a struct with more than the limit of 10,000 tensors");
   gen.builder.setLoc(literal.loc);
   if (Attribute value = getConstantValue(gen.frontend.context, literal))
     return gen.builder.createValue(ops::StructConstant, {}, kind.type,

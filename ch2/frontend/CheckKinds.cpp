@@ -152,7 +152,7 @@ void Checker::checkAny(const Expr &expr) {
     checkCall(*call);
   } else if (isa<StringExpr>(expr)) {
     diagnostics.error(expr.loc, "a string can only be text for 'print', a format for 'printf', or "
-                                "the path of 'load' or 'save'");
+                                "the path of 'load', 'save' or 'read'");
   } else if (isa<KeywordExpr>(expr)) {
     diagnostics.error(expr.loc, "only a builtin's arguments have names, so give just the value");
   } else if (const auto *field = dyn_cast<FieldExpr>(&expr)) {

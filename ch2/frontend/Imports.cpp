@@ -41,11 +41,21 @@ std::vector<const ast::Origin *> Importer::Run::readImportsOf(const ast::File &f
   for (const ast::Import &import : file.imports) {
     try {
       imported.push_back(read(import));
+    } catch (const LocatedError &error) {
+      diagnostics.error(error.loc, error.what());
     } catch (const ProgramError &error) {
       diagnostics.error(import.loc, error.what());
     }
   }
   return imported;
+}
+
+/// Of the file itself, if `path` is a link. So it does not matter which way led to the file.
+static llvm::SmallString<128> getFolder(StringRef path) {
+  llvm::SmallString<128> folder = path;
+  if (llvm::sys::fs::is_symlink_file(path))
+    std::ignore = llvm::sys::fs::real_path(path, folder);
+  return llvm::sys::path::parent_path(folder);
 }
 
 const ast::Origin *Importer::Run::read(const ast::Import &import) {
@@ -54,7 +64,7 @@ const ast::Origin *Importer::Run::read(const ast::Import &import) {
     fail("an import needs the name of a file");
   llvm::SmallString<128> path;
   if (llvm::sys::path::is_relative(import.path))
-    path = llvm::sys::path::parent_path(sources.getPosition(import.loc).file);
+    path = getFolder(sources.getPosition(import.loc).file);
   llvm::sys::path::append(path, import.path == "-" ? "./-" : import.path);
 
   llvm::sys::fs::UniqueID id{};
@@ -68,13 +78,13 @@ const ast::Origin *Importer::Run::read(const ast::Import &import) {
   }
   if (error)
     fail(("cannot read '" + path + "': " + error.message()).str());
-  if (!importer.files.contains(id)) {
+  if (importer.add(id, path)) {
     StringRef text = sources.addFile(path);
     if (text.contains('\0'))
       fail(("cannot import '" + path + "': it is not text").str());
-    parse(text, *(importer.files[id] = std::make_shared<ast::Origin>()));
+    parse(text, *(importer.files.at(id).origin = std::make_shared<ast::Origin>()));
   }
-  return importer.files.at(id).get();
+  return importer.files.at(id).origin.get();
 }
 
 static void append(const ast::File &from, ast::File &to) {
@@ -92,14 +102,25 @@ void Importer::Run::parse(StringRef text, ast::Origin &origin) {
   origins.push_back(&origin);
 }
 
-void Importer::setProgram(StringRef path) {
-  if (llvm::sys::fs::UniqueID id{}; !llvm::sys::fs::getUniqueID(path, id))
-    files[id] = nullptr;
+/// The ID of a file that was deleted may have passed to another.
+bool Importer::add(llvm::sys::fs::UniqueID id, StringRef path) {
+  File &file = files[id];
+  if (llvm::sys::fs::equivalent(file.path, path))
+    return false;
+  file.path = path;
+  std::ignore = llvm::sys::fs::make_absolute(file.path);
+  return true;
 }
 
 LogicalResult Importer::addImports(ast::File &program, SourceManager &sources,
                                    Diagnostics &diagnostics) {
   llvm::SaveAndRestore input(sources.inputName);
+  // An imported file may import the program's own in turn.
+  if (!program.imports.empty()) {
+    StringRef path = sources.getPosition(program.imports.front().loc).file;
+    if (llvm::sys::fs::UniqueID id{}; !llvm::sys::fs::getUniqueID(path, id) && add(id, path))
+      files.at(id).origin = nullptr;
+  }
   Run run{*this, sources, diagnostics};
   run.readImportsOf(program);
   for (ast::Origin *origin : run.origins)

@@ -5,6 +5,7 @@
 #include "ch1/AST.h"
 #include "common/Diagnostics.h"
 
+#include "llvm/ADT/SmallString.h"
 #include "llvm/Support/FileSystem/UniqueID.h"
 
 #include <map>
@@ -13,17 +14,22 @@ namespace toy {
 
 class Importer {
 public:
-  /// Tells it of the program's own file, which an imported one may import in turn.
-  void setProgram(StringRef path);
-
   /// Adds to `program` the definitions of all that it imports, but for what has been read before.
   LogicalResult addImports(ast::File &program, SourceManager &sources, Diagnostics &diagnostics);
 
 private:
   class Run;
 
+  struct File {
+    llvm::SmallString<0> path;           // An absolute one.
+    std::shared_ptr<ast::Origin> origin; // Null for the program's own file.
+  };
+
+  /// Whether the file is new. If so, it gets an entry.
+  bool add(llvm::sys::fs::UniqueID id, StringRef path);
+
   // A file is known by what it is, and not by the path that led to it.
-  std::map<llvm::sys::fs::UniqueID, std::shared_ptr<ast::Origin>> files;
+  std::map<llvm::sys::fs::UniqueID, File> files;
   std::shared_ptr<ast::Origin> library;
 };
 

@@ -122,6 +122,7 @@ Kind Frontend::getResultKind(const ast::FunctionDecl &function) {
   if (!searched.insert(&function).second)
     return {};
 
+  size_t settled = resultKinds.size();
   std::optional<Kind> result = findResultKind(function);
   if (isOutermost) {
     // A `return` that was skipped on the way may be the only one with field names.
@@ -132,6 +133,9 @@ Kind Frontend::getResultKind(const ast::FunctionDecl &function) {
     searched.clear();
     for (const void *node : std::exchange(provisional, {}))
       kinds.erase(node);
+    // What it hangs on may have been skipped for a function that is known by now.
+    if (!result && resultKinds.size() > settled)
+      return getResultKind(function);
     // With no error to explain it, the function only ever returns what it gets from itself.
     if (!result)
       result = diagnostics.getErrorCount() == 0 ? getTensorKind() : Kind();

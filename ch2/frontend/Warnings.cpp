@@ -6,8 +6,10 @@ namespace toy {
 
 using namespace ast;
 
+/// In the REPL, the function may not have been defined yet.
 static bool isCallOfFunction(const Expr &expr, const Bindings &bindings) {
-  return bindings.callees.contains(dyn_cast<CallExpr>(&expr));
+  const auto *call = dyn_cast<CallExpr>(&expr);
+  return call && !bindings.builtins.contains(call);
 }
 
 static void warnIfUnused(Frontend &frontend, const Expr &expr) {

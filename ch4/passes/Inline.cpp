@@ -25,26 +25,25 @@ const char *findReasonToKeep(Function callee, size_t size, const CallGraph &grap
   return nullptr;
 }
 
-/// The copies remember the call, so that a run-time error in one can show it.
-Values inlineCall(Operation &call, Function callee, Rewriter &rewriter) {
-  Block &block = *call.getBlock();
-  Operation *before = &call == &*block.begin() ? nullptr : &*std::prev(call.getIterator());
-  rewriter.setInsertionPoint(call);
-  Values results = cloneBlockInline(rewriter, callee.getBody(), call.getOperands());
-
+void rememberCall(Block::iterator begin, Block::iterator end, Location call, Context &context) {
   DenseMap<const InlinedCall *, const InlinedCall *> longer;
   auto addCall = [&](Operation &copy) {
     Location loc = copy.getLoc();
     auto [entry, isNew] = longer.try_emplace(loc.inlinedCalls, loc.inlinedCalls);
-    for (Location place : isNew ? getTrail(call.getLoc()) : std::vector<Location>())
-      entry->second =
-          new (rewriter.getContext().arena) InlinedCall{place.getPointer(), entry->second};
+    for (Location place : isNew ? getTrail(call) : std::vector<Location>())
+      entry->second = new (context.arena) InlinedCall{place.getPointer(), entry->second};
     loc.inlinedCalls = entry->second;
     copy.setLoc(loc);
   };
-  for (Operation *copy = before ? before->getNext() : &*block.begin(); copy != &call;
-       copy = copy->getNext())
-    copy->walk(addCall);
+  for (Operation &copy : llvm::make_range(begin, end))
+    copy.walk(addCall);
+}
+
+Values inlineCall(Operation &call, Function callee, Rewriter &rewriter) {
+  auto before = std::prev(call.getIterator()); // The list is a ring, so there is always one.
+  rewriter.setInsertionPoint(call);
+  Values results = cloneBlockInline(rewriter, callee.getBody(), call.getOperands());
+  rememberCall(std::next(before), call.getIterator(), call.getLoc(), rewriter.getContext());
   return results;
 }
 

@@ -33,8 +33,6 @@ static Calls getLastDestructions(Operation *exit) {
 
 /// For each variable that all the exits end by destroying, last first, the call of each exit.
 static SmallVector<Calls> findTwins(ArrayRef<Operation *> exits) {
-  if (exits.empty())
-    return {};
   SmallVector<Calls> ofExit = llvm::map_to_vector(exits, getLastDestructions);
   SmallVector<Calls> allTwins;
   for (auto [i, first] : llvm::enumerate(ofExit.front())) {

@@ -23,6 +23,8 @@ LogicalResult sinkConcatPastReduction(Operation &op, PatternRewriter &rewriter);
 
 /// Why calls to `callee`, which has `size` operations, should stay calls, or null.
 const char *findReasonToKeep(Function callee, size_t size, const CallGraph &graph);
+/// Has these copies remember the call that they stand for, so that a run-time error can show it.
+void rememberCall(Block::iterator begin, Block::iterator end, Location call, Context &context);
 /// Copies the callee's body to just before the call, and gives what stands for its results.
 Values inlineCall(Operation &call, Function callee, Rewriter &rewriter);
 

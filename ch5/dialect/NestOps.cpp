@@ -11,11 +11,11 @@ bool Nest::isStatic() const {
                       [](Value extent) { return getIntegerConstant(extent).has_value(); });
 }
 
-Shape Nest::getSizes() const {
-  return Shape(llvm::map_range(getExtents(), [](Value extent) {
-    return getIntegerConstant(extent).value_or(std::max<int64_t>(getUpperBound(extent), 2));
-  }));
+int64_t getSizeToPlanFor(Value extent) {
+  return getIntegerConstant(extent).value_or(std::max<int64_t>(getUpperBound(extent), 2));
 }
+
+Shape Nest::getSizes() const { return Shape(llvm::map_range(getExtents(), getSizeToPlanFor)); }
 
 Values Nest::getResultExtents() const {
   return Values(

@@ -80,7 +80,7 @@ public:
   Values getExtents() const { return Values(ArrayRef(op->getOperands()).take_front(getRank())); }
   /// Whether each extent is a constant. None of those is 0.
   bool isStatic() const;
-  /// The most that each extent can be, which may be `Dynamic`. It is 1 only for the constant 1.
+  /// The size to plan for along each axis.
   Shape getSizes() const;
   int64_t countPoints() const { return countElements(getSizes()); }
 
@@ -103,6 +103,9 @@ public:
 private:
   Operation *op;
 };
+
+/// The most that an extent can be, which may be `Dynamic`. It is 1 only for the constant 1.
+int64_t getSizeToPlanFor(Value extent);
 
 /// The nests in a block, at any depth, in order.
 std::vector<Nest> getNests(Block &block);

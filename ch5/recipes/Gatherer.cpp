@@ -14,8 +14,8 @@ static bool mayWrite(Operation &op, Value used) {
   return isNest(op) ? used == Nest(op).getDestination() : !op.is(memref::Load);
 }
 
-/// Whether a nest that uses the values `needed` has to stay after `op`.
-static bool mustFollow(Operation &op, Nest nest, ArrayRef<Value> needed) {
+/// Whether a nest that uses the values `needed` has to stay after `op`, which uses `used`.
+static bool mustFollow(Operation &op, ArrayRef<Value> used, Nest nest, ArrayRef<Value> needed) {
   auto isNeeded = [&](Value value) { return llvm::is_contained(needed, value); };
   auto conflicts = [&](Value value) {
     Value touched = lookThroughViews(value);
@@ -24,8 +24,7 @@ static bool mustFollow(Operation &op, Nest nest, ArrayRef<Value> needed) {
   };
   // A branch may be the check of an index that the nest uses.
   bool mayCheck = !isNest(op) && !op.getRegions().empty();
-  return mayCheck || llvm::any_of(op.getResults(), isNeeded) ||
-         llvm::any_of(getCapturedValues(op), conflicts);
+  return mayCheck || llvm::any_of(op.getResults(), isNeeded) || llvm::any_of(used, conflicts);
 }
 
 void moveUpTo(Value buffer, Nest nest, Builder &builder) {
@@ -36,8 +35,9 @@ void moveUpTo(Value buffer, Nest nest, Builder &builder) {
   size_t seen = 0;
   for (auto op = std::next(nest->getReverseIterator());
        op != nest->getBlock()->rend() && ++seen < MaxSeen; ++op) {
-    bool isInTheWay = &*op != allocation && mustFollow(*op, nest, needed);
-    if (isNest(*op) && llvm::is_contained(getCapturedValues(*op), buffer)) {
+    Values used = getCapturedValues(*op);
+    bool isInTheWay = &*op != allocation && mustFollow(*op, used, nest, needed);
+    if (isNest(*op) && llvm::is_contained(used, buffer)) {
       builder.setInsertionPoint(*op);
       if (movesAllocation)
         builder.insert(allocation);

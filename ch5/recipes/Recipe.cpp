@@ -117,7 +117,7 @@ Loops Survey::getLoopsAround(Shape tile, unsigned vectorAxis, int64_t width) con
   return list.loops;
 }
 
-static bool isSlow(Operation &op) {
+bool isSlow(Operation &op) {
   return op.is(ops::Div) || op.is(arith::RemF) ||
          (op.getName().starts_with("math.") && !op.is(ops::Abs) && !op.is(ops::Floor));
 }

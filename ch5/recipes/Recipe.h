@@ -42,6 +42,7 @@ int64_t estimateWork(Nest nest);
 /// With more, arithmetic takes the time, and not loads.
 constexpr int64_t CheapWork = 12;
 /// Such as a division, or `exp`.
+bool isSlow(Operation &op);
 bool hasSlowOperation(Nest nest);
 /// How many tasks a group is worth. That does not depend on the machine.
 int64_t countTasks(ArrayRef<Nest> group);

@@ -6,9 +6,8 @@ namespace toy {
 Box BoxBuilder::getBox(ArrayRef<Value> extents) {
   Box box;
   for (Value extent : extents) {
-    std::optional<int64_t> size = getIntegerConstant(extent);
-    box.push_back(size ? Range{index(0), extent, *size, {*size}}
-                       : Range{index(0), extent, std::max<int64_t>(getUpperBound(extent), 2), {}});
+    int64_t size = getSizeToPlanFor(extent);
+    box.push_back({index(0), extent, size, getIntegerConstant(extent) ? Shape{size} : Shape()});
   }
   return box;
 }

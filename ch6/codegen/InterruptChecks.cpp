@@ -5,6 +5,7 @@
 #include "ch5/dialect/RuntimeCalls.h"
 #include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
+#include "ch5/recipes/Recipe.h"
 #include "ch6/codegen/NativeCompiler.h"
 #include "ch6/codegen/Translator.h"
 
@@ -14,11 +15,13 @@ namespace toy {
 
 constexpr OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
 
-/// How many operations run for `op`, or infinity if there is no telling.
+/// About how many instructions run for `op`, or infinity if there is no telling.
 static double countSteps(Operation &op) {
   if (op.is(func::Call) && !op.get(attr::Callee).starts_with(calls::FailPrefix))
     return INFINITY;
-  double steps = op.is(memref::Copy) ? countElements(getShapeOf(op.getOperand().getType())) : 1;
+  if (op.is(memref::Copy))
+    return double(countElements(getShapeOf(op.getOperand().getType())));
+  double steps = isSlow(op) ? 10 : 1;
   for (Region &region : op.getRegions())
     for (Operation &inner : region.getBlock())
       steps += countSteps(inner);
@@ -27,7 +30,7 @@ static double countSteps(Operation &op) {
                                     : steps * double(std::max<int64_t>(turns.value_or(1), 1));
 }
 
-constexpr double FewSteps = 2000;
+constexpr double FewSteps = 500;
 
 /// Whether `block` is sure to touch an element that moves with the variable of `loop`.
 static bool touchesNewElement(Block &block, Operation &loop) {

@@ -131,6 +131,8 @@ llvm::Function *Translator::declare(Function function) {
 llvm::Function *Translator::define(Function function) {
   llvm::Function *defined = declare(function);
   startBody(defined, function.getLoc());
+  // Inlined into a recursive function, a large frame would be there once for each level.
+  defined->addFnAttr("inline-max-stacksize", "4096");
   operationCount = numberCount = 0;
   if (usesSlots(function)) {
     LLVMValues arguments = loadSlots(defined->getArg(0), function.getType().getInputs());

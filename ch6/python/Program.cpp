@@ -26,8 +26,6 @@ LogicalResult Program::define(StringRef name, std::optional<StringRef> source, r
     Session next = session;
     if (source)
       checkSourceSize(*source, "the program");
-    else
-      next.importer.setProgram(name);
     SourceManager &sources = compiler->sources;
     if (failed(add(next, source ? sources.addText(name, *source) : sources.addFile(name), os)))
       return failure();

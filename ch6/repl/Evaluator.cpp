@@ -29,7 +29,12 @@ LogicalResult Evaluator::evaluate(Parser::Input input) {
       if (failed(execute(std::move(statement))))
         return failure();
     // A destructor cannot be undone, so it waits until all the rest has worked.
-    return success(llvm::all_of(replaced, [&](auto &old) { return succeeded(destroy(old)); }));
+    for (const Variable &old : replaced) {
+      if (failed(destroy(old)))
+        return failure();
+      llvm::erase_if(oldVariables, [&](const Variable &each) { return each->decl == old->decl; });
+    }
+    return success();
   });
   if (failed(result)) {
     session.variables = oldVariables;

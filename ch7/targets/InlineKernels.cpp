@@ -29,6 +29,7 @@ static void inlineLaunch(Operation &launch, Function kernel, Rewriter &rewriter)
   Values operands = launch.getOperands();
   rewriter.create(ops::Yield, cloneBlockInline(rewriter, kernel.getBody(),
                                                ArrayRef(operands).drop_back(sizes.size())));
+  rememberCall(body.begin(), body.getTerminator().getIterator(), launch.getLoc(), context);
 
   body.walk([&](Operation &op) {
     if (!op.is(ops::Thread))

@@ -87,7 +87,9 @@ static void readElements(std::istream &file, const NpyHeader &header, Buffer buf
 template <typename Reader>
 static auto readFile(const std::string &path, Reader read, const std::string &verb = "load") {
   try {
-    std::ifstream file(path, std::ios::binary);
+    std::ifstream file;
+    file.rdbuf()->pubsetbuf(nullptr, 0); // To read ahead in a pipe would take from the next reader.
+    file.open(path, std::ios::binary);
     if (!file)
       fail(std::strerror(errno));
     if (std::filesystem::is_directory(path))
@@ -99,7 +101,9 @@ static auto readFile(const std::string &path, Reader read, const std::string &ve
 }
 
 std::vector<int64_t> readNpyShape(const std::string &path) {
-  return readFile(path, [](std::istream &file) {
+  return readFile(path, [&](std::istream &file) {
+    if (!std::filesystem::is_regular_file(path))
+      fail("a pipe or a device can be read only once, so give all of its sizes");
     std::vector<int64_t> shape = readNpyHeader(file).shape;
     // A 0 does not excuse the other sizes: a sum along its axis would have that many elements.
     int64_t count = 1;

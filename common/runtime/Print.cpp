@@ -19,7 +19,10 @@ ScopedOutput::ScopedOutput(std::function<void(std::string_view)> write, std::fun
     : write(std::move(write)), flush(std::move(flush)),
       previous(std::exchange(currentCall.output, this)) {}
 
-ScopedOutput::~ScopedOutput() { currentCall.output = previous; }
+ScopedOutput::~ScopedOutput() {
+  pending.clear(); // An error may have cut a `print` short.
+  currentCall.output = previous;
+}
 
 static void writePending() {
   std::string text = std::exchange(pending, {});
