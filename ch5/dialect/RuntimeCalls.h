@@ -2,7 +2,7 @@
 // or as a path, travels in the call's `text` attribute.
 #pragma once
 
-#include "ch2/ir/Operation.h"
+#include "ch5/dialect/LoopOps.h"
 #include "common/LLVM.h"
 
 namespace toy::calls {
@@ -37,5 +37,10 @@ constexpr StringLiteral FailRecursion = "toy_fail_recursion"; // ()
 /// A function is declared once for each list of types that it is called with, under a name with a
 /// suffix. This is the name without it.
 inline StringRef getName(const Operation &call) { return call.get(attr::Callee).split('.').first; }
+
+/// A function of the program may have any name, but it has a body.
+inline bool isFailure(Operation &op) {
+  return op.is(func::Call) && getName(op).starts_with(FailPrefix) && getCallee(op).isDeclaration();
+}
 
 } // namespace toy::calls

@@ -21,8 +21,7 @@ bool isCheck(Operation &op) {
   if (!op.is(scf::If))
     return false;
   Operation &first = *op.getBody().begin();
-  return (op.getAttrs().get(attr::Unlikely) && !isSerialLoop(first)) ||
-         (first.is(func::Call) && first.get(attr::Callee).starts_with(calls::FailPrefix));
+  return (op.getAttrs().get(attr::Unlikely) && !isSerialLoop(first)) || calls::isFailure(first);
 }
 
 /// Simplifies a loop, and builds before it the test of all that this has assumed.

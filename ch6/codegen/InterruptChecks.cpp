@@ -17,7 +17,7 @@ constexpr OpDefinition CheckInterrupt{"repl.check_interrupt", 0, 0};
 
 /// About how many instructions run for `op`, or infinity if there is no telling.
 static double countSteps(Operation &op) {
-  if (op.is(func::Call) && !op.get(attr::Callee).starts_with(calls::FailPrefix))
+  if (op.is(func::Call) && !calls::isFailure(op))
     return INFINITY;
   if (op.is(memref::Copy))
     return double(countElements(getShapeOf(op.getOperand().getType())));

@@ -11,10 +11,6 @@
 
 namespace toy {
 
-static bool isFailure(Operation &op) {
-  return op.is(func::Call) && calls::getName(op).starts_with(calls::FailPrefix);
-}
-
 /// Whether it does no more than work out a few numbers, and check them. Every thread will repeat
 /// it.
 static bool onlyComputes(Operation &op) {
@@ -25,7 +21,7 @@ static bool onlyComputes(Operation &op) {
                               [](Type type) { return type.isa<MemRefType>(); });
     else
       result &= inner.getRegions().empty() &&
-                (inner.hasTrait(Pure) || inner.is(memref::Load) || isFailure(inner));
+                (inner.hasTrait(Pure) || inner.is(memref::Load) || calls::isFailure(inner));
   });
   return result;
 }
@@ -121,7 +117,7 @@ Operation &splitScatter(Operation &loop, LoopBuilder &b) {
     Operation &turns = b.insert(clone(loop, mapping));
     Operation *copy = findScatteredNest(turns);
     turns.walk([&](Operation &op) {
-      if (isFailure(op))
+      if (calls::isFailure(op))
         b.eraseOp(op);
     });
     keepOwnPoint(b, *copy, arguments.front());

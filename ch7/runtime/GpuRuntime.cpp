@@ -22,38 +22,38 @@ void GpuRuntime::begin(std::shared_ptr<const LoadedKernels> loaded) {
 }
 
 void GpuRuntime::forgetTwins() {
-  for (const Twin &twin : twins.values())
-    release(twin.memory, twin.bytes);
+  for (const auto &[key, twin] : twins)
+    release(twin.memory, key.second);
   twins.clear();
 }
 
 /// It holds nothing yet, so neither side is behind the other.
 void GpuRuntime::noteAllocated(Buffer buffer) {
-  twins[buffer.data()] = {.bytes = buffer.size(), .isDeviceValid = true, .wasAllocated = true};
+  twins[getKey(buffer)] = {.isDeviceValid = true, .wasAllocated = true};
 }
 
 void GpuRuntime::noteFreeing(Buffer buffer) {
-  release(twins.lookup(buffer.data()).memory, buffer.size());
-  twins.erase(buffer.data());
+  release(twins.lookup(getKey(buffer)).memory, buffer.size());
+  twins.erase(getKey(buffer));
 }
 
 void GpuRuntime::prepareForHost(Buffer buffer, bool isWritten) {
-  auto found = twins.find(buffer.data());
+  auto found = twins.find(getKey(buffer));
   if (found == twins.end())
     return;
   Twin &twin = found->second;
-  if (!std::exchange(twin.isHostValid, true) && twin.bytes > 0)
-    copyToHost(buffer.data(), twin.memory, twin.bytes);
+  if (!std::exchange(twin.isHostValid, true) && !buffer.empty())
+    copyToHost(buffer.data(), twin.memory, buffer.size());
   twin.isDeviceValid &= !isWritten;
 }
 
 void GpuRuntime::passBuffer(Buffer buffer, bool isWritten) {
   // A literal was never allocated, and starts out on the host.
-  Twin &twin = twins.try_emplace(buffer.data(), Twin{.bytes = buffer.size()}).first->second;
-  if (!twin.memory)
-    twin.memory = twin.bytes > 0 ? allocate(twin.bytes) : 0;
-  if (!std::exchange(twin.isDeviceValid, true) && twin.bytes > 0)
-    copyToDevice(twin.memory, buffer.data(), twin.bytes);
+  Twin &twin = twins[getKey(buffer)];
+  if (!twin.memory && !buffer.empty())
+    twin.memory = allocate(buffer.size());
+  if (!std::exchange(twin.isDeviceValid, true) && !buffer.empty())
+    copyToDevice(twin.memory, buffer.data(), buffer.size());
   twin.isHostValid &= !isWritten;
   passWord(twin.memory);
 }
@@ -97,8 +97,8 @@ void GpuRuntime::launchWithRecords(void *function, const KernelInfo &kernel) {
 
 void GpuRuntime::finish() {
   device->synchronize();
-  for (auto &[elements, twin] : twins)
-    prepareForHost({elements, twin.bytes}, /*isWritten=*/false);
+  for (auto [elements, bytes] : twins.keys())
+    prepareForHost({elements, bytes}, /*isWritten=*/false);
 }
 
 size_t GpuRuntime::countLiveTwins() const {

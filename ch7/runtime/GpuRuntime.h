@@ -35,7 +35,7 @@ public:
   void noteFreeing(Buffer buffer);
   void prepareForHost(Buffer buffer, bool isWritten);
   /// 1 if only the device has a valid copy, and else 0.
-  int64_t isAhead(Buffer buffer) const { return twins.lookup(buffer.data()).isHostValid ? 0 : 1; }
+  int64_t isAhead(Buffer buffer) const { return twins.lookup(getKey(buffer)).isHostValid ? 0 : 1; }
 
   void passBuffer(Buffer buffer, bool isWritten);
   void passWord(uint64_t word) { arguments.push_back(word); }
@@ -52,12 +52,15 @@ public:
 
 private:
   struct Twin {
-    size_t bytes = 0;
     DevicePointer memory = 0; // None until a kernel needs it.
     bool isHostValid = true;
     bool isDeviceValid = false;
     bool wasAllocated = false; // Unlike a literal, it is to be freed.
   };
+
+  /// The address alone would not do: a matrix and its first row, both from Python, share one.
+  using Key = std::pair<char *, size_t>;
+  static Key getKey(Buffer buffer) { return {buffer.data(), buffer.size()}; }
 
   void launchWithRecords(void *function, const KernelInfo &kernel);
   void forgetTwins();
@@ -69,7 +72,7 @@ private:
 
   std::unique_ptr<Device> device;
   std::shared_ptr<const LoadedKernels> kernels;
-  DenseMap<char *, Twin> twins;
+  DenseMap<Key, Twin> twins;
   DenseMap<size_t, std::vector<DevicePointer>> spares; // By size: the driver's allocator is slow.
   SmallVector<uint64_t> arguments;
 };

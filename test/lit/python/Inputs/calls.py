@@ -216,6 +216,13 @@ class Programs(unittest.TestCase):
             assert_array_equal(gpu.f(x), x + 1)
             self.assertEqual(gpu.g(x), x.sum())
 
+    def test_arguments_on_a_gpu_may_start_at_one_address(self):
+        gpu = toyc.compile("def f(a, b) { return {a * 2, b * 2}; }", target="gpu-sim")
+        whole = np.arange(100_000.0)
+        for a, b in [(whole[:50_000], whole), (whole, whole[:50_000])]:
+            for result, given in zip(gpu.f(a, b), (a, b)):
+                assert_array_equal(result, given * 2)
+
     def test_a_call_on_a_gpu_cannot_start_inside_another(self):
         gpu = toyc.compile("def f() { print(1); }", target="gpu-sim")
         with contextlib.redirect_stdout(types.SimpleNamespace(write=lambda _: gpu.f())):
