@@ -19,20 +19,31 @@ static llvm::SetVector<Value> findReachable(const Dependences::Sources &edges,
   return reached;
 }
 
-/// Within a recursion, any result is taken to depend on any parameter.
-std::vector<Values> Dependences::summarize(Function function) {
-  Values parameters = function.getBody().getArguments();
-  Values results = function.getBody().getTerminator().getOperands();
-  if (auto [entry, isNew] = summaries.try_emplace(function, results.size(), parameters); !isNew)
-    return entry->second;
+/// Gives whether the function's summary has grown.
+bool Dependences::refine(Function function) {
   Sources sources = findSources(function);
+  Values parameters = concatenate(function.getBody().getArguments(), MissingRule);
   std::vector<Values> summary;
-  for (Value result : results) {
+  for (Value result : function.getBody().getTerminator().getOperands()) {
     llvm::SetVector<Value> reached = findReachable(sources, result);
-    llvm::copy_if(concatenate(parameters, MissingRule), std::back_inserter(summary.emplace_back()),
+    llvm::copy_if(parameters, std::back_inserter(summary.emplace_back()),
                   [&](Value parameter) { return reached.contains(parameter); });
   }
-  return summaries[function] = summary;
+  return std::exchange(summaries[function], summary) != summary;
+}
+
+/// A recursion needs its own summary. So each starts empty, and is refined until none grows.
+std::vector<Values> Dependences::summarize(Function function) {
+  if (!summaries.try_emplace(function, function.getType().getResults().size()).second)
+    return summaries.at(function);
+  unsettled.push_back(function);
+  refine(function);
+  if (function == unsettled.front()) {
+    while (llvm::count_if(unsettled, [&](Function each) { return refine(each); }) > 0) {
+    }
+    unsettled.clear();
+  }
+  return summaries.at(function);
 }
 
 static void addSourcesOfRegions(Operation &op, Dependences::Sources &sources) {

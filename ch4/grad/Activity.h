@@ -21,9 +21,11 @@ private:
   void addSources(Operation &op, Sources &sources);
   /// For each result, the parameters that it depends on, and perhaps `MissingRule`.
   std::vector<Values> summarize(Function function);
+  bool refine(Function function);
 
   const Derivatives &derivatives;
   DenseMap<Function, std::vector<Values>> summaries;
+  std::vector<Function> unsettled;
 };
 
 class Activity {

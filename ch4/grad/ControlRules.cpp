@@ -106,15 +106,18 @@ static CallPattern getPattern(Reverser &r, Operation &call) {
     pattern.resultsWithAdjoints.push_back(r.adjoints.contains(result));
     given.append(r.adjoints.count(result), result);
   }
+  // A recursion could meet every mix of arguments. After a few, its calls are treated alike.
+  constexpr size_t ManyPatterns = 16;
+  bool isTailored = r.whole.countPatterns(getCallee(call)) < ManyPatterns;
   DenseMap<Value, unsigned> firstPlaces;
   for (auto [i, argument] : llvm::enumerate(call.getOperands())) {
     bool isActive =
         llvm::any_of(given, [&](Value result) { return r.activity.flows(result, argument); });
     unsigned first = isActive ? firstPlaces.try_emplace(argument, i).first->second : i;
-    pattern.arguments.push_back(
-        first != i ? CallPattern::Argument{first}
-                   : CallPattern::Argument{first, r.primals.isAtHand(argument), isActive,
-                                           isActive && r.adjoints.contains(argument)});
+    CallPattern::Argument &role = pattern.arguments.emplace_back(first);
+    if (first == i)
+      role = {first, isTailored && r.primals.isAtHand(argument), isActive,
+              isActive && (!isTailored || r.adjoints.contains(argument))};
   }
   return pattern;
 }

@@ -40,6 +40,7 @@ public:
     Function forward, backward;
   };
   Halves split(Function flat, const CallPattern &pattern);
+  size_t countPatterns(Function flat) { return known[flat].size(); }
 
   void refuse(Operation &op, StringRef reason);
 

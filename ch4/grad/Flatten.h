@@ -36,8 +36,8 @@ Values unpack(Builder &builder, ArrayRef<Value> values);
 /// The other way round. It takes what it needs from the front of the list.
 Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
 
-/// Has each read of a view read the tensor behind it instead. See Views.cpp.
-void readThroughViews(Function function);
+/// Keeps slices, transposes and reshapes from needing adjoints in each turn. See Views.cpp.
+void simplifyViews(Function function);
 
 /// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
 /// for each of its results.

@@ -1,12 +1,27 @@
 // A *view* is a slice, a transpose or a reshape. After `var row = m[i]`, to read `row[j]` costs
 // little, since chapter 5 never makes the row. But its adjoint would be made, perhaps in each turn
-// of a loop. So in the flat copy that read becomes `m[i, j]`, and the row needs no adjoint.
+// of a loop. So in the flat copy that read becomes `m[i, j]`, and the row needs no adjoint. And a
+// view that is the same in all turns moves out of the loop.
 #include "ch2/dialect/TypeQuery.h"
 #include "ch4/grad/Flatten.h"
 #include "ch4/grad/Primals.h"
 #include "ch4/passes/Exits.h"
+#include "common/runtime/Checks.h"
 
 namespace toy {
+
+/// Null unless `tensor` is a view of another. A reshape may also spread a scalar.
+static Operation *getView(Value tensor) {
+  constexpr const OpDefinition *Kinds[] = {&ops::Slice,   &ops::Transpose, &ops::Permute,
+                                           &ops::Reshape, &ops::ReshapeTo, &ops::ReshapeLike,
+                                           &ops::Cast};
+  Operation *op = tensor.getDefiningOp();
+  bool isView = op && llvm::is_contained(Kinds, &op->getDefinition()) &&
+                !getShape(tensor).empty() && !getShape(op->getOperand()).empty();
+  return isView ? op : nullptr;
+}
+
+//===--- Reading the tensor behind ---===//
 
 // Each of these takes the indices of an element of a view, counted from 0, and gives those that it
 // has in the tensor behind.
@@ -49,7 +64,6 @@ static Values traceReshape(AdjointBuilder &b, Operation &view, ArrayRef<Value> i
   return traced;
 }
 
-/// None if `view` is no view.
 static Values traceElement(AdjointBuilder &b, Operation &view, ArrayRef<Value> indices) {
   if (view.is(ops::Cast))
     return Values(indices);
@@ -57,8 +71,7 @@ static Values traceElement(AdjointBuilder &b, Operation &view, ArrayRef<Value> i
     return traceSlice(b, view, indices);
   if (view.is(ops::Transpose) || view.is(ops::Permute))
     return traceTranspose(view, indices);
-  bool isReshape = view.is(ops::Reshape) || view.is(ops::ReshapeTo) || view.is(ops::ReshapeLike);
-  return isReshape ? traceReshape(b, view, indices) : Values();
+  return traceReshape(b, view, indices);
 }
 
 static bool hasOnlyIndices(Operation &op) {
@@ -80,6 +93,8 @@ static std::optional<SubscriptList> trace(AdjointBuilder &b, Operation &read, Op
   return list.subscripts.empty() ? std::nullopt : std::optional(list);
 }
 
+constexpr int MaxViews = 8; // To follow a long chain of slices would take quadratic time.
+
 namespace {
 
 /// To read a tensor after it has been updated would make the update copy it. This tells when.
@@ -90,19 +105,24 @@ public:
     function.walk([&](Operation &op) {
       places[&op] = ++count;
       for (Value operand : op.getOperands())
-        if (mayUpdate(op, operand))
+        if (op.hasTrait(OnTensors) ? op.is(ops::Update) : mayUpdate(op, operand))
           updates[operand].push_back(count);
     });
   }
 
-  /// Whether the tensor behind `view` may be updated before `read` has run for the last time.
+  /// Whether any tensor behind `view` may be updated before `read` has run for the last time.
   bool comeBetween(Operation &view, Operation &read) {
     Operation *last = &read;
     while (last->getBlock() != view.getBlock())
       last = last->getParentOp();
-    ArrayRef<unsigned> all = updates[view.getOperand()];
-    const unsigned *next = llvm::upper_bound(all, places.at(&view));
-    return next != all.end() && *next <= places.at(last);
+    Operation *link = &view;
+    for (int i = 0; link && i < MaxViews; ++i, link = getView(link->getOperand())) {
+      ArrayRef<unsigned> all = updates[link->getOperand()];
+      const unsigned *next = llvm::upper_bound(all, places.at(&view));
+      if (next != all.end() && *next <= places.at(last))
+        return true;
+    }
+    return false;
   }
 
   /// An operation comes after all that it holds.
@@ -116,11 +136,10 @@ private:
 
 /// Gives the read that takes its place, or null.
 static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &updates) {
-  Operation *view = read.getOperand().getDefiningOp();
-  if (!view || !view->hasTrait(OnTensors) || view->getNumOperands() == 0 ||
-      getShape(view->getOperand()).empty() || updates.comeBetween(*view, read))
+  Operation *view = getView(read.getOperand());
+  if (!view || updates.comeBetween(*view, read))
     return nullptr;
-  b.setInsertionPoint(read);
+  b.setInsertionPointAfter(read); // If that may fail, it stays, and gives the error.
   std::optional<SubscriptList> list = trace(b, read, *view);
   if (!list)
     return nullptr;
@@ -130,14 +149,54 @@ static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &u
   return direct.getDefiningOp();
 }
 
-void readThroughViews(Function function) {
-  constexpr int MaxViews = 8; // Or a long chain of slices would take quadratic time.
+//===--- Moving out of loops ---===//
+
+static bool isSafeIndex(Operation &op) {
+  std::optional<double> index =
+      op.is(ops::CheckIndex) ? getScalarConstant(op.getOperand(CheckIndexOp::Index)) : std::nullopt;
+  if (!index || mayFail(op))
+    return false;
+  auto size = double(getShape(op.getOperand())[getCheckedAxis(TypeQuery(op))]);
+  return runtime::isWhole(*index) && -size <= *index && *index < size;
+}
+
+/// Whether `op`, and whatever it needs from inside the loop, can run before it and never fail.
+static bool canHoist(Operation &op, Operation &loop) {
+  return !mayFail(op) && llvm::all_of(op.getOperands(), [&](Value operand) {
+    Operation *maker = operand.getDefiningOp();
+    return !isDefinedInside(operand, loop) ||
+           (maker && (maker->is(ops::Constant) || isSafeIndex(*maker)) && canHoist(*maker, loop));
+  });
+}
+
+static void hoist(Operation &op, Operation &loop, Builder &builder) {
+  for (Value operand : op.getOperands())
+    if (isDefinedInside(operand, loop))
+      hoist(*operand.getDefiningOp(), loop, builder);
+  builder.setInsertionPoint(loop);
+  builder.insert(&op);
+}
+
+/// Out of all loops or none: in between, it might be paid for more often than it was used.
+static void hoistIfInvariant(Operation &view, Builder &builder) {
+  Operation *outermost = nullptr;
+  for (Operation *loop = getEnclosingLoop(view); loop; loop = getEnclosingLoop(*loop))
+    outermost = loop;
+  if (outermost && canHoist(view, *outermost))
+    hoist(view, *outermost, builder);
+}
+
+void simplifyViews(Function function) {
   AdjointBuilder builder(function.getContext());
   Updates updates(function);
   function.walk([&](Operation &op) {
     Operation *read = op.is(ops::Slice) ? &op : nullptr;
     for (int i = 0; read && i < MaxViews; ++i)
       read = readThroughView(builder, *read, updates);
+  });
+  function.walk([&](Operation &op) {
+    if (op.getNumResults() == 1 && getView(op.getResult()))
+      hoistIfInvariant(op, builder);
   });
 }
 

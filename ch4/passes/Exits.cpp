@@ -59,6 +59,28 @@ bool mayUpdate(Operation &op, Value operand) {
          (op.is(ops::Yield) || llvm::is_contained(getTypes(op.getResults()), operand.getType()));
 }
 
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types) {
+  SmallVector<Type> free(types.begin(), types.begin() + count);
+  SmallVector<size_t> places;
+  for (Type type : getTypes(values)) {
+    Type *place = isNumber(type) ? free.end() : llvm::find(free, type);
+    places.push_back(place == free.end() ? types.size() : place - free.begin());
+    if (place == free.end())
+      types.push_back(type);
+    else
+      *place = Type();
+  }
+  return places;
+}
+
+void fillPlaces(Builder &builder, Values &operands, ArrayRef<Type> types, ArrayRef<size_t> places,
+                ArrayRef<Value> values) {
+  for (auto [place, value] : llvm::zip(places, values))
+    operands[place] = value;
+  for (auto [operand, type] : llvm::zip(operands, types))
+    operand = operand ? operand : createPlaceholder(builder, type);
+}
+
 static bool isLeftAlone(Value tensor, Operation &holder) {
   return !isNumber(tensor.getType()) && !isDefinedInside(tensor, holder) &&
          tensor.allUses([&](OpOperand &use) {

@@ -26,6 +26,14 @@ bool isNumber(Type type);
 /// Whether `op` may make a new version of its operand. If the old one is kept too, that is a copy.
 bool mayUpdate(Operation &op, Value operand);
 
+/// Where, among the results of an `if` or a loop, each of these values travels. After a return
+/// nothing reads its own results, which are the first `count`, so a tensor can take the place of
+/// one. Any other value is added to `types`.
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types);
+/// Puts those values into their places, and a placeholder wherever `operands` is still null.
+void fillPlaces(Builder &builder, Values &operands, ArrayRef<Type> types, ArrayRef<size_t> places,
+                ArrayRef<Value> values);
+
 /// The returns in an `if` or a loop, the `holder`, which are to become a single one behind it.
 class EarlyReturns {
 public:

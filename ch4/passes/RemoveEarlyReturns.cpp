@@ -101,23 +101,6 @@ Operation &ReturnRemover::yieldFromSides(Operation &branch, ArrayRef<Type> types
   return rewriter.rebuild(branch, branch.getOperands(), types);
 }
 
-/// Where, among the results of an `if`, each of these values travels. After a return nothing reads
-/// the `if`'s own, which are the first `count`, so a tensor can take the place of one. Any other is
-/// added to `types`.
-SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types) {
-  SmallVector<Type> free(types.begin(), types.begin() + count);
-  SmallVector<size_t> places;
-  for (Type type : getTypes(values)) {
-    Type *place = isNumber(type) ? free.end() : llvm::find(free, type);
-    places.push_back(place == free.end() ? types.size() : place - free.begin());
-    if (place == free.end())
-      types.push_back(type);
-    else
-      *place = Type();
-  }
-  return places;
-}
-
 /// Makes every way out of `branch` give (its results, a flag, the function's results), with
 /// placeholders for those that it does not have. Returns the `if` that then tests the flag.
 Operation &ReturnRemover::splitWithFlag(Operation &branch) {
@@ -134,11 +117,8 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch) {
   for (Operation *exit : returns) {
     Values operands(types.size());
     operands[flag] = returning;
-    for (auto [place, result] : llvm::zip(places, early.getHandedOut(*exit)))
-      operands[place] = result;
     rewriter.setInsertionPointToStart(*exit->getBlock());
-    for (auto [operand, type] : llvm::zip(operands, types))
-      operand = operand ? operand : createPlaceholder(rewriter, type);
+    fillPlaces(rewriter, operands, types, places, early.getHandedOut(*exit));
     replaceTerminator(rewriter, *exit, ops::Return, operands);
   }
   for (Block *side : getFallingSides(branch)) {

@@ -33,18 +33,15 @@ static Values addArguments(Block &block, ArrayRef<Value> like) {
 }
 
 /// After a return nothing reads what the loop carries, so for each return this gives any values
-/// that cost nothing. As a rule those are the old ones. But to keep a tensor that has since been
-/// updated would make the update copy it.
-static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop, Rewriter &rewriter) {
+/// that cost nothing: the old ones. But to keep a tensor that has since been updated would make the
+/// update copy it, so there it gives null.
+static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop) {
   DenseMap<Operation *, Values> chosen;
   DenseSet<Value> mayBeUpdated;
   loop.walk([&](Operation &op) {
-    if (op.is(ops::Return)) {
-      rewriter.setInsertionPointToStart(*op.getBlock());
+    if (op.is(ops::Return))
       for (Value old : getCarried(loop))
-        chosen[&op].push_back(
-            mayBeUpdated.contains(old) ? createPlaceholder(rewriter, old.getType()) : old);
-    }
+        chosen[&op].push_back(mayBeUpdated.contains(old) ? Value() : old);
     for (Value operand : op.getOperands())
       if (mayUpdate(op, operand))
         mayBeUpdated.insert(operand);
@@ -60,28 +57,32 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
 
   bool returns = !returnOps.empty();
   bool stops = llvm::any_of(jumps, [](Operation *jump) { return !jump->is(ops::Continue); });
+  size_t count = loop.getNumResults();
+  SmallVector<Type> types = getTypes(loop.getResults());
+  SmallVector<size_t> places =
+      choosePlaces(returns ? early.getHandedOut(*returnOps[0]) : Values(), count, types);
   rewriter.setInsertionPoint(loop);
-  Values extras = returns
-                      ? createPlaceholders(rewriter, getTypes(early.getHandedOut(*returnOps[0])))
-                      : Values();
+  Values extras = createPlaceholders(rewriter, ArrayRef(types).drop_front(count));
   if (stops)
     extras.push_back(createScalar(rewriter, GoesOn));
 
   Block &body = loop.getRegions().back().getBlock();
-  DenseMap<Operation *, Values> carried = chooseCarriedAtReturns(loop, rewriter);
+  DenseMap<Operation *, Values> carried = chooseCarriedAtReturns(loop);
   Values unchanged = addArguments(body, extras);
   jumps.push_back(&body.getTerminator());
   for (Operation *exit : jumps) {
-    Values operands = exit->is(ops::Return)
-                          ? concatenate(carried[exit], early.getHandedOut(*exit))
-                          : concatenate(exit->getOperands(), ArrayRef(unchanged).drop_back(stops));
+    Values operands = concatenate(exit->is(ops::Return) ? carried[exit] : exit->getOperands(),
+                                  ArrayRef(unchanged).drop_back(stops));
+    rewriter.setInsertionPointToStart(*exit->getBlock());
+    if (exit->is(ops::Return))
+      fillPlaces(rewriter, operands, types, places, early.getHandedOut(*exit));
     rewriter.setInsertionPoint(*exit);
     Flag flag = exit->is(ops::Break) ? Breaks : GoesOn;
     if (stops)
       operands.push_back(createScalar(rewriter, exit->is(ops::Return) ? Returns : flag));
     replaceTerminator(rewriter, *exit, ops::Return, operands);
   }
-  SmallVector<Type> types = getTypes(concatenate(loop.getResults(), extras));
+  types = getTypes(concatenate(loop.getResults(), extras));
   funnelReturns(body, types, rewriter.getContext());
   replaceTerminator(rewriter, body.getTerminator(), ops::Yield, body.getTerminator().getOperands());
   if (!stops)
@@ -99,8 +100,8 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
   rewriter.setInsertionPointAfter(stopping);
   Value hasReturned =
       createInferred(rewriter, ops::Eq, {results.back(), createScalar(rewriter, Returns)});
-  return &early.rebuild(rewriter, hasReturned,
-                        ArrayRef(results).take_back(extras.size()).drop_back());
+  Values handedOut(llvm::map_range(places, [&](size_t place) { return results[place]; }));
+  return &early.rebuild(rewriter, hasReturned, handedOut);
 }
 
 void removeJumpsFromLoops(Function function) {
