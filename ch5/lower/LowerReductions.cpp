@@ -124,7 +124,7 @@ Value Search::findFirstByChunks(ArrayRef<Value> extents,
 }
 
 static Values lowerPosition(Lowering &l, Operation &op) {
-  constexpr int64_t LongAxis = 256;
+  constexpr int64_t LongAxis = 128;
   TypeQuery query(op);
   if (query.getShape().empty())
     return {l.number(0)};

@@ -23,10 +23,21 @@ static LoweringRule fillWith(double number) {
   };
 }
 
+/// For `x[i : minimum(i + 64, n)]` that is 64, which the intervals of the two bounds cannot show.
+static double findLongestBatch(Value from, Value to) {
+  Operation *limit = getDefiningOp(to, arith::MinSI);
+  for (Value end : limit ? limit->getOperands() : Values())
+    if (Operation *sum = getDefiningOp(end, arith::AddI); sum && sum->getOperand() == from)
+      if (std::optional<int64_t> length = getIntegerConstant(sum->getOperand(BinaryOp::Rhs)))
+        return double(*length);
+  return INFINITY;
+}
+
 Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step) {
   if (step < 0)
     std::swap(from, to);
   WholeNumber span{l.subtract(to.index, from.index), to.min - from.max, to.max - from.min};
+  span.max = std::min(span.max, findLongestBatch(from.index, to.index));
   if (std::abs(step) == 1)
     return l.wholeNumbers.getExtent(span);
   Value count = l.divideRoundingUp(l.max(span.index, l.index(0)), l.index(std::abs(step)));

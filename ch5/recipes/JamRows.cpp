@@ -4,7 +4,49 @@
 #include "ch5/passes/Passes.h"
 #include "ch5/recipes/Recipe.h"
 
+#include <cmath>
+
 namespace toy {
+
+/// The axes along which a vector that is loaded stays the same.
+static SmallVector<unsigned> findSharingAxes(const Survey &s, unsigned vectorAxis) {
+  return llvm::filter_to_vector(s.nest.getParallelAxes(), [&](unsigned axis) {
+    return s.sizes[axis] > 1 && llvm::any_of(s.reads, [&](const Access &read) {
+             return s.getStride(read, axis) == 0 && s.getStride(read, vectorAxis) != 0;
+           });
+  });
+}
+
+/// In vectors. The other quarter of the registers is for what is loaded.
+static int64_t countTotals(const Survey &s) { return s.machine.vectorRegisters * 3 / 4; }
+
+static Shape chooseRows(const Survey &s, ArrayRef<unsigned> sharing, unsigned vectorAxis) {
+  Shape tile(s.sizes.size(), 1);
+  int64_t registers = countTotals(s);
+  for (unsigned axis : sharing) {
+    // A few rows are best taken all at once: then what they share is read only once.
+    tile[axis] = s.sizes[axis] <= registers / 2
+                     ? s.sizes[axis]
+                     : std::min(registers, s.machine.vectorRegisters / 4);
+    registers /= tile[axis];
+    // A second vector saves more loads than a second axis of rows would.
+    if (axis == sharing.front()) {
+      tile[vectorAxis] = std::min({registers, int64_t(s.nest.isReducing(vectorAxis) ? 2 : 3),
+                                   llvm::divideCeilSigned(s.sizes[vectorAxis], s.lanes)});
+      registers /= tile[vectorAxis];
+    }
+  }
+  return tile;
+}
+
+/// With vectors along the depth of a product, its rows and its columns both share them.
+static Shape chooseSquare(const Survey &s, unsigned rows, unsigned columns) {
+  auto side = int64_t(std::ceil(std::sqrt(countTotals(s))));
+  Shape tile(s.sizes.size(), 1);
+  tile[columns] = divideEvenly(s.sizes[columns], llvm::divideCeilSigned(s.sizes[columns], side), 1);
+  tile[rows] = std::min(s.sizes[rows], countTotals(s) / tile[columns]);
+  return tile;
+}
 
 static const char *jamRows(const Survey &s, Schedule &schedule) {
   constexpr int64_t MinPoints = 1 << 10; // Fewer do not repay compiling the copies.
@@ -13,31 +55,13 @@ static const char *jamRows(const Survey &s, Schedule &schedule) {
   if (!s.nest.isReduction() || s.nest.countPoints() < MinPoints || s.work > CheapWork)
     return nullptr;
   unsigned vectorAxis = s.chooseVectorAxis();
-  Shape tile(s.sizes.size(), 1);
-  // The other quarter of the registers is for what is loaded.
-  int64_t registers = s.machine.vectorRegisters * 3 / 4;
-  int64_t vectors = 0;
-  for (unsigned axis : s.nest.getParallelAxes()) {
-    auto isShared = [&](const Access &read) {
-      return s.getStride(read, axis) == 0 && s.getStride(read, vectorAxis) != 0;
-    };
-    if (axis == vectorAxis || s.sizes[axis] == 1 || llvm::none_of(s.reads, isShared))
-      continue;
-    // A few rows are best taken all at once: then what they share is read only once.
-    tile[axis] = s.sizes[axis] <= registers / 2
-                     ? s.sizes[axis]
-                     : std::min(registers, s.machine.vectorRegisters / 4);
-    registers /= tile[axis];
-    // A second vector saves more loads than a second axis of rows would.
-    if (vectors == 0) {
-      vectors = std::min({registers, int64_t(s.nest.isReducing(vectorAxis) ? 2 : 3),
-                          llvm::divideCeilSigned(s.sizes[vectorAxis], s.lanes)});
-      registers /= vectors;
-    }
-  }
-  if (countElements(tile) == 1)
+  SmallVector<unsigned> sharing = findSharingAxes(s, vectorAxis);
+  if (sharing.empty())
     return nullptr;
-  tile[vectorAxis] = s.lanes * vectors;
+  Shape tile = s.nest.isReducing(vectorAxis) && sharing.size() > 1
+                   ? chooseSquare(s, sharing.end()[-2], sharing.back())
+                   : chooseRows(s, sharing, vectorAxis);
+  tile[vectorAxis] *= s.lanes;
   schedule.inner = s.getLoopsAround(tile, vectorAxis, s.lanes);
   // Down the columns of a matrix that is several times the cache, with this much arithmetic between
   // the loads, the processor does not fetch far enough ahead by itself.

@@ -44,6 +44,10 @@ static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigne
   box[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
   if (!s.nest.isStatic()) {
     box[rows] = 48 * tile[rows];
+    // With one box of rows, the threads can only share out the columns.
+    if (s.sizes[rows] <= box[rows])
+      across = int64_t(llvm::alignTo(across, s.machine.threads));
+    box[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
     return box;
   }
 
@@ -53,7 +57,8 @@ static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigne
     rowCount *= box[axis] = s.sizes[axis];
   int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(2)) / rowCount;
   int64_t wanted = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
-  int64_t down = std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
+  int64_t down =
+      2 * rowCount < box[columns] ? 1 : std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
   unsigned cut = *llvm::find_if(
       sharing, [&](unsigned axis) { return axis == rows || s.sizes[axis] % down == 0; });
   box[cut] = divideEvenly(s.sizes[cut], down, tile[cut]);
@@ -72,6 +77,7 @@ static std::optional<int64_t> getStride(const Survey &s, Value factor, unsigned 
 static const char *packProduct(const Survey &s, Schedule &schedule) {
   // Packing pays only if each packed number is used many times.
   constexpr int64_t MinSide = 16;
+  constexpr int64_t RowsAtOnce = 8;
   auto factors = getFactors(s.nest);
   auto [rows, depth, columns] = getProductAxes(s);
   if (!factors || s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
@@ -96,9 +102,13 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   LoopList packB(list.left);
   for (unsigned axis : sharing)
     packB.left[axis] = 1;
-  if (getStride(s, b, columns) == 1)
+  bool liesAlongRows = getStride(s, b, columns) == 1;
+  if (liesAlongRows)
     packB.cut(depth);
   packB.cut(columns, tile[columns]);
+  // If B is transposed, the level 1 cache can follow only a few of the rows that it comes from.
+  if (!liesAlongRows)
+    packB.cut(columns, RowsAtOnce);
   packB.cut(depth);
   packB.unrollAndVectorize(columns, s.lanes);
   schedule.stages.push_back(makeStage(b, list.loops, packB.loops));

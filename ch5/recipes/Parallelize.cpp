@@ -102,7 +102,7 @@ static Loops chooseAxisForRun(Nest nest, const Schedule &schedule) {
     // Each task would have totals of its own, so it needs terms enough to repay them.
     if (nest.isReducing(loop.axis) && countElements(nest.getResultSizes()) > FewTotals)
       unit = int64_t(llvm::alignTo(int64_t(MinWorkOfTotal), unit));
-    if (!loop.isInTile() && nest.getSizes()[loop.axis] >= 2 * unit)
+    if (!loop.isInTile() && nest.getSizes()[loop.axis] > unit)
       return {{loop.axis, unit, Loop::Parallel}};
   }
   return {};

@@ -46,7 +46,11 @@ static double estimateCostOfPoint(const Survey &s, unsigned vectorAxis) {
   addGathering(s.write, 1.0 / 8);
   for (const Access &read : s.reads)
     addGathering(read, 1.0 / 4);
-  return cost + (s.nest.isReducing(vectorAxis) ? 8 / double(size) : 0);
+  if (!s.nest.isReducing(vectorAxis))
+    return cost;
+  // A maximum has to look for NaN at each step.
+  bool isExtreme = s.nest.getCombiner() == Combiner::Max || s.nest.getCombiner() == Combiner::Min;
+  return cost + (isExtreme ? 40 : 8) / double(size);
 }
 
 unsigned Survey::chooseVectorAxis() const {
@@ -137,8 +141,9 @@ int64_t divideEvenly(int64_t total, int64_t parts, int64_t unit) {
 }
 
 /// The loops inside a stage or a reducing loop are there to use something again, so they stay
-/// whole.
+/// whole, or at least wide.
 int64_t getUnit(Nest nest, unsigned axis) {
+  constexpr int64_t WideBand = 3072; // A multiple of every tile's side.
   Schedule schedule = getSchedule(nest);
   if (schedule.inner.empty())
     return 1;
@@ -148,7 +153,7 @@ int64_t getUnit(Nest nest, unsigned axis) {
     if (loop.axis == axis)
       return loop.step;
     if (nest.isReducing(loop.axis) && !nest.isReducing(axis))
-      break;
+      return std::min(nest.getSizes()[axis], WideBand);
   }
   return nest.getSizes()[axis];
 }

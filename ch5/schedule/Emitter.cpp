@@ -49,7 +49,7 @@ void Emitter::emit(const Box &box, size_t depth) {
 bool Emitter::revisitsTotals(const Box &box, size_t depth) const {
   if (depth < tileDepth && !reducing.contains(schedule.inner[depth].axis))
     return false;
-  // A tile takes a range of unknown length one index at a time.
+  // A tile may take a range of unknown length one index at a time.
   for (auto [axis, range] : llvm::enumerate(box))
     if (reducing.contains(axis) && range.lengths.empty() &&
         (depth == tileDepth || axis != schedule.inner[depth].axis))
@@ -151,11 +151,19 @@ View Emitter::stage(const Stage &stage, Box box) const {
 
 void Emitter::withExactTile(Box box, std::optional<unsigned> except,
                             function_ref<void(const Box &)> build) {
-  for (unsigned axis : llvm::seq(nest.getRank()))
-    if (axis != except && !box[axis].isExact())
-      return b.forEachLength(box[axis], [&](const Range &exact) {
-        withExactTile(with(box, axis, exact), except, build);
-      });
+  for (unsigned axis : llvm::seq(nest.getRank())) {
+    const Range &range = box[axis];
+    if (axis == except || range.isExact())
+      continue;
+    auto goOn = [&](const Range &exact) { withExactTile(with(box, axis, exact), except, build); };
+    if (!range.lengths.empty())
+      return b.forEachLength(range, goOn);
+    // It may have any length, but the longest is the likeliest: only a last batch is short.
+    return b.buildIf(
+        b.compare(Predicate::EQ, b.getLength(range), b.index(range.maxLength)),
+        [&] { goOn(b.getRange(range.lower, range.maxLength)); },
+        [&] { b.forEachLength(range, goOn); });
+  }
   build(box);
 }
 
