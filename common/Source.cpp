@@ -63,8 +63,10 @@ static llvm::Error readPath(StringRef path, std::string &text) {
 StringRef SourceManager::addFile(StringRef path) {
   std::string name = path == "-" ? "<stdin>" : path.str();
   for (const auto &[option, output] : outputs)
-    if (path != "-" && runtime::isSameFile(name, output))
+    if (path != "-" && runtime::isSameFile(name, output)) {
+      hasMetOutput = true;
       fail((Twine(option) + " would overwrite the input, '" + name + "'").str());
+    }
   std::string text;
   if (llvm::Error error = readPath(path, text))
     fail("cannot read '" + name + "': " + llvm::toString(std::move(error)));

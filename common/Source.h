@@ -51,6 +51,8 @@ public:
   void reserveForOutput(StringRef option, const std::string &path) {
     outputs.emplace_back(option, path);
   }
+  /// Set once such a file has turned out to be an input. Then nothing may be written.
+  bool hasMetOutput = false;
 
   struct File {
     StringRef name;

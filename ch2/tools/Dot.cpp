@@ -36,7 +36,7 @@ std::string describe(Type type) {
   auto tensor = type.dyn_cast<TensorType>();
   if (!tensor)
     return shorten(llvm::to_string(type), 200);
-  return tensor.isRanked() ? formatShape(tensor.getShape()) : "<*>";
+  return tensor.isRanked() ? formatShape(tensor.getShape(), tensor.getElementType()) : "<*>";
 }
 
 std::string describe(Attribute attribute);

@@ -40,7 +40,9 @@ LogicalResult PassManager::runPass(const Pass &pass, Module &module) {
 static void printNamed(StringRef name, Module &module, Printer printer) {
   llvm::SetVector<StringRef> names;
   for (Function function : module.getFunctions()) {
-    if (getGenericName(function.getName()) == name)
+    // A suffix such as `.device` marks a clone too.
+    if (StringRef own = getGenericName(function.getName());
+        own == name || own.split('.').first == name)
       printer.printFunction(function);
     if (!function.isDeclaration())
       names.insert(getGenericName(function.getName()));

@@ -20,7 +20,7 @@ struct Pass {
     /// It can do without shapes, and so without `specialize`.
     OnGenericIR,
     Anywhere,
-    /// First: only its output says what the program does.
+    /// In order too, but only its output says what the program does.
     SettlesMeaning,
   };
 

@@ -236,7 +236,8 @@ void Specializer::keepReached(Specialization &specialization, std::vector<Operat
 Pass createSpecializePass(Diagnostics &diagnostics, size_t &cloneCount) {
   return {"specialize", Pass::Required,
           "Clones functions for their arguments' shapes and constants, and finds shape errors",
-          [&](Module &module) { cloneCount += Specializer(module, diagnostics).run(); }};
+          [&](Module &module) { cloneCount += Specializer(module, diagnostics).run(); },
+          Pass::SettlesMeaning};
 }
 
 } // namespace toy

@@ -106,7 +106,7 @@ void Trial::printTensor(ArrayRef<double> elements, ArrayRef<int64_t> shape) {
 
 void Trial::printConverted(StringRef conversion, ArrayRef<double> elements) {
   runtime::checkConvertible(conversion, elements);
-  printing.action += " " + conversion.str();
+  printing.action += " " + conversion.str() + " of " + countOf(elements.size(), "number");
   llvm::append_range(printing.numbers, elements);
 }
 
@@ -130,10 +130,17 @@ void Trial::save(StringRef path, ArrayRef<double> elements, ArrayRef<int64_t> sh
       {loc, "saves " + formatShape(shape, type) + " to '" + path.str() + "'", elements.vec()});
 }
 
+/// What a trial took from a pipe, the real run would not get.
+static StringRef refusePipe(StringRef path) {
+  if (std::error_code error; std::filesystem::is_other(path.str(), error))
+    failInternally("reads '" + path + "', which can be read only once");
+  return path;
+}
+
 std::string Trial::read(StringRef path) {
   auto file = files.find(identify(path));
   if (file == files.end())
-    return Effects::read(path);
+    return Effects::read(refusePipe(path));
   const auto &[shape, elements, type] = file->second;
   return runtime::formatNpyHeader(shape, type) + encodeElements(elements, type);
 }
@@ -149,7 +156,7 @@ Shape Trial::measure(StringRef path, ArrayRef<int64_t> wanted) {
 void Trial::load(StringRef path, llvm::MutableArrayRef<double> elements, ArrayRef<int64_t> shape) {
   auto file = files.find(identify(path));
   if (file == files.end())
-    return Effects::load(path, elements, shape);
+    return Effects::load(refusePipe(path), elements, shape);
   measure(path, shape);
   llvm::copy(file->second.elements, elements.begin());
 }

@@ -5,6 +5,7 @@
 #include "common/runtime/Files.h"
 #include "common/runtime/Limits.h"
 #include "common/runtime/Print.h"
+#include "common/runtime/Threads.h"
 
 #include <algorithm>
 #include <bit>
@@ -133,6 +134,8 @@ void loadNpy(const std::string &path, Buffer buffer) {
 }
 
 void saveNpy(const std::string &path, Buffer buffer) {
+  if (currentCall.output && isSameFile(path, currentCall.output->path))
+    fail("cannot save to '" + path + "': -o sends what the program prints there");
   flushPrints(); // They may be on their way to the same place.
   writeWholeFile(path, {formatNpyHeader(buffer.shape, buffer.type),
                         {static_cast<const char *>(buffer.elements), buffer.countBytes()}});

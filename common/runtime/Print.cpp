@@ -15,8 +15,9 @@ namespace toy::runtime {
 
 static thread_local std::string pending;
 
-ScopedOutput::ScopedOutput(std::function<void(std::string_view)> write, std::function<void()> flush)
-    : write(std::move(write)), flush(std::move(flush)),
+ScopedOutput::ScopedOutput(std::function<void(std::string_view)> write, std::function<void()> flush,
+                           std::string path)
+    : write(std::move(write)), flush(std::move(flush)), path(std::move(path)),
       previous(std::exchange(currentCall.output, this)) {}
 
 ScopedOutput::~ScopedOutput() {

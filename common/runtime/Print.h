@@ -28,11 +28,13 @@ void appendElement(std::string &text, double element);
 class ScopedOutput {
 public:
   explicit ScopedOutput(
-      std::function<void(std::string_view)> write, std::function<void()> flush = [] {});
+      std::function<void(std::string_view)> write, std::function<void()> flush = [] {},
+      std::string path = "");
   ~ScopedOutput();
 
   const std::function<void(std::string_view)> write;
   const std::function<void()> flush;
+  const std::string path; // Of the file that it goes to, if any.
   mutable std::mutex mutex;
 
 private:

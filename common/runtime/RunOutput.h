@@ -49,7 +49,7 @@ private:
   std::thread flusher;
 
   std::optional<OnSignal> rescue;
-  ScopedOutput prints{[this](std::string_view text) { write(text); }, [this] { flush(); }};
+  ScopedOutput prints{[this](std::string_view text) { write(text); }, [this] { flush(); }, path};
 };
 
 } // namespace toy::runtime

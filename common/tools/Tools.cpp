@@ -39,6 +39,8 @@ std::optional<int> Tools::start() {
 LogicalResult Tools::writePage() {
   explore::Page page(driver.sources);
   LogicalResult result = catchErrors(driver.diagnostics, [&] { return addStages(page); });
+  if (driver.sources.hasMetOutput)
+    return failure();
   for (SourceManager::File file : driver.sources.getFiles())
     if (file.text.data() != driver.source.data())
       addSpans(page, file.text);
