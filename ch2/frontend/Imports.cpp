@@ -34,6 +34,9 @@ public:
 private:
   const ast::Origin *read(const ast::Import &import);
   void parse(StringRef text, ast::Origin &origin);
+  ast::Origin &addOrigin(ast::Origin origin) {
+    return *importer.origins.emplace_back(std::make_shared<ast::Origin>(std::move(origin)));
+  }
 };
 
 std::vector<const ast::Origin *> Importer::Run::readImportsOf(const ast::File &file) {
@@ -67,24 +70,28 @@ const ast::Origin *Importer::Run::read(const ast::Import &import) {
     path = getFolder(sources.getPosition(import.loc).file);
   llvm::sys::path::append(path, import.path == "-" ? "./-" : import.path);
 
-  llvm::sys::fs::UniqueID id{};
-  std::error_code error = llvm::sys::fs::getUniqueID(path, id);
+  llvm::sys::fs::file_status status;
+  std::error_code error = llvm::sys::fs::status(path, status);
   if (error == std::errc::no_such_file_or_directory && import.path == LibraryName) {
     if (!importer.library) {
-      importer.library = std::make_shared<ast::Origin>(ast::Origin{.isLibrary = true});
-      parse(sources.addText(LibraryName, getLibraryText()), *importer.library);
+      ast::Origin &origin = addOrigin({.isLibrary = true});
+      importer.library = &origin;
+      parse(sources.addText(LibraryName, getLibraryText()), origin);
     }
-    return importer.library.get();
+    return importer.library;
   }
   if (error)
     fail(("cannot read '" + path + "': " + error.message()).str());
-  if (importer.add(id, path)) {
+  auto [file, isNew] = importer.lookUp(path, status);
+  if (isNew) {
     StringRef text = sources.addFile(path);
     if (text.contains('\0'))
       fail(("cannot import '" + path + "': it is not text").str());
-    parse(text, *(importer.files.at(id).origin = std::make_shared<ast::Origin>()));
+    ast::Origin &origin = addOrigin({});
+    file.origin = &origin;
+    parse(text, origin);
   }
-  return importer.files.at(id).origin.get();
+  return file.origin;
 }
 
 static void append(const ast::File &from, ast::File &to) {
@@ -102,14 +109,17 @@ void Importer::Run::parse(StringRef text, ast::Origin &origin) {
   origins.push_back(&origin);
 }
 
-/// The ID of a file that was deleted may have passed to another.
-bool Importer::add(llvm::sys::fs::UniqueID id, StringRef path) {
-  File &file = files[id];
-  if (llvm::sys::fs::equivalent(file.path, path))
-    return false;
-  file.path = path;
-  std::ignore = llvm::sys::fs::make_absolute(file.path);
-  return true;
+/// The ID of a deleted file may pass to a new one, which has neither its path nor its time.
+std::pair<Importer::File &, bool> Importer::lookUp(StringRef path,
+                                                   const llvm::sys::fs::file_status &status) {
+  File &file = files[status.getUniqueID()];
+  bool isNew = !llvm::sys::fs::equivalent(file.path, path) &&
+               (file.path.empty() || file.modified != status.getLastModificationTime());
+  if (isNew) {
+    file = {path, status.getLastModificationTime()};
+    std::ignore = llvm::sys::fs::make_absolute(file.path);
+  }
+  return {file, isNew};
 }
 
 LogicalResult Importer::addImports(ast::File &program, SourceManager &sources,
@@ -118,8 +128,8 @@ LogicalResult Importer::addImports(ast::File &program, SourceManager &sources,
   // An imported file may import the program's own in turn.
   if (!program.imports.empty()) {
     StringRef path = sources.getPosition(program.imports.front().loc).file;
-    if (llvm::sys::fs::UniqueID id{}; !llvm::sys::fs::getUniqueID(path, id) && add(id, path))
-      files.at(id).origin = nullptr;
+    if (llvm::sys::fs::file_status status; !llvm::sys::fs::status(path, status))
+      lookUp(path, status);
   }
   Run run{*this, sources, diagnostics};
   run.readImportsOf(program);

@@ -6,7 +6,7 @@
 #include "common/Diagnostics.h"
 
 #include "llvm/ADT/SmallString.h"
-#include "llvm/Support/FileSystem/UniqueID.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <map>
 
@@ -21,16 +21,18 @@ private:
   class Run;
 
   struct File {
-    llvm::SmallString<0> path;           // An absolute one.
-    std::shared_ptr<ast::Origin> origin; // Null for the program's own file.
+    llvm::SmallString<0> path; // An absolute one.
+    llvm::sys::TimePoint<> modified;
+    const ast::Origin *origin = nullptr; // Null for the program's own file.
   };
 
-  /// Whether the file is new. If so, it gets an entry.
-  bool add(llvm::sys::fs::UniqueID id, StringRef path);
+  /// Gives the file's entry, and whether that is new.
+  std::pair<File &, bool> lookUp(StringRef path, const llvm::sys::fs::file_status &status);
 
   // A file is known by what it is, and not by the path that led to it.
   std::map<llvm::sys::fs::UniqueID, File> files;
-  std::shared_ptr<ast::Origin> library;
+  const ast::Origin *library = nullptr;
+  std::vector<std::shared_ptr<ast::Origin>> origins; // Definitions point to these.
 };
 
 /// Whether code from `user` can see a definition from `origin`.
