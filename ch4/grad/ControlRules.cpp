@@ -108,7 +108,13 @@ static CallPattern getPattern(Reverser &r, Operation &call) {
   }
   // A recursion could meet every mix of arguments. After a few, its calls are treated alike.
   constexpr size_t ManyPatterns = 16;
-  bool isTailored = r.whole.countPatterns(getCallee(call)) < ManyPatterns;
+  auto earlier = r.whole.getPatterns(getCallee(call));
+  bool isTailored = llvm::range_size(earlier) < ManyPatterns;
+  auto mayBeAtHand = [&](size_t i) {
+    return isTailored || llvm::all_of(earlier, [&](const CallPattern &other) {
+             return other.arguments[i].isAtHand;
+           });
+  };
   DenseMap<Value, unsigned> firstPlaces;
   for (auto [i, argument] : llvm::enumerate(call.getOperands())) {
     bool isActive =
@@ -116,7 +122,7 @@ static CallPattern getPattern(Reverser &r, Operation &call) {
     unsigned first = isActive ? firstPlaces.try_emplace(argument, i).first->second : i;
     CallPattern::Argument &role = pattern.arguments.emplace_back(first);
     if (first == i)
-      role = {first, isTailored && r.primals.isAtHand(argument), isActive,
+      role = {first, mayBeAtHand(i) && r.primals.isAtHand(argument), isActive,
               isActive && (!isTailored || r.adjoints.contains(argument))};
   }
   return pattern;

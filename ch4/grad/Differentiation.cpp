@@ -2,6 +2,7 @@
 #include "ch4/grad/Differentiation.h"
 
 #include "ch4/cloning/Cloning.h"
+#include "ch4/grad/Flatten.h"
 #include "ch4/grad/Reverser.h"
 #include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
@@ -21,6 +22,7 @@ static void setResults(Function function, ArrayRef<Value> results, Rewriter &rew
 
 Function Differentiation::buildGradient(Function flat, size_t parameterCount) {
   Function function = add(clone(flat), flat, ".grad");
+  hoistViews(function);
   Block &body = function.getBody();
   Operation &exit = body.getTerminator();
   Values x(ArrayRef(body.getArguments()).take_front(parameterCount));

@@ -40,7 +40,7 @@ public:
     Function forward, backward;
   };
   Halves split(Function flat, const CallPattern &pattern);
-  size_t countPatterns(Function flat) { return known[flat].size(); }
+  auto getPatterns(Function flat) { return llvm::make_first_range(known[flat]); }
 
   void refuse(Operation &op, StringRef reason);
 

@@ -8,10 +8,15 @@ namespace toy {
 static Value passOn(Step &s) { return s.adjoint; }
 static Value negate(Step &s) { return s.builder.negate(s.adjoint); }
 
+/// A huge adjoint often goes with a tiny result, so those two meet first.
 static Value ofDivision(Step &s) {
-  Value quotient = s.builder.chainOver(s.adjoint, s.operand(BinaryOp::Rhs));
-  return s.index == BinaryOp::Lhs ? quotient
-                                  : s.builder.negate(s.builder.chain(quotient, s.result()));
+  Value divisor = s.operand(BinaryOp::Rhs);
+  if (s.index == BinaryOp::Lhs)
+    return s.builder.chainOver(s.adjoint, divisor);
+  Value product =
+      s.op.is(ops::Div) ? s.chain(s.result()) : s.make(ops::ChainBoth, {s.adjoint, s.result()});
+  return s.builder.negate(
+      s.builder.chainOver(s.builder.fit(product, getTensorType(divisor)), divisor));
 }
 
 static Value ofModulo(Step &s) {
@@ -63,13 +68,6 @@ static Value ofChain(Step &s) {
              : s.make(ops::ChainBoth, {s.adjoint, s.other()});
 }
 
-static Value ofChainOver(Step &s) {
-  Value quotient = s.builder.chainOver(s.adjoint, s.operand(BinaryOp::Rhs));
-  return s.index == BinaryOp::Lhs
-             ? quotient
-             : s.builder.negate(s.make(ops::ChainBoth, {quotient, s.result()}));
-}
-
 void addElementwiseDerivatives(Derivatives &rules) {
   rules[&ops::Add] = {passOn};
   rules[&ops::Sub] = {[](Step &s) { return s.index == BinaryOp::Lhs ? passOn(s) : negate(s); }};
@@ -91,7 +89,7 @@ void addElementwiseDerivatives(Derivatives &rules) {
   rules[&ops::Where] = {ofWhere, WhereOp::Condition};
   rules[&ops::Chain] = {ofChain};
   rules[&ops::ChainBoth] = {ofChain};
-  rules[&ops::ChainOver] = {ofChainOver};
+  rules[&ops::ChainOver] = {ofDivision};
 
   for (const OpDefinition *conversion : {&ops::Cast, &ops::F32, &ops::F64, &ops::CastLike})
     rules[conversion] = {passOn, BinaryOp::Rhs};

@@ -108,7 +108,7 @@ Function Flattener::flatten(Function function) {
   module.push_back(copies[function] = flat);
   rewriter.buildRegion(flat.getRegion(), type.getInputs(), ops::Return,
                        [&](ArrayRef<Value> all) { return copyBlock(function.getBody(), all); });
-  simplifyViews(flat);
+  readThroughViews(flat);
   eliminateCommonSubexpressions(flat.getBody(), context);
   return flat;
 }

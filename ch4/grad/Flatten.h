@@ -36,8 +36,11 @@ Values unpack(Builder &builder, ArrayRef<Value> values);
 /// The other way round. It takes what it needs from the front of the list.
 Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
 
-/// Keeps slices, transposes and reshapes from needing adjoints in each turn. See Views.cpp.
-void simplifyViews(Function function);
+// These, in Views.cpp, keep slices, transposes and reshapes from needing adjoints in each turn.
+
+void readThroughViews(Function function);
+/// Only for the function that a `grad` names. Any other may itself be called in a loop.
+void hoistViews(Function function);
 
 /// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
 /// for each of its results.

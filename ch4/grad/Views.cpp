@@ -149,6 +149,16 @@ static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &u
   return direct.getDefiningOp();
 }
 
+void readThroughViews(Function function) {
+  AdjointBuilder builder(function.getContext());
+  Updates updates(function);
+  function.walk([&](Operation &op) {
+    Operation *read = op.is(ops::Slice) ? &op : nullptr;
+    for (int i = 0; read && i < MaxViews; ++i)
+      read = readThroughView(builder, *read, updates);
+  });
+}
+
 //===--- Moving out of loops ---===//
 
 static bool isSafeIndex(Operation &op) {
@@ -177,26 +187,17 @@ static void hoist(Operation &op, Operation &loop, Builder &builder) {
   builder.insert(&op);
 }
 
-/// Out of all loops or none: in between, it might be paid for more often than it was used.
-static void hoistIfInvariant(Operation &view, Builder &builder) {
-  Operation *outermost = nullptr;
-  for (Operation *loop = getEnclosingLoop(view); loop; loop = getEnclosingLoop(*loop))
-    outermost = loop;
-  if (outermost && canHoist(view, *outermost))
-    hoist(view, *outermost, builder);
-}
-
-void simplifyViews(Function function) {
-  AdjointBuilder builder(function.getContext());
-  Updates updates(function);
+/// A view may never be reached, so it moves only to where it is paid for once: out of all loops.
+void hoistViews(Function function) {
+  Builder builder(function.getContext());
   function.walk([&](Operation &op) {
-    Operation *read = op.is(ops::Slice) ? &op : nullptr;
-    for (int i = 0; read && i < MaxViews; ++i)
-      read = readThroughView(builder, *read, updates);
-  });
-  function.walk([&](Operation &op) {
-    if (op.getNumResults() == 1 && getView(op.getResult()))
-      hoistIfInvariant(op, builder);
+    if (op.getNumResults() != 1 || !getView(op.getResult()))
+      return;
+    Operation *outermost = nullptr;
+    for (Operation *loop = getEnclosingLoop(op); loop; loop = getEnclosingLoop(*loop))
+      outermost = loop;
+    if (outermost && canHoist(op, *outermost))
+      hoist(op, *outermost, builder);
   });
 }
 

@@ -59,16 +59,20 @@ bool mayUpdate(Operation &op, Value operand) {
          (op.is(ops::Yield) || llvm::is_contained(getTypes(op.getResults()), operand.getType()));
 }
 
-SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types) {
-  SmallVector<Type> free(types.begin(), types.begin() + count);
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types,
+                                 function_ref<bool(Value, size_t)> suits) {
   SmallVector<size_t> places;
-  for (Type type : getTypes(values)) {
-    Type *place = isNumber(type) ? free.end() : llvm::find(free, type);
-    places.push_back(place == free.end() ? types.size() : place - free.begin());
-    if (place == free.end())
-      types.push_back(type);
-    else
-      *place = Type();
+  for (Value value : values) {
+    auto canTake = [&](size_t place) {
+      return types[place] == value.getType() && !llvm::is_contained(places, place) &&
+             (!suits || suits(value, place));
+    };
+    size_t place = isNumber(value.getType()) ? count : 0;
+    while (place < count && !canTake(place))
+      ++place;
+    places.push_back(place < count ? place : types.size());
+    if (place == count)
+      types.push_back(value.getType());
   }
   return places;
 }
