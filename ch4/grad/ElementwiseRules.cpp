@@ -8,7 +8,7 @@ namespace toy {
 static Value passOn(Step &s) { return s.adjoint; }
 static Value negate(Step &s) { return s.builder.negate(s.adjoint); }
 
-/// A huge adjoint often goes with a tiny result, so those two meet first.
+/// Also for toy.chain_over. A huge adjoint often goes with a tiny result, so those two meet first.
 static Value ofDivision(Step &s) {
   Value divisor = s.operand(BinaryOp::Rhs);
   if (s.index == BinaryOp::Lhs)

@@ -41,7 +41,6 @@ static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigne
   int64_t panels = std::max<int64_t>(1, s.machine.level2CacheBytes / 2 /
                                             (box[depth] * tile[columns] * s.elementBytes));
   int64_t across = divideCeilSigned(s.sizes[columns], panels * tile[columns]);
-  box[columns] = divideEvenly(s.sizes[columns], across, tile[columns]);
   if (!s.nest.isStatic()) {
     box[rows] = 48 * tile[rows];
     // With one box of rows, the threads can only share out the columns.
@@ -57,8 +56,8 @@ static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigne
     rowCount *= box[axis] = s.sizes[axis];
   int64_t others = across * countElements(ArrayRef(s.sizes).drop_back(2)) / rowCount;
   int64_t wanted = countTasks(s.nest) > 1 ? std::lcm(s.machine.threads, others) / others : 1;
-  int64_t down =
-      2 * rowCount < box[columns] ? 1 : std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
+  bool isWide = 2 * rowCount < divideEvenly(s.sizes[columns], across, tile[columns]);
+  int64_t down = isWide ? 1 : std::clamp<int64_t>(rowCount / MinRows, 1, wanted);
   unsigned cut = *llvm::find_if(
       sharing, [&](unsigned axis) { return axis == rows || s.sizes[axis] % down == 0; });
   box[cut] = divideEvenly(s.sizes[cut], down, tile[cut]);

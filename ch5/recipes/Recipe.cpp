@@ -143,7 +143,7 @@ int64_t divideEvenly(int64_t total, int64_t parts, int64_t unit) {
 /// The loops inside a stage or a reducing loop are there to use something again, so they stay
 /// whole, or at least wide.
 int64_t getUnit(Nest nest, unsigned axis) {
-  constexpr int64_t WideBand = 3072; // A multiple of every tile's side.
+  constexpr int64_t WideBand = 3072; // A multiple of the usual widths of tiles.
   Schedule schedule = getSchedule(nest);
   if (schedule.inner.empty())
     return 1;
