@@ -80,8 +80,9 @@ static bool hasOnlyIndices(Operation &op) {
          });
 }
 
-/// The subscripts that pick the same part from the tensor behind `view`, if they are easy to find.
-static std::optional<SubscriptList> trace(AdjointBuilder &b, Operation &read, Operation &view) {
+/// The subscripts that pick the same part from the tensor behind `view`. None if those are hard to
+/// find.
+static SubscriptList trace(AdjointBuilder &b, Operation &read, Operation &view) {
   SubscriptList list;
   if (hasOnlyIndices(view)) {
     addSubscripts(view, list);
@@ -90,7 +91,7 @@ static std::optional<SubscriptList> trace(AdjointBuilder &b, Operation &read, Op
     for (Value index : traceElement(b, view, read.getOperands(SliceOp::Bounds)))
       list.add(Subscript::Index, index);
   }
-  return list.subscripts.empty() ? std::nullopt : std::optional(list);
+  return list;
 }
 
 constexpr int MaxViews = 8; // To follow a long chain of slices would take quadratic time.
@@ -140,10 +141,10 @@ static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &u
   if (!view || updates.comeBetween(*view, read))
     return nullptr;
   b.setInsertionPointAfter(read); // If that may fail, it stays, and gives the error.
-  std::optional<SubscriptList> list = trace(b, read, *view);
-  if (!list)
+  SubscriptList list = trace(b, read, *view);
+  if (list.subscripts.empty())
     return nullptr;
-  Value direct = b.slice(view->getOperand(), b.check(view->getOperand(), *list));
+  Value direct = b.slice(view->getOperand(), b.check(view->getOperand(), list));
   b.replaceAllUsesWith(read.getResult(), direct);
   updates.places[direct.getDefiningOp()] = updates.places.lookup(&read);
   return direct.getDefiningOp();
@@ -164,10 +165,8 @@ void readThroughViews(Function function) {
 static bool isSafeIndex(Operation &op) {
   std::optional<double> index =
       op.is(ops::CheckIndex) ? getScalarConstant(op.getOperand(CheckIndexOp::Index)) : std::nullopt;
-  if (!index || mayFail(op))
-    return false;
-  auto size = double(getShape(op.getOperand())[getCheckedAxis(TypeQuery(op))]);
-  return runtime::isWhole(*index) && -size <= *index && *index < size;
+  return index && !mayFail(op) &&
+         runtime::isIndex(*index, getShape(op.getOperand())[getCheckedAxis(TypeQuery(op))]);
 }
 
 /// Whether `op`, and whatever it needs from inside the loop, can run before it and never fail.

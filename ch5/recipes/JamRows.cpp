@@ -17,12 +17,9 @@ static SmallVector<unsigned> findSharingAxes(const Survey &s, unsigned vectorAxi
   });
 }
 
-/// In vectors. The other quarter of the registers is for what is loaded.
-static int64_t countTotals(const Survey &s) { return s.machine.vectorRegisters * 3 / 4; }
-
 static Shape chooseRows(const Survey &s, ArrayRef<unsigned> sharing, unsigned vectorAxis) {
   Shape tile(s.sizes.size(), 1);
-  int64_t registers = countTotals(s);
+  int64_t registers = s.countTotals();
   for (unsigned axis : sharing) {
     // A few rows are best taken all at once: then what they share is read only once.
     tile[axis] = s.sizes[axis] <= registers / 2
@@ -41,10 +38,10 @@ static Shape chooseRows(const Survey &s, ArrayRef<unsigned> sharing, unsigned ve
 
 /// With vectors along the depth of a product, its rows and its columns both share them.
 static Shape chooseSquare(const Survey &s, unsigned rows, unsigned columns) {
-  auto side = int64_t(std::ceil(std::sqrt(countTotals(s))));
+  auto side = int64_t(std::ceil(std::sqrt(s.countTotals())));
   Shape tile(s.sizes.size(), 1);
   tile[columns] = divideEvenly(s.sizes[columns], llvm::divideCeilSigned(s.sizes[columns], side), 1);
-  tile[rows] = std::min(s.sizes[rows], countTotals(s) / tile[columns]);
+  tile[rows] = std::min(s.sizes[rows], s.countTotals() / tile[columns]);
   return tile;
 }
 

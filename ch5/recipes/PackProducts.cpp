@@ -26,7 +26,7 @@ static Shape chooseTile(const Survey &s) {
       s.sizes.back() % (4 * s.lanes) == 0)
     vectors = 4;
   Shape tile(s.sizes.size() - 3, 1);
-  tile.append({s.machine.vectorRegisters * 3 / 4 / vectors, 1, vectors * s.lanes});
+  tile.append({s.countTotals() / vectors, 1, vectors * s.lanes});
   return tile;
 }
 

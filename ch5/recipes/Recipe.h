@@ -20,6 +20,8 @@ struct Survey {
   bool fitsCache(int64_t elements) const {
     return elements * elementBytes <= machine.level2CacheBytes / 2;
   }
+  /// How many vectors of totals a tile may have. The other registers are for what is loaded.
+  int64_t countTotals() const { return machine.vectorRegisters * 3 / 4; }
 
   /// The axis along which vectors cost least.
   unsigned chooseVectorAxis() const;

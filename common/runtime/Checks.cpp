@@ -9,8 +9,12 @@ namespace toy::runtime {
 
 bool isWhole(double number) { return std::isfinite(number) && number == std::floor(number); }
 
+bool isIndex(double index, int64_t size) {
+  return isWhole(index) && index >= -double(size) && index < double(size);
+}
+
 int64_t checkIndex(double index, int64_t size) {
-  if (!isWhole(index) || index < -double(size) || index >= double(size))
+  if (!isIndex(index, size))
     failIndex(index, size);
   return int64_t(index) + (index < 0 ? size : 0);
 }

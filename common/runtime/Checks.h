@@ -15,6 +15,8 @@ bool isWhole(double number);
 
 /// Gives the index, counted from the start of the axis.
 int64_t checkIndex(double index, int64_t size);
+/// Whether that would pass.
+bool isIndex(double index, int64_t size);
 /// For a size, an axis or the like. `role` is how a message names it: "an axis".
 int64_t checkInteger(std::string_view role, double number);
 
