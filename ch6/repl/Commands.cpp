@@ -112,7 +112,7 @@ LogicalResult Repl::load(StringRef path) {
   } catch (const ProgramError &error) {
     return diagnostics.error(getLoc(path), error.what());
   }
-  return evaluate(text);
+  return evaluateFile(text);
 }
 
 LogicalResult Repl::time(StringRef text) {

@@ -7,6 +7,7 @@
 #include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Regex.h"
 
@@ -34,7 +35,7 @@ LogicalResult Repl::run(StringRef firstFile) {
     llvm::outs().flush();
   }
   if (!firstFile.empty())
-    attempt([&] { return evaluate(compiler.sources.addFile(firstFile)); });
+    attempt([&] { return evaluateFile(compiler.sources.addFile(firstFile)); });
 
   InputReader reader(*lines, compiler.sources);
   for (std::optional<StringRef> text; !isDone && (text = reader.read());)
@@ -90,6 +91,43 @@ std::optional<Parser::Input> Repl::parse(StringRef text) {
 LogicalResult Repl::evaluate(StringRef text) {
   std::optional<Parser::Input> input = parse(text);
   return input ? evaluator.evaluate(std::move(*input)) : failure();
+}
+
+/// The names that a function uses and does not declare.
+static llvm::StringSet<> findFreeNames(const ast::FunctionDecl &function) {
+  llvm::StringSet<> names;
+  ast::walkExpressions(*function.body, [&](const ast::Expr &expr) {
+    if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
+      names.insert(use->name);
+  });
+  auto forget = [&](const ast::VarDecl &declared) { names.erase(declared.name); };
+  llvm::for_each(function.parameters, forget);
+  ast::walk(*function.body,
+            [&](const ast::Stmt &stmt) { llvm::for_each(ast::getDeclared(stmt), forget); });
+  return names;
+}
+
+/// Whether its only statements are `var`s, and its functions need some of those.
+static bool hasConstants(const Parser::Input &input) {
+  llvm::StringSet<> declared;
+  for (const ast::StmtPtr &statement : input.statements) {
+    if (!isa<ast::DeclarationStmt>(*statement))
+      return false;
+    declared.insert(ast::getDeclared(*statement).front().name);
+  }
+  for (const ast::FunctionDecl *function : ast::getAllFunctions(input.declarations))
+    for (const auto &used : findFreeNames(*function))
+      if (declared.contains(used.getKey()))
+        return true;
+  return false;
+}
+
+/// No function sees a variable, so a file with constants has to be read as a program is.
+LogicalResult Repl::evaluateFile(StringRef text) {
+  std::optional<Parser::Input> input = parse(text);
+  if (input && hasConstants(*input))
+    input = {Parser(text, diagnostics).parseFile(), {}};
+  return failed(diagnostics.getResult()) ? failure() : evaluator.evaluate(std::move(*input));
 }
 
 std::vector<std::string> Repl::listWords() const {

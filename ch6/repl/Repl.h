@@ -27,6 +27,7 @@ private:
   void printErrors();
   std::optional<Parser::Input> parse(StringRef text);
   LogicalResult evaluate(StringRef text);
+  LogicalResult evaluateFile(StringRef text);
   std::vector<std::string> listWords() const;
 
   // Commands.cpp
