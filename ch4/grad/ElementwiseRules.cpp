@@ -15,8 +15,9 @@ static Value ofDivision(Step &s) {
     return s.builder.chainOver(s.adjoint, divisor);
   Value product =
       s.op.is(ops::Div) ? s.chain(s.result()) : s.make(ops::ChainBoth, {s.adjoint, s.result()});
-  return s.builder.negate(
-      s.builder.chainOver(s.builder.fit(product, getTensorType(divisor)), divisor));
+  auto summed = TensorType::get(s.builder.getContext(), getShape(divisor),
+                                getTensorType(product).getElementType());
+  return s.builder.negate(s.builder.chainOver(s.builder.fit(product, summed), divisor));
 }
 
 static Value ofModulo(Step &s) {

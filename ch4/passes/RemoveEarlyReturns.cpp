@@ -110,7 +110,9 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch) {
   size_t flag = branch.getNumResults();
   Values notReturning = {createScalar(rewriter, 0)};
   SmallVector<Type> types = getTypes(concatenate(branch.getResults(), notReturning));
-  SmallVector<size_t> places = choosePlaces(early.getHandedOut(*returns.front()), flag, types);
+  // What the block's last return gives shows which variable each result is.
+  SmallVector<size_t> places = choosePlaces(early.getHandedOut(branch.getBlock()->getTerminator()),
+                                            branch.getResults(), types);
   notReturning.append(createPlaceholders(rewriter, ArrayRef(types).drop_front(flag + 1)));
   Value returning = createScalar(rewriter, 1);
 

@@ -15,6 +15,23 @@ struct Join {
 };
 } // namespace
 
+/// A copy of the user goes on to pass the concats behind this one. If a tensor grows line by line,
+/// each line would be copied for all those before it.
+static bool hasManyConcatsBehind(Operation &concat) {
+  constexpr int MaxConcats = 4;
+  int count = 0;
+  for (Values pending = concat.getOperands(); !pending.empty() && count < MaxConcats;) {
+    Value part = pending.pop_back_val();
+    Operation *maker = part.getDefiningOp();
+    if (!maker || !(maker->is(ops::Concat) || maker->getDefinition().element.compute) ||
+        getShape(part).empty() || part.getUses().size() > 1)
+      continue;
+    count += maker->is(ops::Concat) ? 1 : 0;
+    pending.append(maker->getOperands());
+  }
+  return count == MaxConcats;
+}
+
 /// A large concat of a few static parts, which only `user` needs.
 static std::optional<Join> findJoin(Value value, Operation &user) {
   constexpr int64_t MinElements = 1 << 14;
@@ -27,7 +44,8 @@ static std::optional<Join> findJoin(Value value, Operation &user) {
   if (!concat || concat->getBlock() != user.getBlock() || concat->getNumOperands() > MaxParts + 1 ||
       !llvm::all_of(concatenate(user.getOperands(), concat->getOperands()), isPlain) ||
       !isPlain(user.getResult()) || countElements(getShape(value)) < MinElements ||
-      !value.allUses([&](OpOperand &use) { return use.getOwner() == &user; }))
+      !value.allUses([&](OpOperand &use) { return use.getOwner() == &user; }) ||
+      hasManyConcatsBehind(*concat))
     return std::nullopt;
   TypeQuery query(*concat);
   Join join{value, concat->getOperands(), query.getAxis(query.size() - 1)};
@@ -89,7 +107,9 @@ LogicalResult sinkConcatPastElementwise(Operation &op, PatternRewriter &rewriter
                                         : getStretch(rewriter, operand, fromEnd, start, end));
     part = createInferred(rewriter, op.getDefinition(), pieces);
   }
-  return replaceByConcat(op, parts, axis, rewriter);
+  LogicalResult result = replaceByConcat(op, parts, axis, rewriter);
+  rewriter.eraseOp(*whole.getDefiningOp()); // Or its parts would seem to have a second use.
+  return result;
 }
 
 /// For `sum`, `max` and `min`.

@@ -134,7 +134,7 @@ void loadNpy(const std::string &path, Buffer buffer) {
 }
 
 void saveNpy(const std::string &path, Buffer buffer) {
-  if (currentCall.output && isSameFile(path, currentCall.output->path))
+  if (currentCall.output && !path.empty() && isSameFile(path, currentCall.output->path))
     fail("cannot save to '" + path + "': -o sends what the program prints there");
   flushPrints(); // They may be on their way to the same place.
   writeWholeFile(path, {formatNpyHeader(buffer.shape, buffer.type),

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <fcntl.h>
 #include <pthread.h>
 #include <ranges>
 #include <semaphore.h>
@@ -139,7 +140,16 @@ static bool startOnLargeStack(pthread_t &thread, void *(*start)(void *), void *a
   return hasStarted;
 }
 
+/// The next file to be opened would take the number of a closed stream, and get its text. What
+/// takes it here can be neither read nor written.
+static void occupyClosedStreams() {
+  for (int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/", O_PATH);
+}
+
 int runProcess(const std::function<int()> &body) {
+  occupyClosedStreams();
   // A closed pipe and a limit on the size of files are errors to report, not reasons to die.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
