@@ -23,6 +23,18 @@ struct alignas(64) Share {
   int64_t end = 0;
 };
 
+using Clock = std::chrono::steady_clock;
+
+/// To give way to other threads takes as long as a short task, so this watches for a moment first.
+bool comesTrueSoon(auto isTrue) {
+  for (Clock::time_point end = Clock::now() + std::chrono::microseconds(5); !isTrue();)
+    if (Clock::now() > end) {
+      std::this_thread::yield();
+      return false;
+    }
+  return true;
+}
+
 class ThreadPool {
 public:
   explicit ThreadPool(unsigned threadCount) : shares(threadCount) {
@@ -64,10 +76,8 @@ public:
 
     // A worker that wakes late finds the loop closed, so nobody waits for it.
     isOpen = false;
-    while (busyWorkers > 0) {
+    while (!comesTrueSoon([&] { return busyWorkers == 0; }))
       shouldStop(); // The workers will heed the answer, but only this thread can find it out.
-      std::this_thread::yield();
-    }
     if (hasFailed.exchange(false))
       std::rethrow_exception(std::exchange(firstError, nullptr));
   }
@@ -83,12 +93,10 @@ private:
 
   /// The next loop often comes sooner than a sleeping thread could wake, so spin for a while first.
   void waitForLoopAfter(uint64_t seen) {
-    using Clock = std::chrono::steady_clock;
     Clock::time_point bedtime = Clock::now() + std::chrono::microseconds(300);
-    while (loopNumber == seen && Clock::now() < bedtime)
-      std::this_thread::yield();
-    if (loopNumber != seen)
-      return;
+    while (Clock::now() < bedtime)
+      if (comesTrueSoon([&] { return loopNumber != seen; }))
+        return;
     std::unique_lock lock(mutex);
     wakeUp.wait(lock, [&] { return loopNumber != seen; });
   }
@@ -119,18 +127,21 @@ private:
     }
   }
 
-  Task task = nullptr;
+  // What changes with each loop reaches a worker in one cache line.
+  alignas(64) Task task = nullptr;
   void *context = nullptr;
   CurrentCall call;
-  std::vector<Share> shares;
+  std::atomic<uint64_t> loopNumber = 0;
+  std::atomic<unsigned> busyWorkers = 0;
+  std::atomic<bool> isOpen = false;
+
+  alignas(64) std::vector<Share> shares;
   std::exception_ptr firstError;
   std::atomic<bool> hasFailed = false;
-  std::atomic<bool> isOpen = false;
   std::atomic<bool> isStopping = false;
   std::atomic<unsigned> startedWorkers = 0;
-  std::atomic<unsigned> busyWorkers = 0;
-  std::atomic<uint64_t> loopNumber = 0;
-  std::mutex mutex;
+
+  alignas(64) std::mutex mutex;
   std::condition_variable wakeUp;
   std::vector<pthread_t> workers;
 };
