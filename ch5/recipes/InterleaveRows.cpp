@@ -9,7 +9,6 @@ namespace toy {
 
 static bool interleaveRows(const Survey &s, Schedule &schedule) {
   constexpr int64_t Rows = 4;
-  constexpr int64_t PageBytes = 4096; // Nearer addresses count as one run.
   if (schedule.inner.empty() || !schedule.stages.empty() || !s.nest.isStatic() ||
       s.work > CheapWork || s.fitsCache(s.countTouched(s.largest) / 16))
     return false;

@@ -6,6 +6,9 @@
 
 namespace toy {
 
+/// The processor fetches ahead within each such piece of memory by itself.
+constexpr int64_t PageBytes = 4096;
+
 struct Machine {
   int64_t vectorBytes = 32;
   int64_t vectorRegisters = 16;

@@ -5,6 +5,11 @@ namespace toy {
 
 bool isPackedProduct(Nest nest) { return getFactors(nest) && !getSchedule(nest).stages.empty(); }
 
+static bool cutsRows(Value buffer, std::optional<Tie> tie) {
+  ArrayRef<int64_t> shape = getShapeOf(buffer.getType());
+  return tie && getStrides(shape)[tie->axis] == 1 && countElements(shape) > shape[tie->axis];
+}
+
 Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
     : group(group), sizes(group.back().getSizes()), box(sizes) {
   for (unsigned axis : llvm::seq(group.back().getRank())) {
@@ -14,6 +19,10 @@ Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
     box[axis] = std::min(sizes[axis], chooseSide(tied));
     ties[axis] = std::move(tied);
   }
+  for (const auto &[axis, tied] : ties)
+    for (auto [buffer, tie] : tied.buffers)
+      if (!isPackedProduct(group.front()) && cutsRows(buffer, tie) && !isTemporary(buffer))
+        lengthenRows(axis, buffer);
 }
 
 int64_t Plan::chooseSide(const Ties &tied) const {
@@ -24,13 +33,18 @@ int64_t Plan::chooseSide(const Ties &tied) const {
   int64_t side = 1;
   for (auto [nest, tie] : llvm::zip(group, tied.nests))
     side = std::max({side, getUnit(nest, tie.axis), TimesOverlap * tie.getOverlap()});
-  for (auto [buffer, tie] : tied.buffers) {
-    ArrayRef<int64_t> shape = getShapeOf(buffer.getType());
-    bool cutsRows =
-        tie && getStrides(shape)[tie->axis] == 1 && countElements(shape) > shape[tie->axis];
-    side = cutsRows ? int64_t(llvm::alignTo(MinRow, side)) : side;
-  }
+  if (llvm::any_of(tied.buffers, [](auto entry) { return cutsRows(entry.first, entry.second); }))
+    return int64_t(llvm::alignTo(MinRow, side));
   return side;
+}
+
+/// The processor follows only so many rows from one box to the next. With more, it has to find its
+/// way anew in each, so they should be long.
+void Plan::lengthenRows(unsigned axis, Value buffer) {
+  constexpr int64_t FewRows = 32;
+  int64_t bytes = getElementBytes(buffer.getType());
+  if (countBytesInBox(buffer) > FewRows * box[axis] * bytes)
+    box[axis] = std::min(sizes[axis], int64_t(llvm::alignTo(PageBytes / bytes, box[axis])));
 }
 
 int64_t Plan::countBytesInBox(Value buffer) const {
