@@ -12,10 +12,23 @@ namespace toy {
 
 using llvm::divideCeilSigned;
 
-/// The rows, the depth and the columns. Any axes before them are a batch.
+constexpr int64_t MinSide = 16; // Packing pays only if each packed number is used many times.
+
+/// The axes along which B stays the same: the rows, and any of the batch that it is broadcast
+/// along.
+static SmallVector<unsigned> findAxesSharingB(const Survey &s) {
+  Axes ofB = findAxesUsed(s.nest).lookup(getFactors(s.nest)->second);
+  return llvm::filter_to_vector(llvm::seq(s.nest.getRank() - 2),
+                                [&](unsigned axis) { return !ofB.contains(axis); });
+}
+
+/// The rows, the depth and the columns. Where there are few rows, a batch that shares B will do.
 static std::array<unsigned, 3> getProductAxes(const Survey &s) {
   unsigned rank = s.nest.getRank();
-  return {rank - 3, rank - 2, rank - 1};
+  unsigned rows = rank - 3;
+  for (unsigned axis : findAxesSharingB(s))
+    rows = s.sizes[axis] >= MinSide ? axis : rows;
+  return {rows, rank - 2, rank - 1};
 }
 
 /// Three quarters of the registers hold the tile, and the rest a row of B and an element of A.
@@ -25,13 +38,14 @@ static Shape chooseTile(const Survey &s) {
   if (s.machine.vectorRegisters >= 32 && s.sizes.back() % (3 * s.lanes) != 0 &&
       s.sizes.back() % (4 * s.lanes) == 0)
     vectors = 4;
-  Shape tile(s.sizes.size() - 3, 1);
-  tile.append({s.countTotals() / vectors, 1, vectors * s.lanes});
+  auto [rows, depth, columns] = getProductAxes(s);
+  Shape tile(s.sizes.size(), 1);
+  tile[rows] = s.countTotals() / vectors;
+  tile[columns] = vectors * s.lanes;
   return tile;
 }
 
-/// What one thread has at hand. B is the same all along the `sharing` axes: the rows, and any of
-/// the batch that it is broadcast along.
+/// What one thread has at hand.
 static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigned> sharing) {
   constexpr int64_t MaxDepth = 256;
   constexpr int64_t MinRows = 32;
@@ -74,12 +88,12 @@ static std::optional<int64_t> getStride(const Survey &s, Value factor, unsigned 
 }
 
 static const char *packProduct(const Survey &s, Schedule &schedule) {
-  // Packing pays only if each packed number is used many times.
-  constexpr int64_t MinSide = 16;
   constexpr int64_t RowsAtOnce = 8;
   auto factors = getFactors(s.nest);
+  if (!factors)
+    return nullptr;
   auto [rows, depth, columns] = getProductAxes(s);
-  if (!factors || s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
+  if (s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
     return nullptr;
   auto [a, b] = *factors;
   bool isBAtHand = getStride(s, b, columns) == 1 &&
@@ -88,9 +102,7 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
     return nullptr;
 
   Shape tile = chooseTile(s);
-  Axes ofB = findAxesUsed(s.nest).lookup(b);
-  auto sharing =
-      llvm::filter_to_vector(llvm::seq(depth), [&](unsigned axis) { return !ofB.contains(axis); });
+  SmallVector<unsigned> sharing = findAxesSharingB(s);
   Shape box = chooseBox(s, tile, sharing);
   LoopList list(s.sizes);
   for (unsigned axis : llvm::seq(depth))
