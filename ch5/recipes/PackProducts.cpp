@@ -93,11 +93,14 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   if (!factors)
     return nullptr;
   auto [rows, depth, columns] = getProductAxes(s);
-  if (s.sizes[depth] == 1 || std::min(s.sizes[rows], s.sizes[columns]) < MinSide)
-    return nullptr;
   auto [a, b] = *factors;
-  bool isBAtHand = getStride(s, b, columns) == 1 &&
-                   s.fitsCache(8 * multiplySizes(s.sizes[depth], s.sizes[columns]));
+  // A transposed B is packed even if it is narrow, or vectors would have to go along the depth.
+  bool liesAlongRows = getStride(s, b, columns) == 1;
+  if (s.sizes[depth] == 1 || s.sizes[rows] < MinSide ||
+      s.sizes[columns] < (liesAlongRows ? MinSide : MinSide / 2))
+    return nullptr;
+  bool isBAtHand =
+      liesAlongRows && s.fitsCache(8 * multiplySizes(s.sizes[depth], s.sizes[columns]));
   if (isBAtHand || !isDefinedInside(a, *s.nest) || !isDefinedInside(b, *s.nest))
     return nullptr;
 
@@ -113,7 +116,6 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   LoopList packB(list.left);
   for (unsigned axis : sharing)
     packB.left[axis] = 1;
-  bool liesAlongRows = getStride(s, b, columns) == 1;
   if (liesAlongRows)
     packB.cut(depth);
   packB.cut(columns, tile[columns]);
