@@ -14,12 +14,6 @@ Kind Structs::getBareKind(Frontend &frontend, ArrayRef<Kind> fields) {
   return {.type = StructType::get(frontend.context, fieldTypes), .fields = frontend.keep(fields)};
 }
 
-Kind Structs::getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) {
-  return getBareKind(frontend, llvm::map_to_vector(literal.children, [&](auto &field) {
-                       return frontend.getKind(*field);
-                     }));
-}
-
 static Kind getKindOfField(Frontend &frontend, Kind whole, size_t i) {
   return whole.decl ? frontend.getKind(whole.decl->fields[i]) : whole.fields[i];
 }

@@ -17,7 +17,6 @@ public:
   void checkStructName(Frontend &frontend, const ast::VarDecl &variable) override;
 
   // StructKinds.cpp
-  Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) override;
   Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) override;
   Kind getBareKind(Frontend &frontend, ArrayRef<Kind> fields) override;
   Kind getPartKind(Frontend &frontend, Kind whole, size_t part) override;

@@ -51,8 +51,11 @@ Kind Frontend::getKind(const ast::Expr &expr) {
     return getCallKind(*call);
   if (const auto *field = dyn_cast<ast::FieldExpr>(&expr))
     return language.structs->getFieldKind(*this, *field);
-  if (const auto *literal = dyn_cast<ast::StructLiteral>(&expr))
-    return remember(&expr, [&] { return language.structs->getLiteralKind(*this, *literal); });
+  if (isa<ast::StructLiteral>(expr))
+    return remember(&expr, [&] {
+      auto fields = llvm::map_to_vector(expr.children, [&](auto &part) { return getKind(*part); });
+      return language.structs->getBareKind(*this, fields);
+    });
   return isa<ast::StringExpr>(expr) ? Kind() : getTensorKind();
 }
 

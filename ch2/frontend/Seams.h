@@ -17,11 +17,9 @@ public:
 
   // The kinds of `Point p`, `{a, b}` and `p.x`. They are unknown where a check below would fail.
   virtual Kind getDeclaredKind(StringRef structName) = 0;
-  virtual Kind getLiteralKind(Frontend &frontend, const ast::StructLiteral &literal) = 0;
+  virtual Kind getBareKind(Frontend &frontend, ArrayRef<Kind> fields) = 0;
   virtual Kind getFieldKind(Frontend &frontend, const ast::FieldExpr &field) = 0;
 
-  /// Of a struct with no names of its own.
-  virtual Kind getBareKind(Frontend &frontend, ArrayRef<Kind> fields) = 0;
   virtual Kind getPartKind(Frontend &frontend, Kind whole, size_t part) = 0;
   /// `first`, with the field names of `second` where it has none.
   virtual Kind mergeNames(Frontend &frontend, Kind first, Kind second) = 0;
