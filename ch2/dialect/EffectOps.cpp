@@ -31,23 +31,18 @@ static RuntimeValue checkSeed(const Evaluation &e) {
   return e.operands[0];
 }
 
-// Like the check of an index, each gives the scalar that it checked.
-const ToyOp ops::CheckBound({.name = "toy.check_bound",
-                             .operands = 1,
-                             .traits = OnTensors,
-                             .inferType = inferCheckScalar,
-                             .evaluate = checkBound});
-const ToyOp ops::CheckStep({.name = "toy.check_step",
-                            .operands = 1,
-                            .traits = OnTensors,
-                            .inferType = inferCheckScalar,
-                            .evaluate = checkStep});
+/// Like the check of an index, each gives the scalar that it checked.
+static ToyOp checkRow(StringRef name, RuntimeValue (*evaluate)(const Evaluation &)) {
+  return ToyOp({.name = name,
+                .operands = 1,
+                .traits = OnTensors,
+                .inferType = inferCheckScalar,
+                .evaluate = evaluate});
+}
 
-const ToyOp ops::CheckSeed({.name = "toy.check_seed",
-                            .operands = 1,
-                            .traits = OnTensors,
-                            .inferType = inferCheckScalar,
-                            .evaluate = checkSeed});
+const ToyOp ops::CheckBound = checkRow("toy.check_bound", checkBound);
+const ToyOp ops::CheckStep = checkRow("toy.check_step", checkStep);
+const ToyOp ops::CheckSeed = checkRow("toy.check_seed", checkSeed);
 
 static Type inferCheckSize(const TypeQuery &query) {
   query.requireScalar(0, query.op.get(attr::Role));
