@@ -7,33 +7,31 @@
 
 namespace toy {
 
-struct CommandLine::Implementation {
-  CLI::App app;
-};
+struct CommandLine::App : CLI::App {};
 
-CommandLine::CommandLine() : implementation(std::make_unique<Implementation>()) {
-  implementation->app.allow_extras();
-  implementation->app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+CommandLine::CommandLine() : app(std::make_unique<App>()) {
+  app->allow_extras();
+  app->option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
 }
 
 CommandLine::~CommandLine() = default;
 
 void CommandLine::addPositional(StringRef name, std::string &value, StringRef help) {
-  implementation->app.add_option(name.str(), value, help.str())->type_name("");
+  app->add_option(name.str(), value, help.str())->type_name("");
 }
 
 void CommandLine::addFlag(StringRef name, bool &value, StringRef help) {
-  implementation->app.add_flag(name.str(), value, help.str());
+  app->add_flag(name.str(), value, help.str());
 }
 
 void CommandLine::addText(StringRef name, StringRef placeholder, std::string &value,
                           StringRef help) {
-  implementation->app.add_option(name.str(), value, help.str())->type_name(placeholder.str());
+  app->add_option(name.str(), value, help.str())->type_name(placeholder.str());
 }
 
 void CommandLine::addList(StringRef name, StringRef placeholder, std::vector<std::string> &values,
                           StringRef help) {
-  implementation->app.add_option(name.str(), values, help.str())
+  app->add_option(name.str(), values, help.str())
       ->type_name(placeholder.str())
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -42,14 +40,14 @@ void CommandLine::addList(StringRef name, StringRef placeholder, std::vector<std
 
 void CommandLine::addChoice(StringRef name, std::string &value, ArrayRef<std::string> choices,
                             StringRef help) {
-  implementation->app.add_option(name.str(), value, help.str())
+  app->add_option(name.str(), value, help.str())
       ->type_name("")
       ->check(CLI::IsMember(choices.vec()));
 }
 
 void CommandLine::addNumber(StringRef name, int64_t &value, int64_t min, int64_t max,
                             StringRef help) {
-  implementation->app.add_option(name.str(), value, help.str())
+  app->add_option(name.str(), value, help.str())
       ->type_name("N")
       ->check(CLI::Range(min, max).description(""));
 }
@@ -74,23 +72,22 @@ static std::vector<std::string> respell(ArrayRef<std::string> arguments) {
 }
 
 std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Help &help) {
-  CLI::App &app = implementation->app;
-  app.name(help.program)->description(help.summary)->footer(help.footer);
-  app.set_version_flag("--version", help.version);
+  app->name(help.program)->description(help.summary)->footer(help.footer);
+  app->set_version_flag("--version", help.version);
 
   std::vector<std::string> reversed = respell(arguments);
   std::ranges::reverse(reversed);
   try {
-    app.parse(reversed);
+    app->parse(reversed);
   } catch (const CLI::Success &request) {
     std::ostringstream text;
-    app.exit(request, text);
+    app->exit(request, text);
     llvm::outs() << text.str();
     return ExitSuccess;
   } catch (const CLI::ParseError &error) {
     return refuse(error.what());
   }
-  for (StringRef extra : app.remaining()) {
+  for (StringRef extra : app->remaining()) {
     if (extra == "--")
       continue;
     if (!extra.starts_with("-"))
@@ -106,7 +103,7 @@ std::optional<int> CommandLine::parse(ArrayRef<std::string> arguments, const Hel
 int CommandLine::refuse(const Twine &message) const {
   if (throwsRefusals)
     fail(message.str());
-  const std::string &program = implementation->app.get_name();
+  const std::string &program = app->get_name();
   llvm::errs() << program << ": error: " << message << "\nRun '" << program
                << " --help' for the options.\n";
   return ExitWrongCall;

@@ -48,8 +48,8 @@ public:
   bool throwsRefusals = false;
 
 private:
-  struct Implementation;
-  std::unique_ptr<Implementation> implementation;
+  struct App;
+  std::unique_ptr<App> app;
   std::vector<Check> checks;
 };
 
