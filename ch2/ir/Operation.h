@@ -70,9 +70,6 @@ public:
   const AttributeList &getAttrs() const { return attributes; }
   void setAttr(StringRef name, Attribute value) { attributes.set(name, value); }
   /// Null if the attribute is missing or of another class.
-  template <typename Concrete> Concrete getAttr(StringRef name) const {
-    return attributes.get(name).dyn_cast<Concrete>();
-  }
   template <typename Concrete> Concrete getAttr(AttrName<Concrete> name) const {
     return attributes.get(name).template dyn_cast<Concrete>();
   }

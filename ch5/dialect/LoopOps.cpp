@@ -169,7 +169,7 @@ Predicate getPredicate(const Operation &comparison) {
 
 template <typename Concrete> static Concrete getConstantAttr(Value value) {
   Operation *op = getDefiningOp(value, arith::Constant);
-  return op ? op->getAttr<Concrete>(attr::Value) : Concrete();
+  return op ? op->getAttrs().get(attr::Value).dyn_cast<Concrete>() : Concrete();
 }
 
 std::optional<int64_t> getIntegerConstant(Value value) {
