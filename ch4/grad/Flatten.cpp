@@ -18,7 +18,7 @@ static SmallVector<Type> flattenTypes(ArrayRef<Type> types) {
   return flat;
 }
 
-static size_t countParts(Type type) { return isStruct(type) ? getContents(type).tensors : 1; }
+static size_t countTensors(Type type) { return isStruct(type) ? getContents(type).tensors : 1; }
 
 Values unpack(Builder &builder, ArrayRef<Value> values) {
   Values tensors;
@@ -97,6 +97,36 @@ Values dropUnchanged(Operation &op, Rewriter &rewriter) {
   return results;
 }
 
+void FlatValues::bind(ArrayRef<Value> originals, ArrayRef<Value> flat) {
+  for (Value original : originals) {
+    size_t count = countParts(original.getType());
+    replacements[original] = Values(flat.take_front(count));
+    flat = flat.drop_front(count);
+  }
+}
+
+Values FlatValues::getAll(ArrayRef<Value> originals) const {
+  Values flat;
+  for (Value original : originals)
+    flat.append(replacements.at(original));
+  return flat;
+}
+
+Values FlatValues::pickParts(Operation &structOp) const {
+  if (structOp.is(ops::StructMake))
+    return getAll(structOp.getOperands());
+  ArrayRef<Value> all = replacements.at(structOp.getOperand(FieldOp::Struct));
+  size_t offset = getFieldOffset(structOp);
+  if (structOp.is(ops::StructAccess))
+    return Values(all.slice(offset, countParts(structOp.getResult().getType())));
+  Values changed(all);
+  llvm::copy(getAll(structOp.getOperand(FieldOp::NewField)), changed.begin() + offset);
+  return changed;
+}
+
+Flattener::Flattener(Module &module)
+    : FlatValues(countTensors), module(module), graph(module), rewriter(module.getContext()) {}
+
 Function Flattener::flatten(Function function) {
   if (Function known = copies.lookup(function))
     return known;
@@ -110,20 +140,6 @@ Function Flattener::flatten(Function function) {
                        [&](ArrayRef<Value> all) { return copyBlock(function.getBody(), all); });
   readThroughViews(flat);
   eliminateCommonSubexpressions(flat.getBody(), context);
-  return flat;
-}
-
-void Flattener::bind(ArrayRef<Value> originals, ArrayRef<Value> flat) {
-  for (Value original : originals) {
-    tensors[original] = Values(flat.take_front(countParts(original.getType())));
-    flat = flat.drop_front(countParts(original.getType()));
-  }
-}
-
-Values Flattener::getAll(ArrayRef<Value> originals) const {
-  Values flat;
-  for (Value original : originals)
-    flat.append(tensors.at(original));
   return flat;
 }
 
@@ -147,17 +163,9 @@ Values Flattener::copy(Operation &op) {
     return copyCall(op);
   if (op.is(ops::StructConstant))
     return copyConstant(rewriter, op.getAttr(attr::FieldValues));
-  if (op.is(ops::StructAccess))
-    return Values(ArrayRef(tensors.at(op.getOperand()))
-                      .slice(getFieldOffset(op), countParts(op.getResult().getType())));
-  if (op.is(ops::StructInsert)) {
-    Values all = getAll(op.getOperand(FieldOp::Struct));
-    llvm::copy(getAll(op.getOperand(FieldOp::NewField)), all.begin() + getFieldOffset(op));
-    return all;
-  }
+  if (op.is(ops::StructMake) || op.is(ops::StructAccess) || op.is(ops::StructInsert))
+    return pickParts(op);
   Values x = getAll(op.getOperands());
-  if (op.is(ops::StructMake))
-    return x;
   // As plain arithmetic, the backward pass can repeat it.
   if (op.is(ops::TakeSteps)) {
     Value way = createInferred(rewriter, ops::Mul, {x[StepsOp::Turn], x[StepsOp::Step]});

@@ -7,10 +7,27 @@
 
 namespace toy {
 
-class Flattener {
+/// For each value of a function, those that stand for it in a copy that has no structs.
+class FlatValues {
 public:
-  explicit Flattener(Module &module)
-      : module(module), graph(module), rewriter(module.getContext()) {}
+  /// `countParts` says how many stand for one of each type.
+  explicit FlatValues(size_t (*countParts)(Type)) : countParts(countParts) {}
+
+  void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
+  /// What stands for a tensor, and for any values, with structs taken apart.
+  Value get(Value original) const { return replacements.at(original).front(); }
+  Values getAll(ArrayRef<Value> originals) const;
+  /// To make a struct, or to read or replace a field, builds nothing: it only picks from the lists.
+  Values pickParts(Operation &structOp) const;
+
+private:
+  size_t (*countParts)(Type);
+  DenseMap<Value, Values> replacements;
+};
+
+class Flattener : FlatValues {
+public:
+  explicit Flattener(Module &module);
 
   /// The copy joins the module. The functions that it still calls are flat too.
   Function flatten(Function function);
@@ -21,14 +38,11 @@ private:
   Values copyBranchOrFor(Operation &op);
   Values copyAsCountedWhile(Operation &loop);
   Values copyCall(Operation &call);
-  Values getAll(ArrayRef<Value> originals) const;
-  void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
 
   Module &module;
   CallGraph graph;
   Rewriter rewriter;
   DenseMap<Function, Function> copies;
-  DenseMap<Value, Values> tensors; // Those that stand for each value of an original.
 };
 
 /// The tensors in some values, in order.

@@ -134,19 +134,6 @@ static Values lowerUndefined(Lowering &l, Operation &op) {
   return {l.createEmpty(op.getResult().getType(), {})};
 }
 
-static Values lowerStructAccess(Lowering &l, Operation &op) {
-  Values all = l.getAll(op.getOperand());
-  return Values(ArrayRef(all).slice(getFieldOffset(op), countTensors(op.getResult().getType())));
-}
-
-static Values lowerStructInsert(Lowering &l, Operation &op) {
-  Values all = l.getAll(op.getOperand());
-  llvm::copy(l.getAll(op.getOperand(FieldOp::NewField)), all.begin() + getFieldOffset(op));
-  return all;
-}
-
-static Values forwardOperands(Lowering &l, Operation &op) { return l.getAll(op.getOperands()); }
-
 void addControlLowerings(LoweringRules &rules) {
   rules[&ops::If] = lowerIf;
   rules[&ops::For] = lowerFor;
@@ -158,9 +145,8 @@ void addControlLowerings(LoweringRules &rules) {
   rules[&ops::Undefined] = lowerUndefined;
 
   rules[&ops::StructConstant] = lowerConstant;
-  rules[&ops::StructMake] = forwardOperands;
-  rules[&ops::StructAccess] = lowerStructAccess;
-  rules[&ops::StructInsert] = lowerStructInsert;
+  for (const OpDefinition *structOp : {&ops::StructMake, &ops::StructAccess, &ops::StructInsert})
+    rules[structOp] = [](Lowering &l, Operation &op) { return l.pickParts(op); };
 }
 
 } // namespace toy

@@ -2,7 +2,6 @@
 #include "ch5/lower/Lowering.h"
 
 #include "ch3/StructTypes.h"
-#include "ch4/grad/Flatten.h"
 #include "ch4/grad/Tape.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/NestOps.h"
@@ -30,7 +29,8 @@ static SmallVector<Type> lowerTypes(Context &context, ArrayRef<Type> types) {
   return lowered;
 }
 
-size_t countTensors(Type type) {
+/// How many values one of this type is taken apart into.
+static size_t countLowered(Type type) {
   return type.isa<TapeType>() ? 2 * TapeStacks : getContents(type).tensors;
 }
 
@@ -81,7 +81,8 @@ static void lowerToNests(Module &module, const LoweringRules &rules) {
 }
 
 Lowering::Lowering(Program &program, Function source)
-    : LoopBuilder(program.lowered[source]), program(program), source(source) {}
+    : LoopBuilder(program.lowered[source]), FlatValues(countLowered), program(program),
+      source(source) {}
 
 void Lowering::run() {
   Block &entry = program.lowered[source].getBody();
@@ -108,21 +109,6 @@ Values Lowering::lowerBlock(Block &block, ArrayRef<Value> arguments) {
   }
   setLoc(block.getTerminator().getLoc());
   return getAll(block.getTerminator().getOperands());
-}
-
-void Lowering::bind(ArrayRef<Value> originals, ArrayRef<Value> flat) {
-  for (Value original : originals) {
-    size_t count = countTensors(original.getType());
-    replacements[original] = Values(flat.take_front(count));
-    flat = flat.drop_front(count);
-  }
-}
-
-Values Lowering::getAll(ArrayRef<Value> originals) const {
-  Values flat;
-  for (Value original : originals)
-    flat.append(replacements.at(original));
-  return flat;
 }
 
 SmallVector<Type> Lowering::lowerTypes(ArrayRef<Type> types) {

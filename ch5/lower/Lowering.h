@@ -4,6 +4,7 @@
 
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/CallGraph.h"
+#include "ch4/grad/Flatten.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
 #include "ch5/lower/WholeNumbers.h"
@@ -30,7 +31,7 @@ void addTapeLowerings(LoweringRules &rules);
 /// Replaces every function in the module.
 Pass createLowerPass(const LoweringRules &rules);
 
-class Lowering : public LoopBuilder {
+class Lowering : public LoopBuilder, public FlatValues {
 public:
   /// What the lowerings of a module's functions share.
   struct Program {
@@ -42,9 +43,6 @@ public:
   Lowering(Program &program, Function source);
   void run();
 
-  /// What stands for a tensor, and for any values, with structs taken apart.
-  Value get(Value original) const { return replacements.at(original).front(); }
-  Values getAll(ArrayRef<Value> originals) const;
   /// For a scalar that is a constant or has been checked.
   WholeNumber getWhole(Value original) { return wholeNumbers.get(get(original)); }
   /// The sizes of an operand.
@@ -100,12 +98,10 @@ public:
   WholeNumbers wholeNumbers{*this};
 
 private:
-  void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
   void emitLateChecks(Operation &op);
 
   Program &program;
   Function source;
-  DenseMap<Value, Values> replacements;
   Value recursionDepth; // The extra argument of a recursive function.
 };
 
@@ -121,8 +117,5 @@ Value countSteps(Lowering &l, WholeNumber from, WholeNumber to, int64_t step);
 
 /// The type in which to make the result of `op`: f32 if nothing but `f32(...)` uses it.
 Type getTypeToMake(Operation &op);
-
-/// How many values one of this type is taken apart into.
-size_t countTensors(Type type);
 
 } // namespace toy
