@@ -222,9 +222,7 @@ Values Flattener::copyAsCountedWhile(Operation &loop) {
 Values Flattener::copyCall(Operation &call) {
   Function callee = module.getCallee(call);
   Function flat = flatten(callee);
-  Operation &copied =
-      rewriter.create(ops::GenericCall, getAll(call.getOperands()), flat.getType().getResults(),
-                      {{attr::Callee, rewriter.getStringAttr(flat.getName())}});
+  Operation &copied = rewriter.createCall(ops::GenericCall, flat, getAll(call.getOperands()));
   if (findReasonToKeep(callee, countOperations(flat.getBody()), graph))
     return copied.getResults();
   Builder::InsertionGuard guard(rewriter);

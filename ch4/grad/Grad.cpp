@@ -24,11 +24,8 @@ static Function differentiate(Operation &grad, Module &module, const Derivatives
 static void replaceByCall(Operation &grad, Function gradient) {
   Rewriter rewriter(gradient.getContext());
   rewriter.setInsertionPoint(grad);
-  Values results = rewriter
-                       .create(ops::GenericCall, unpack(rewriter, grad.getOperands()),
-                               gradient.getType().getResults(),
-                               {{attr::Callee, rewriter.getStringAttr(gradient.getName())}})
-                       .getResults();
+  Values arguments = unpack(rewriter, grad.getOperands());
+  Values results = rewriter.createCall(ops::GenericCall, gradient, arguments).getResults();
   ArrayRef<Value> tensors = results;
   rewriter.replaceOp(grad, pack(rewriter, grad.getResult().getType(), tensors));
 }

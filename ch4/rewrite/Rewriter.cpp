@@ -1,6 +1,7 @@
 // Each change to the IR, with its word to the observer.
 #include "ch4/rewrite/Rewriter.h"
 
+#include "ch2/ir/Function.h"
 #include "ch2/ir/Observer.h"
 
 namespace toy {
@@ -29,6 +30,12 @@ void Rewriter::notifyDeclined(StringRef rule, Operation &op, const Twine &reason
                               Operation *related) {
   if (Observer *observer = getContext().observer)
     observer->notifyDeclined(rule, op, reason, related);
+}
+
+Operation &Rewriter::createCall(const OpDefinition &call, Function callee,
+                                ArrayRef<Value> arguments) {
+  Attribute name = getStringAttr(callee.getName());
+  return create(call, arguments, callee.getType().getResults(), {{attr::Callee, name}});
 }
 
 void Rewriter::replaceOp(Operation &op, ArrayRef<Value> replacements) {

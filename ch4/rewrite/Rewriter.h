@@ -9,6 +9,9 @@ class Rewriter : public Builder {
 public:
   using Builder::Builder;
 
+  /// `call` is the kind of operation: each level of the IR has its own.
+  Operation &createCall(const OpDefinition &call, Function callee, ArrayRef<Value> arguments);
+
   /// Makes every use of the results of `op` use `replacements`, and erases it.
   void replaceOp(Operation &op, ArrayRef<Value> replacements);
   void eraseOp(Operation &op);

@@ -303,7 +303,7 @@ Operation &LoopBuilder::callRuntime(StringRef name, ArrayRef<Value> arguments,
     module.push_back(Function::create(context, getLoc(), symbol, type));
   assert(module.lookup(symbol).isDeclaration() && "only a public function keeps its name");
 
-  Operation &call = create(func::Call, arguments, results, {{attr::Callee, getStringAttr(symbol)}});
+  Operation &call = createCall(func::Call, module.lookup(symbol), arguments);
   if (text)
     call.setAttr(attr::Text, getStringAttr(*text));
   return call;

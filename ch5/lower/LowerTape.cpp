@@ -59,8 +59,7 @@ static void makeRoom(Lowering &l, const Tape &tape, Stack &stack, Value count) {
     Value room = l.callRuntime(calls::ReserveTape, bytes, {}, l.indexType).getResult();
     Values operands = {stack.numbers, stack.used,
                        l.apply(arith::DivUI, {room, l.index(sizeof(double))})};
-    Attribute callee = l.getStringAttr(getGrowFunction(l, getTypes(operands)).getName());
-    return Values{l.createValue(func::Call, operands, type, {{attr::Callee, callee}})};
+    return l.createCall(func::Call, getGrowFunction(l, getTypes(operands)), operands).getResults();
   });
   l.buildRegion(branch.getRegion(1), {}, scf::Yield,
                 [&](Indices) { return Values{stack.numbers}; });

@@ -54,10 +54,8 @@ static void buildEntryPoint(Function entry, Function recursive) {
   LoopBuilder builder(entry);
   builder.setInsertionPointToEnd(entry.getBody());
   builder.setLoc(entry.getLoc());
-  Operation &call = builder.create(
-      func::Call, concatenate(entry.getBody().getArguments(), builder.index(0)),
-      entry.getType().getResults(), {{attr::Callee, builder.getStringAttr(recursive.getName())}});
-  builder.create(func::Return, call.getResults());
+  Values arguments = concatenate(entry.getBody().getArguments(), builder.index(0));
+  builder.create(func::Return, builder.createCall(func::Call, recursive, arguments).getResults());
 }
 
 static void lowerToNests(Module &module, const LoweringRules &rules) {
@@ -123,10 +121,7 @@ Values Lowering::emitCall(Function callee, Values arguments) {
   } else if (program.graph.isRecursive(callee)) {
     arguments.push_back(index(0));
   }
-  Function target = program.lowered[callee];
-  return create(func::Call, arguments, target.getType().getResults(),
-                {{attr::Callee, getStringAttr(target.getName())}})
-      .getResults();
+  return createCall(func::Call, program.lowered[callee], arguments).getResults();
 }
 
 Value Lowering::read(Value value, ArrayRef<Value> indices) {

@@ -43,11 +43,10 @@ static void outline(Operation &op, Module &module, SharedFunctions &shared) {
     unwrap(*std::next(function.getBody().rbegin()), rewriter);
   if (isOneNest)
     markAsNest(function);
-  StringRef callee = shared.add(function, module, isOneNest ? "nest." : "loop.").getName();
+  Function callee = shared.add(function, module, isOneNest ? "nest." : "loop.");
 
   rewriter.setInsertionPoint(op);
-  Operation &call = rewriter.create(func::Call, arguments, getTypes(op.getResults()),
-                                    {{attr::Callee, rewriter.getStringAttr(callee)}});
+  Operation &call = rewriter.createCall(func::Call, callee, arguments);
   rewriter.replaceOp(op, call.getResults());
   rewriter.notifyApplied("outline", call.getLoc());
 }
