@@ -6,6 +6,7 @@
 #include "ch4/grad/Flatten.h"
 #include "ch4/grad/Primals.h"
 #include "ch4/passes/Exits.h"
+#include "ch4/passes/Updates.h"
 #include "common/runtime/Checks.h"
 
 namespace toy {
@@ -96,49 +97,22 @@ static SubscriptList trace(AdjointBuilder &b, Operation &read, Operation &view) 
 
 constexpr int MaxViews = 8; // To follow a long chain of slices would take quadratic time.
 
-namespace {
-
-/// To read a tensor after it has been updated would make the update copy it. This tells when.
-class Updates {
-public:
-  explicit Updates(Function function) {
-    unsigned count = 0;
-    function.walk([&](Operation &op) {
-      places[&op] = ++count;
-      for (Value operand : op.getOperands())
-        if (op.hasTrait(OnTensors) ? op.is(ops::Update) : mayUpdate(op, operand))
-          updates[operand].push_back(count);
-    });
-  }
-
-  /// Whether any tensor behind `view` may be updated before `read` has run for the last time.
-  bool comeBetween(Operation &view, Operation &read) {
-    Operation *last = &read;
-    while (last->getBlock() != view.getBlock())
-      last = last->getParentOp();
-    Operation *link = &view;
-    for (int i = 0; link && i < MaxViews; ++i, link = getView(link->getOperand())) {
-      ArrayRef<unsigned> all = updates[link->getOperand()];
-      const unsigned *next = llvm::upper_bound(all, places.at(&view));
-      if (next != all.end() && *next <= places.at(last))
-        return true;
-    }
-    return false;
-  }
-
-  /// An operation comes after all that it holds.
-  DenseMap<Operation *, unsigned> places;
-
-private:
-  DenseMap<Value, SmallVector<unsigned, 1>> updates; // In order.
-};
-
-} // namespace
+/// Whether any tensor behind `view` may be updated before `read` has run for the last time.
+static bool isUpdatedBehind(Operation &view, Operation &read, Updates &updates) {
+  Operation *last = &read;
+  while (last->getBlock() != view.getBlock())
+    last = last->getParentOp();
+  Operation *link = &view;
+  for (int i = 0; link && i < MaxViews; ++i, link = getView(link->getOperand()))
+    if (updates.comeBetween(link->getOperand(), updates.places.at(&view), updates.places.at(last)))
+      return true;
+  return false;
+}
 
 /// Gives the read that takes its place, or null.
 static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &updates) {
   Operation *view = getView(read.getOperand());
-  if (!view || updates.comeBetween(*view, read))
+  if (!view || isUpdatedBehind(*view, read, updates))
     return nullptr;
   b.setInsertionPointAfter(read); // If that may fail, it stays, and gives the error.
   SubscriptList list = trace(b, read, *view);
@@ -152,7 +126,10 @@ static Operation *readThroughView(AdjointBuilder &b, Operation &read, Updates &u
 
 void readThroughViews(Function function) {
   AdjointBuilder builder(function.getContext());
-  Updates updates(function);
+  Updates updates(function, [](OpOperand &use) {
+    Operation &op = *use.getOwner();
+    return op.hasTrait(OnTensors) ? op.is(ops::Update) : mayUpdate(op, use.get());
+  });
   function.walk([&](Operation &op) {
     Operation *read = op.is(ops::Slice) ? &op : nullptr;
     for (int i = 0; read && i < MaxViews; ++i)

@@ -3,6 +3,7 @@
 // be wrong, as for a long sum, and when it would be slow.
 #include "ch4/cloning/Cloning.h"
 #include "ch4/passes/Passes.h"
+#include "ch4/passes/Updates.h"
 #include "ch4/rewrite/Rewriter.h"
 #include "ch5/dialect/LoopOps.h"
 #include "ch5/dialect/LoopTypes.h"
@@ -125,13 +126,17 @@ const char *explainRepeatedWork(Nest producer, Operation &consumer, Operation &r
 /// Which arguments a function takes over is settled later. One that it updates, it also returns.
 bool mayBeConsumed(const OpOperand &use) {
   Operation &op = *use.getOwner();
-  return isConsumed(use) ||
-         (op.is(func::Call) && llvm::is_contained(getTypes(op.getResults()), use.get().getType()));
+  Type type = use.get().getType();
+  return type.isa<TensorType>() &&
+         (isConsumed(use) ||
+          (op.is(func::Call) && llvm::is_contained(getTypes(op.getResults()), type)));
 }
 
 class Fuser {
 public:
-  explicit Fuser(Function function) : builder(function) { number(function.getBody()); }
+  explicit Fuser(Function function) : builder(function), updates(function, mayBeConsumed) {
+    findConsumers(function.getBody());
+  }
 
   void run() {
     for (Operation *consumer : consumers) {
@@ -143,41 +148,27 @@ public:
   }
 
 private:
-  /// Where an operation starts and ends, in the order of the text.
-  struct Span {
-    unsigned begin;
-    unsigned end;
-  };
-
-  void number(Block &block);
+  void findConsumers(Block &block);
   void fuseInto(Operation &consumer);
   bool tryToFuse(Operation &consumer, Operation &read);
-  const char *explainSlow(Operation &producer, Operation &consumer, Operation &read) const;
-  bool isInputConsumedBefore(Operation &producer, unsigned limit) const;
+  const char *explainSlow(Operation &producer, Operation &consumer, Operation &read);
 
   LoopBuilder builder;
   std::vector<Operation *> consumers;
-  DenseMap<Operation *, Span> spans;
-  DenseMap<Value, SmallVector<unsigned, 1>> consumptions; // In order.
-  unsigned counter = 0;
+  Updates updates;
 };
 
-void Fuser::number(Block &block) {
+void Fuser::findConsumers(Block &block) {
   for (Operation &op : block) {
-    unsigned begin = ++counter;
-    for (OpOperand &use : op.getOpOperands()) {
-      if (use.get().getType().isa<TensorType>() && mayBeConsumed(use))
-        consumptions[use.get()].push_back(begin);
-      if (Operation *producer = getProducer(use.get()))
+    for (Value operand : op.getOperands())
+      if (Operation *producer = getProducer(operand))
         if (const char *reason = explainWholeUse(op))
           builder.notifyDeclined("fuse", *producer, reason, &op);
-    }
     if (isNest(op) || op.is(nest::Extract))
       consumers.push_back(&op);
     else
       for (Region &region : op.getRegions())
-        number(region.getBlock());
-    spans[&op] = {begin, ++counter};
+        findConsumers(region.getBlock());
   }
 }
 
@@ -216,13 +207,15 @@ bool Fuser::tryToFuse(Operation &consumer, Operation &read) {
 }
 
 /// Why the fused program would be slower, or null.
-const char *Fuser::explainSlow(Operation &producer, Operation &consumer, Operation &read) const {
+const char *Fuser::explainSlow(Operation &producer, Operation &consumer, Operation &read) {
   Operation *loop = nullptr; // The outermost one around the consumer but not the producer.
   for (Operation *op = &consumer; op->getBlock() != producer.getBlock();)
     if (op = op->getParentOp(); !op->hasTrait(Branches))
       loop = op;
-  if (isInputConsumedBefore(producer, loop ? spans.at(loop).end : spans.at(&consumer).begin))
-    return "its input is updated in between, and would have to be copied";
+  unsigned last = loop ? updates.places.at(loop) : updates.places.at(&consumer) - 1;
+  for (Operation *input : getReads(producer.getBody()))
+    if (updates.comeBetween(input->getOperand(), updates.places.at(&producer), last))
+      return "its input is updated in between, and would have to be copied";
 
   // Each link of a long chain holds a copy of all those before it.
   constexpr size_t MaxViewSize = 300;
@@ -233,16 +226,6 @@ const char *Fuser::explainSlow(Operation &producer, Operation &consumer, Operati
                ? "it would be transposed again on every turn of a loop"
                : nullptr;
   return explainRepeatedWork(producer, consumer, read);
-}
-
-bool Fuser::isInputConsumedBefore(Operation &producer, unsigned limit) const {
-  return llvm::any_of(getReads(producer.getBody()), [&](Operation *read) {
-    auto found = consumptions.find(read->getOperand());
-    if (found == consumptions.end())
-      return false;
-    const unsigned *next = llvm::upper_bound(found->second, spans.at(&producer).begin);
-    return next != found->second.end() && *next < limit;
-  });
 }
 
 } // namespace
