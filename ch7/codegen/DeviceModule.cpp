@@ -92,7 +92,7 @@ DeviceModule extractKernels(Module &module, const SourceManager *debugSources) {
     auto getInteger = [&](StringRef name) {
       return kernel.getAttrs().get(name).cast<IntegerAttr>().getValue();
     };
-    device.program.kernels[kernel.getName()] = {kernel.getName().str(), getInteger(gpu::BlocksAttr),
+    device.program.kernels[kernel.getName()] = {getInteger(gpu::BlocksAttr),
                                                 getInteger(gpu::SharedBytesAttr),
                                                 addRecordBufferIfNeeded(kernel)};
 

@@ -17,10 +17,10 @@ class Module;
 namespace toy {
 
 struct KernelInfo {
-  std::string name;
   int64_t blocks;
   int64_t sharedBytes;
-  bool writesRecords; // Then its last parameter is the record buffer.
+  bool writesRecords;       // Then its last parameter is the record buffer.
+  void *function = nullptr; // What the device knows it by, once it is loaded.
 };
 
 /// A thread cannot call the run-time library. It appends a record of the call to a buffer instead,

@@ -49,8 +49,7 @@ public:
   void copyToHost(void *to, DevicePointer from, size_t bytes) override {
     check(api.cuMemcpyDtoH(to, from, bytes), "copying from the GPU");
   }
-  void launch(void *function, const KernelInfo &kernel,
-              llvm::MutableArrayRef<uint64_t> arguments) override;
+  void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) override;
   void synchronize() override { check(api.cuCtxSynchronize(), "running a kernel"); }
 
 private:
@@ -144,8 +143,8 @@ LoadedKernels CudaDevice::load(DeviceModule &kernels) {
     api.cuModuleUnload(code);
   };
   LoadedKernels loaded{.program = std::move(kernels.program), .code = {module, unload}};
-  for (StringRef name : loaded.program.kernels.keys())
-    check(api.cuModuleGetFunction(&loaded.functions[name], module, name.str().c_str()),
+  for (auto &[name, kernel] : loaded.program.kernels)
+    check(api.cuModuleGetFunction(&kernel.function, module, name.str().c_str()),
           "finding a kernel");
   return loaded;
 }
@@ -159,11 +158,10 @@ DevicePointer CudaDevice::allocate(size_t bytes) {
   return memory;
 }
 
-void CudaDevice::launch(void *function, const KernelInfo &kernel,
-                        llvm::MutableArrayRef<uint64_t> arguments) {
+void CudaDevice::launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) {
   SmallVector<void *, 16> addresses(llvm::make_pointer_range(arguments));
-  check(api.cuLaunchKernel(function, kernel.blocks, 1, 1, gpu::BlockSize, 1, 1, kernel.sharedBytes,
-                           /*stream=*/nullptr, addresses.data(), nullptr),
+  check(api.cuLaunchKernel(kernel.function, kernel.blocks, 1, 1, gpu::BlockSize, 1, 1,
+                           kernel.sharedBytes, /*stream=*/nullptr, addresses.data(), nullptr),
         "launching a kernel");
 }
 

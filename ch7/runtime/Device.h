@@ -11,7 +11,6 @@ using DevicePointer = uint64_t;
 /// One program's kernels, which stay on the device for as long as this lives.
 struct LoadedKernels {
   DeviceProgram program;
-  llvm::StringMap<void *> functions;
   std::shared_ptr<void> code;
 };
 
@@ -36,8 +35,7 @@ public:
 
   /// Each argument is one 64-bit word. Launches and copies take effect in order, but a launch may
   /// return before its kernel has run.
-  virtual void launch(void *function, const KernelInfo &kernel,
-                      llvm::MutableArrayRef<uint64_t> arguments) = 0;
+  virtual void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) = 0;
   virtual void synchronize() = 0;
 };
 

@@ -60,17 +60,16 @@ void GpuRuntime::passBuffer(Buffer buffer, bool isWritten) {
 
 void GpuRuntime::launch(StringRef name) {
   const KernelInfo &kernel = kernels->program.kernels.at(name);
-  void *function = kernels->functions.at(name);
   ++statistics.launches;
   if (kernel.writesRecords)
-    launchWithRecords(function, kernel);
+    launchWithRecords(kernel);
   else
-    device->launch(function, kernel, arguments);
+    device->launch(kernel, arguments);
   arguments.clear();
 }
 
 /// A launched kernel writes nothing that it reads, so if its records do not fit it can run again.
-void GpuRuntime::launchWithRecords(void *function, const KernelInfo &kernel) {
+void GpuRuntime::launchWithRecords(const KernelInfo &kernel) {
   constexpr size_t Word = sizeof(uint64_t);
   for (uint64_t capacity = 1 << 16;;) {
     std::vector<uint64_t> words(HeaderWords);
@@ -79,7 +78,7 @@ void GpuRuntime::launchWithRecords(void *function, const KernelInfo &kernel) {
     DevicePointer records = allocate(capacity * Word);
     copyToDevice(records, words.data(), HeaderWords * Word);
     passWord(records);
-    device->launch(function, kernel, arguments);
+    device->launch(kernel, arguments);
     arguments.pop_back();
 
     copyToHost(words.data(), records, HeaderWords * Word);

@@ -62,7 +62,7 @@ private:
   using Key = std::pair<char *, size_t>;
   static Key getKey(Buffer buffer) { return {buffer.data(), buffer.size()}; }
 
-  void launchWithRecords(void *function, const KernelInfo &kernel);
+  void launchWithRecords(const KernelInfo &kernel);
   void forgetTwins();
   void freeSpares();
   DevicePointer allocate(size_t bytes);

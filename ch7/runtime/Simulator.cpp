@@ -66,8 +66,8 @@ public:
         jit.link(backend.emit(module, Backend::Output::Object, /*optimizes=*/true));
     LoadedKernels loaded{.program = std::move(device.program),
                          .code = std::make_shared<Jit::Library>(library)};
-    for (StringRef name : loaded.program.kernels.keys())
-      loaded.functions[name] = library.lookup(name);
+    for (auto &[name, kernel] : loaded.program.kernels)
+      kernel.function = library.lookup(name);
     return loaded;
   }
 
@@ -95,9 +95,8 @@ public:
   }
 
   /// A missing barrier may show in only one order of the threads, so the blocks take turns.
-  void launch(void *function, const KernelInfo &kernel,
-              llvm::MutableArrayRef<uint64_t> arguments) override {
-    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(function);
+  void launch(const KernelInfo &kernel, llvm::MutableArrayRef<uint64_t> arguments) override {
+    auto *entry = reinterpret_cast<void (*)(uint64_t *)>(kernel.function);
     for (int32_t block = 0; block < kernel.blocks; ++block) {
       isReversed = !isReversed;
       sim::runBlock(block, kernel.sharedBytes, isReversed, [&] { entry(arguments.data()); });
