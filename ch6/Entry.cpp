@@ -1,4 +1,4 @@
-// Checks the arguments, passes them in slots, and takes over the buffers that come back.
+// Passes the arguments in slots, and takes over the buffers that come back.
 #include "ch6/Entry.h"
 
 #include "ch5/dialect/LoopTypes.h"
@@ -21,17 +21,8 @@ Entry::Entry(Function function, NativeCompiler::Program program, Jit &jit)
       sites(std::move(program.sites)), library(jit.link(program.objects)),
       entryPoint(reinterpret_cast<runtime::EntryPoint *>(library.lookup(EntryPointName))) {}
 
-static LogicalResult checkArguments(ArrayRef<Tensor> arguments, ArrayRef<Signature::Type> wanted,
-                                    Diagnostics &diagnostics) {
-  if (arguments.size() != wanted.size())
-    return diagnostics.error({}, "the function takes " + countOf(wanted.size(), "tensor") +
-                                     ", but this call passes " + Twine(arguments.size()));
-  for (auto [argument, type] : llvm::zip(arguments, wanted))
-    if (!llvm::equal(argument.shape, type.shape, fitsSize) || argument.type != type.elements)
-      return diagnostics.error(
-          {}, "this passes shape " + formatShape(argument.shape, argument.type) +
-                  " for a parameter of shape " + formatShape(type.shape, type.elements));
-  return success();
+static bool fits(const Tensor &tensor, const Signature::Type &type) {
+  return llvm::equal(tensor.shape, type.shape, fitsSize) && tensor.type == type.elements;
 }
 
 static void addSlots(const Tensor &tensor, const Signature::Type &type,
@@ -91,8 +82,7 @@ static Tensor takeResult(ArrayRef<runtime::Slot> &slots, const Signature::Type &
 
 std::optional<std::vector<Tensor>> Entry::call(ArrayRef<Tensor> arguments,
                                                Diagnostics &diagnostics) const {
-  if (failed(checkArguments(arguments, signature.arguments, diagnostics)))
-    return std::nullopt;
+  assert(llvm::equal(arguments, signature.arguments, fits) && "it was compiled for other types");
   std::vector<runtime::Slot> inputs;
   for (auto [argument, type] : llvm::zip(arguments, signature.arguments))
     addSlots(argument, type, inputs);

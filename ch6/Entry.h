@@ -43,7 +43,7 @@ public:
   std::optional<std::vector<Tensor>> call(ArrayRef<Tensor> arguments,
                                           Diagnostics &diagnostics) const;
 
-  /// The same, with no check of the arguments. Each buffer that comes back is the caller's to free.
+  /// The same, on bare slots. Each buffer that comes back is the caller's to free.
   LogicalResult callWithSlots(const runtime::Slot *arguments, runtime::Slot *results,
                               Diagnostics &diagnostics) const;
 

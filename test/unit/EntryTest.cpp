@@ -43,11 +43,6 @@ TEST_CASE_METHOD(Compiler, "An entry can be called again and again, and only bor
   CHECK(getAll(first.at(0)) == std::vector<double>{9, 2, 3});
   CHECK(getAll(second.at(0)) == std::vector<double>{9, 2, 9});
   CHECK(second.at(1).scalar == 20);
-
-  CHECK_FALSE(entry.call(a, diagnostics));
-  CHECK(takeError() == "the function takes 2 tensors, but this call passes 1");
-  CHECK(call(makeVector({1, 2}), 0).empty());
-  CHECK(takeError() == "this passes shape <2> for a parameter of shape <3>");
 }
 
 TEST_CASE_METHOD(Compiler, "One entry takes any size where its type has a '?'", "[entry]") {
