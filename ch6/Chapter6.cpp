@@ -39,14 +39,12 @@ Chapter6::Chapter6() {
   addModuleAction("jit", "Compile to native code and run it",
                   [this](Module &module, raw_ostream &) { return runMain(module); });
 
-  addShowCommand("ir", "Show the optimised Toy IR", std::bind_front(&Chapter6::emitToyIR, this));
-  addShowCommand("loops", "Show the loops and buffers", printLoops);
-  addShowCommand("llvm", "Show the LLVM IR", printLLVM);
-  addShowCommand("asm", "Show the assembly", printAssembly);
-}
-
-void Chapter6::addShowCommand(StringRef name, StringRef help, ModuleAction action) {
-  showCommands.push_back({name.str(), help.str(), std::move(action)});
+  showCommands = {
+      {"ir", "Show the optimised Toy IR", std::bind_front(&Chapter6::emitToyIR, this)},
+      {"loops", "Show the loops and buffers", printLoops},
+      {"llvm", "Show the LLVM IR", printLLVM},
+      {"asm", "Show the assembly", printAssembly},
+  };
 }
 
 bool Chapter6::startsRepl() const {

@@ -27,7 +27,7 @@ public:
   struct ShowCommand {
     std::string name;
     std::string help;
-    ModuleAction action;
+    ModuleAction action; // It starts from the Toy IR, as that of an -emit does.
   };
   std::vector<ShowCommand> showCommands;
 
@@ -39,9 +39,6 @@ public:
 
 protected:
   int run() override;
-
-  /// Adds `:name EXPR` to the REPL. The action starts from the Toy IR, as that of an -emit does.
-  void addShowCommand(StringRef name, StringRef help, ModuleAction action);
 
   /// What compiled code can call. Chapter 7 adds to it.
   std::vector<Export> exports = getRuntimeExports();

@@ -36,7 +36,8 @@ Chapter7::Chapter7() {
                       "The CUDA toolkit to take libdevice from");
   addModuleAction("ptx", "The kernels, as assembly for NVIDIA GPUs",
                   std::bind_front(&Chapter7::printPtx, this));
-  addShowCommand("ptx", "Show the kernels as PTX", std::bind_front(&Chapter7::printPtx, this));
+  showCommands.push_back(
+      {"ptx", "Show the kernels as PTX", std::bind_front(&Chapter7::printPtx, this)});
 }
 
 Pipeline Chapter7::getCpuPipeline() {
