@@ -5,7 +5,6 @@
 #include "ch6/codegen/DebugInfo.h"
 #include "ch7/codegen/ThreadHeap.h"
 #include "ch7/offload/GpuOps.h"
-#include "ch7/offload/Offload.h"
 
 #include "llvm/IR/IntrinsicsNVPTX.h"
 
@@ -86,9 +85,9 @@ DeviceModule extractKernels(Module &module, const SourceManager *debugSources) {
   std::optional<DebugInfo> debugInfo;
   if (debugSources)
     debugInfo.emplace(*device.code, *debugSources);
-  std::vector<Function> kernels = module.getFunctions();
-  llvm::erase_if(kernels, std::not_fn(isKernel));
-  for (Function kernel : kernels) {
+  for (Function kernel : module.getFunctions()) {
+    if (!kernel.getAttrs().get(gpu::BlocksAttr))
+      continue;
     auto getInteger = [&](StringRef name) {
       return kernel.getAttrs().get(name).cast<IntegerAttr>().getValue();
     };

@@ -46,7 +46,6 @@ void buildMatMulKernel(KernelBuilder &k, Nest nest);
 
 /// Its buffer has room for countReductionParts partial results for each true one.
 void buildReduceKernel(KernelBuilder &k, Nest nest);
-int64_t countReductionResults(Nest nest);
 int64_t countReductionParts(Nest nest);
 
 } // namespace toy

@@ -11,8 +11,6 @@
 
 namespace toy {
 
-bool isKernel(Function function) { return bool(function.getAttrs().get(gpu::BlocksAttr)); }
-
 Operation &callWithBuffer(LoopBuilder &builder, StringRef callee, Value buffer,
                           ArrayRef<Type> results) {
   Context &context = builder.getContext();

@@ -16,8 +16,6 @@ namespace toy {
 /// the calls that pass its arguments and launch it. Placement.cpp has the rules in full.
 Pass createOffloadPass(int64_t threshold, size_t threadMemory);
 
-bool isKernel(Function function);
-
 /// If `loop` is a scatter, the nest that updates a window on each turn. See Scatter.cpp.
 Operation *findScatteredNest(Operation &loop);
 /// Leaves the host only the checks of a scatter's indices, so that the kernel cannot fail. Gives

@@ -7,7 +7,7 @@
 
 namespace toy {
 
-int64_t countReductionResults(Nest nest) { return countElements(nest.getResultSizes()); }
+static int64_t countReductionResults(Nest nest) { return countElements(nest.getResultSizes()); }
 
 /// Whether a whole block works on each part of a result, and not one thread.
 static bool usesTree(Nest nest) {

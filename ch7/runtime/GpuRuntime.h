@@ -28,8 +28,6 @@ public:
 
   /// Readies the device for one call of a program, and forgets what an earlier one left behind.
   void begin(std::shared_ptr<const LoadedKernels> loaded);
-  /// For kernels that are launched by hand.
-  void load(DeviceModule &module) { begin(std::make_shared<LoadedKernels>(device->load(module))); }
 
   void noteAllocated(Buffer buffer);
   void noteFreeing(Buffer buffer);

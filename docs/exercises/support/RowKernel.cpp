@@ -47,7 +47,7 @@ static GpuRuntime::Buffer getBytes(std::vector<double> &numbers) {
 static std::vector<double> launch(DeviceModule kernels, std::vector<double> &input) {
   std::vector<double> output(input.size());
   GpuRuntime gpu(createSimulator());
-  gpu.load(kernels);
+  gpu.begin(std::make_shared<LoadedKernels>(gpu.getDevice().load(kernels)));
   gpu.noteAllocated(getBytes(output));
   gpu.passBuffer(getBytes(input), /*isWritten=*/false);
   gpu.passBuffer(getBytes(output), /*isWritten=*/true);
