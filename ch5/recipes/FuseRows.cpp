@@ -126,7 +126,12 @@ void RowFuser::fetchAhead(ArrayRef<Nest> group, const Ties &ties, int64_t step) 
 bool RowFuser::tryToFuse(ArrayRef<Nest> group) {
   Nest root = group.back();
   Plan plan(group, [&](Value buffer) { return isTemporary(buffer, group); });
-  auto gains = [&](Value buffer) { return isLarge(buffer, machine) && plan.cuts(buffer); };
+  // A nest that only sets a border passes little on, however large its buffer is.
+  auto gains = [&](Value buffer) {
+    bool isBorder = root.isStatic() &&
+                    group.front().countPoints() < countElements(getShapeOf(buffer.getType())) / 8;
+    return isLarge(buffer, machine) && !isBorder && plan.cuts(buffer);
+  };
   if (!plan.isGood(machine) || llvm::none_of(getSharedWithLater(group), gains) ||
       (!root.isStatic() && storesAllPairs(group)))
     return false;

@@ -5,11 +5,6 @@ namespace toy {
 
 bool isPackedProduct(Nest nest) { return getFactors(nest) && !getSchedule(nest).stages.empty(); }
 
-static bool cutsRows(Value buffer, std::optional<Tie> tie) {
-  ArrayRef<int64_t> shape = getShapeOf(buffer.getType());
-  return tie && getStrides(shape)[tie->axis] == 1 && countElements(shape) > shape[tie->axis];
-}
-
 Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
     : group(group), sizes(group.back().getSizes()), box(sizes) {
   for (unsigned axis : llvm::seq(group.back().getRank())) {
@@ -21,8 +16,8 @@ Plan::Plan(ArrayRef<Nest> group, function_ref<bool(Value)> isTemporary)
   }
   for (const auto &[axis, tied] : ties)
     for (auto [buffer, tie] : tied.buffers)
-      if (!isPackedProduct(group.front()) && cutsRows(buffer, tie) && !isTemporary(buffer))
-        lengthenRows(axis, buffer);
+      if (!isPackedProduct(group.front()) && tie && !isTemporary(buffer))
+        lengthenRuns(axis, buffer, *tie);
 }
 
 int64_t Plan::chooseSide(const Ties &tied) const {
@@ -33,18 +28,25 @@ int64_t Plan::chooseSide(const Ties &tied) const {
   int64_t side = 1;
   for (auto [nest, tie] : llvm::zip(group, tied.nests))
     side = std::max({side, getUnit(nest, tie.axis), TimesOverlap * tie.getOverlap()});
-  if (llvm::any_of(tied.buffers, [](auto entry) { return cutsRows(entry.first, entry.second); }))
-    return int64_t(llvm::alignTo(MinRow, side));
+  for (auto [buffer, tie] : tied.buffers) {
+    ArrayRef<int64_t> shape = getShapeOf(buffer.getType());
+    bool cutsRows =
+        tie && getStrides(shape)[tie->axis] == 1 && countElements(shape) > shape[tie->axis];
+    side = cutsRows ? int64_t(llvm::alignTo(MinRow, side)) : side;
+  }
   return side;
 }
 
-/// The processor follows only so many rows from one box to the next. With more, it has to find its
-/// way anew in each, so they should be long.
-void Plan::lengthenRows(unsigned axis, Value buffer) {
-  constexpr int64_t FewRows = 32;
-  int64_t bytes = getElementBytes(buffer.getType());
-  if (countBytesInBox(buffer) > FewRows * box[axis] * bytes)
-    box[axis] = std::min(sizes[axis], int64_t(llvm::alignTo(PageBytes / bytes, box[axis])));
+/// A box takes several runs of neighbouring elements from a buffer. The processor follows only a
+/// few from one box to the next. With more, it has to find its way anew in each, so they should be
+/// long.
+void Plan::lengthenRuns(unsigned axis, Value buffer, Tie tie) {
+  constexpr int64_t FewRuns = 32;
+  int64_t stride = getStrides(getShapeOf(buffer.getType()))[tie.axis];
+  int64_t bytes = std::clamp<int64_t>(stride, 1, PageBytes) * getElementBytes(buffer.getType());
+  if (countBytesInBox(buffer) / bytes / FewRuns > box[axis])
+    box[axis] = std::min<int64_t>(sizes[axis],
+                                  llvm::alignTo(llvm::divideCeil(PageBytes, bytes), box[axis]));
 }
 
 int64_t Plan::countBytesInBox(Value buffer) const {

@@ -25,7 +25,7 @@ public:
 
 private:
   int64_t chooseSide(const Ties &tied) const;
-  void lengthenRows(unsigned axis, Value buffer);
+  void lengthenRuns(unsigned axis, Value buffer, Tie tie);
   int64_t countBytesInBox(Value buffer) const;
   /// The most, of any buffer that it cuts.
   int64_t countBytesInBox() const;
