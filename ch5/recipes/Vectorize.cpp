@@ -9,7 +9,7 @@ constexpr int64_t Sizeable = 256; // In points.
 
 /// Each step of `exp` waits for the last. In a vector of two registers, two such chains interleave.
 static int64_t chooseLanes(const Survey &s) {
-  bool isOneChain = hasSlowOperation(s.nest) && s.work > CheapWork && s.work < 5 * CheapWork;
+  bool isOneChain = hasSlowOperation(s.nest) && s.work < 5 * CheapWork;
   return isOneChain && s.nest.countPoints() >= Sizeable ? 2 * s.lanes : s.lanes;
 }
 
