@@ -5,8 +5,6 @@
 #include "ch3/StructOps.h"
 #include "ch4/grad/Tape.h"
 
-#include "llvm/ADT/SetVector.h"
-
 namespace toy {
 
 void replaceTerminator(Rewriter &rewriter, Operation &old, const OpDefinition &definition,
@@ -61,42 +59,19 @@ bool mayUpdate(Operation &op, Value operand) {
          (op.is(ops::Yield) || llvm::is_contained(getTypes(op.getResults()), operand.getType()));
 }
 
-/// The values of which `value` may be an updated version, one step back.
-static Values getEarlierVersions(Value value) {
-  Operation *op = value.getDefiningOp();
-  if (!op || (op->hasTrait(OnTensors) && !op->is(ops::Update)))
-    return {};
-  if (op->is(ops::For) || op->is(ops::While))
-    return {getInitial(*op)[value.getIndex()]};
-  Values earlier = op->is(ops::Update) ? Values{op->getOperand()} : op->getOperands();
-  for (Region &side : op->getRegions())
-    if (Operation &exit = side.getBlock().getTerminator(); exit.is(ops::Yield))
-      earlier.push_back(exit.getOperand(value.getIndex()));
-  llvm::erase_if(earlier, [&](Value other) { return other.getType() != value.getType(); });
-  return earlier;
-}
-
-/// The first of `originals` that is found on the way back from `value`, or their end.
-static const Value *findOriginal(Value value, ArrayRef<Value> originals) {
-  llvm::SmallSetVector<Value, 8> versions;
-  if (!isNumber(value.getType()))
-    versions.insert(value);
-  for (size_t i = 0; i < versions.size(); ++i) {
-    if (const Value *original = llvm::find(originals, versions[i]); original != originals.end())
-      return original;
-    versions.insert_range(getEarlierVersions(versions[i]));
-  }
-  return originals.end();
-}
-
-SmallVector<size_t> choosePlaces(ArrayRef<Value> values, ArrayRef<Value> own,
-                                 SmallVector<Type> &types) {
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types,
+                                 function_ref<bool(Value, size_t)> suits) {
   SmallVector<size_t> places;
   for (Value value : values) {
-    size_t place = findOriginal(value, own) - own.begin();
-    bool isFree = place < own.size() && !llvm::is_contained(places, place);
-    places.push_back(isFree ? place : types.size());
-    if (!isFree)
+    auto canTake = [&](size_t place) {
+      return types[place] == value.getType() && !llvm::is_contained(places, place) &&
+             suits(value, place);
+    };
+    size_t place = isNumber(value.getType()) ? count : 0;
+    while (place < count && !canTake(place))
+      ++place;
+    places.push_back(place < count ? place : types.size());
+    if (place == count)
       types.push_back(value.getType());
   }
   return places;

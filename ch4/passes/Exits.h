@@ -27,10 +27,10 @@ bool isNumber(Type type);
 bool mayUpdate(Operation &op, Value operand);
 
 /// Where, among the results of an `if` or a loop, each of these values travels. After a return
-/// nothing reads its `own`, so a version of one of those takes its place. In any other's place, a
-/// gradient would take the result to depend on that one. So the rest are added to `types`.
-SmallVector<size_t> choosePlaces(ArrayRef<Value> values, ArrayRef<Value> own,
-                                 SmallVector<Type> &types);
+/// nothing reads its own results, which are the first `count`, so a tensor can take the place of
+/// one that `suits` it. Any other value is added to `types`.
+SmallVector<size_t> choosePlaces(ArrayRef<Value> values, size_t count, SmallVector<Type> &types,
+                                 function_ref<bool(Value, size_t place)> suits);
 /// Puts those values into their places, and a placeholder wherever `operands` is still null.
 void fillPlaces(Builder &builder, Values &operands, ArrayRef<Type> types, ArrayRef<size_t> places,
                 ArrayRef<Value> values);

@@ -7,6 +7,8 @@
 #include "ch4/passes/Exits.h"
 #include "ch4/passes/Passes.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace toy {
 namespace {
 
@@ -49,6 +51,20 @@ SmallVector<Operation *> getReturns(Operation &branch) {
       returns.push_back(&op);
   });
   return returns;
+}
+
+/// Whether anything that is made from `value` may leave a block. If not, it is only looked at.
+bool mayBePassedOn(Value value) {
+  constexpr size_t MaxFollowed = 100;
+  llvm::SmallSetVector<Value, 8> made;
+  made.insert(value);
+  for (size_t i = 0; i < made.size(); ++i)
+    for (OpOperand *use : made[i].getUses()) {
+      if (use->getOwner()->hasTrait(Terminator) || made.size() > MaxFollowed)
+        return true;
+      made.insert_range(use->getOwner()->getResults());
+    }
+  return false;
 }
 
 /// Going backwards, the rest of the block has already shrunk to one `if` when it has to move.
@@ -110,9 +126,10 @@ Operation &ReturnRemover::splitWithFlag(Operation &branch) {
   size_t flag = branch.getNumResults();
   Values notReturning = {createScalar(rewriter, 0)};
   SmallVector<Type> types = getTypes(concatenate(branch.getResults(), notReturning));
-  // What the block's last return gives shows which variable each result is.
-  SmallVector<size_t> places = choosePlaces(early.getHandedOut(branch.getBlock()->getTerminator()),
-                                            branch.getResults(), types);
+  // A gradient would take the returned value to depend on whatever else has its place.
+  auto countsAnyway = [&](Value, size_t place) { return mayBePassedOn(branch.getResult(place)); };
+  SmallVector<size_t> places =
+      choosePlaces(early.getHandedOut(*returns.front()), flag, types, countsAnyway);
   notReturning.append(createPlaceholders(rewriter, ArrayRef(types).drop_front(flag + 1)));
   Value returning = createScalar(rewriter, 1);
 

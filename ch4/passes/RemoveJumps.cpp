@@ -50,6 +50,13 @@ static DenseMap<Operation *, Values> chooseCarriedAtReturns(Operation &loop) {
   return chosen;
 }
 
+/// The tensor or struct of which `value` is an updated version, or else `value` itself.
+static Value lookThroughUpdates(Value value) {
+  while (getDefiningOp(value, ops::Update) || getDefiningOp(value, ops::StructInsert))
+    value = value.getDefiningOp()->getOperand();
+  return value;
+}
+
 /// Gives the return that now follows the loop, if one does.
 static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, Rewriter &rewriter) {
   SmallVector<Operation *> returnOps =
@@ -58,11 +65,16 @@ static Operation *removeJumps(Operation &loop, SmallVector<Operation *> jumps, R
 
   bool returns = !returnOps.empty();
   bool stops = llvm::any_of(jumps, [](Operation *jump) { return !jump->is(ops::Continue); });
+  size_t count = loop.getNumResults();
   SmallVector<Type> types = getTypes(loop.getResults());
-  SmallVector<size_t> places =
-      choosePlaces(returns ? early.getHandedOut(*returnOps[0]) : Values(), getCarried(loop), types);
+  // In the place of any other tensor, a gradient would take the result to depend on that.
+  auto isCarriedThere = [old = getCarried(loop)](Value result, size_t place) {
+    return lookThroughUpdates(result) == old[place];
+  };
+  SmallVector<size_t> places = choosePlaces(returns ? early.getHandedOut(*returnOps[0]) : Values(),
+                                            count, types, isCarriedThere);
   rewriter.setInsertionPoint(loop);
-  Values extras = createPlaceholders(rewriter, ArrayRef(types).drop_front(loop.getNumResults()));
+  Values extras = createPlaceholders(rewriter, ArrayRef(types).drop_front(count));
   if (stops)
     extras.push_back(createScalar(rewriter, GoesOn));
 

@@ -128,7 +128,7 @@ bool RowFuser::tryToFuse(ArrayRef<Nest> group) {
   Plan plan(group, [&](Value buffer) { return isTemporary(buffer, group); });
   // A nest that only sets a border passes little on, however large its buffer is.
   auto gains = [&](Value buffer) {
-    bool isBorder = root.isStatic() &&
+    bool isBorder = root.isStatic() && !isTemporary(buffer, group) &&
                     group.front().countPoints() < countElements(getShapeOf(buffer.getType())) / 8;
     return isLarge(buffer, machine) && !isBorder && plan.cuts(buffer);
   };

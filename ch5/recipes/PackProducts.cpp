@@ -87,6 +87,19 @@ static std::optional<int64_t> getStride(const Survey &s, Value factor, unsigned 
   return read ? getAccess(*read, *s.nest).getStride(s.nest.getIndex(axis)) : std::nullopt;
 }
 
+static bool isWorthPacking(const Survey &s, bool liesAlongRows) {
+  constexpr int64_t TableSide = 2048;
+  auto [rows, depth, columns] = getProductAxes(s);
+  if (s.sizes[depth] == 1 || s.sizes[rows] < MinSide)
+    return false;
+  // A packed product cannot take a table a few rows at a time, as its neighbours make or read them.
+  // So there it must be a plain one, and wide.
+  if (std::min(s.sizes[rows], std::max(s.sizes[depth], s.sizes[columns])) > TableSide)
+    return rows + 1 == depth && s.sizes[columns] >= MinSide;
+  // Unless a transposed B is packed, vectors have to go along the depth.
+  return s.sizes[columns] >= (liesAlongRows ? MinSide : MinSide / 2);
+}
+
 static const char *packProduct(const Survey &s, Schedule &schedule) {
   constexpr int64_t RowsAtOnce = 8;
   auto factors = getFactors(s.nest);
@@ -94,10 +107,8 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
     return nullptr;
   auto [rows, depth, columns] = getProductAxes(s);
   auto [a, b] = *factors;
-  // A transposed B is packed even if it is narrow, or vectors would have to go along the depth.
   bool liesAlongRows = getStride(s, b, columns) == 1;
-  if (s.sizes[depth] == 1 || s.sizes[rows] < MinSide ||
-      s.sizes[columns] < (liesAlongRows ? MinSide : MinSide / 2))
+  if (!isWorthPacking(s, liesAlongRows))
     return nullptr;
   bool isBAtHand =
       liesAlongRows && s.fitsCache(8 * multiplySizes(s.sizes[depth], s.sizes[columns]));

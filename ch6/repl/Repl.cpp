@@ -102,8 +102,11 @@ static llvm::StringSet<> findFreeNames(const ast::FunctionDecl &function) {
   });
   auto forget = [&](const ast::VarDecl &declared) { names.erase(declared.name); };
   llvm::for_each(function.parameters, forget);
-  ast::walk(*function.body,
-            [&](const ast::Stmt &stmt) { llvm::for_each(ast::getDeclared(stmt), forget); });
+  ast::walk(*function.body, [&](const ast::Stmt &stmt) {
+    llvm::for_each(ast::getDeclared(stmt), forget);
+    if (const auto *loop = dyn_cast<ast::ForStmt>(&stmt))
+      forget(loop->variable);
+  });
   return names;
 }
 
