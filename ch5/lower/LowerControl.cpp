@@ -146,7 +146,7 @@ void addControlLowerings(LoweringRules &rules) {
 
   rules[&ops::StructConstant] = lowerConstant;
   for (const OpDefinition *structOp : {&ops::StructMake, &ops::StructAccess, &ops::StructInsert})
-    rules[structOp] = [](Lowering &l, Operation &op) { return l.pickParts(op); };
+    rules[structOp] = [](Lowering &l, Operation &op) { return l.replacements.pickParts(op); };
 }
 
 } // namespace toy

@@ -79,7 +79,7 @@ static void lowerToNests(Module &module, const LoweringRules &rules) {
 }
 
 Lowering::Lowering(Program &program, Function source)
-    : LoopBuilder(program.lowered[source]), FlatValues(countLowered), program(program),
+    : LoopBuilder(program.lowered[source]), replacements(countLowered), program(program),
       source(source) {}
 
 void Lowering::run() {
@@ -99,11 +99,11 @@ void Lowering::run() {
 }
 
 Values Lowering::lowerBlock(Block &block, ArrayRef<Value> arguments) {
-  bind(block.getArguments(), arguments);
+  replacements.bind(block.getArguments(), arguments);
   for (Operation &op : llvm::drop_end(block)) {
     setLoc(op.getLoc());
     emitLateChecks(op);
-    bind(op.getResults(), program.rules.at(&op.getDefinition())(*this, op));
+    replacements.bind(op.getResults(), program.rules.at(&op.getDefinition())(*this, op));
   }
   setLoc(block.getTerminator().getLoc());
   return getAll(block.getTerminator().getOperands());

@@ -31,7 +31,7 @@ void addTapeLowerings(LoweringRules &rules);
 /// Replaces every function in the module.
 Pass createLowerPass(const LoweringRules &rules);
 
-class Lowering : public LoopBuilder, public FlatValues {
+class Lowering : public LoopBuilder {
 public:
   /// What the lowerings of a module's functions share.
   struct Program {
@@ -43,6 +43,9 @@ public:
   Lowering(Program &program, Function source);
   void run();
 
+  /// What stands for a tensor, and for any values, with structs taken apart.
+  Value get(Value original) const { return replacements.get(original); }
+  Values getAll(ArrayRef<Value> originals) const { return replacements.getAll(originals); }
   /// For a scalar that is a constant or has been checked.
   WholeNumber getWhole(Value original) { return wholeNumbers.get(get(original)); }
   /// The sizes of an operand.
@@ -95,6 +98,7 @@ public:
   /// Lines up lists of extents that have been checked. A static 1 gives way to any other.
   Values broadcastExtents(Operation &op, ArrayRef<unsigned> operands, size_t ignored = 0);
 
+  FlatValues replacements;
   WholeNumbers wholeNumbers{*this};
 
 private:

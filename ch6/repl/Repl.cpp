@@ -128,8 +128,10 @@ static bool hasConstants(const Parser::Input &input) {
 /// No function sees a variable, so a file with constants has to be read as a program is.
 LogicalResult Repl::evaluateFile(StringRef text) {
   std::optional<Parser::Input> input = parse(text);
-  if (input && hasConstants(*input))
-    input = {Parser(text, diagnostics).parseFile(), {}};
+  if (!input)
+    return failure();
+  if (hasConstants(*input))
+    *input = {Parser(text, diagnostics).parseFile(), {}};
   return failed(diagnostics.getResult()) ? failure() : evaluator.evaluate(std::move(*input));
 }
 
