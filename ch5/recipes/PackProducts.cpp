@@ -17,7 +17,8 @@ constexpr int64_t MinSide = 16; // Packing pays only if each packed number is us
 /// The axes along which B stays the same: the rows, and any of the batch that it is broadcast
 /// along.
 static SmallVector<unsigned> findAxesSharingB(const Survey &s) {
-  Axes ofB = findAxesUsed(s.nest).lookup(getFactors(s.nest)->second);
+  Value b = s.nest.getElement().getDefiningOp()->getOperand(BinaryOp::Rhs);
+  Axes ofB = findAxesUsed(s.nest).lookup(b);
   return llvm::filter_to_vector(llvm::seq(s.nest.getRank() - 2),
                                 [&](unsigned axis) { return !ofB.contains(axis); });
 }
