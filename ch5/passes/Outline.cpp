@@ -22,13 +22,25 @@ Values getCapturedValues(Operation &op) {
   return {used.begin(), used.end()};
 }
 
-static bool isClonedInside(Value captured, Operation &op) {
-  return getIntegerConstant(captured) || (isSerialLoop(op) && getFloatConstant(captured));
+/// These take fewer instructions when an operand is known, as in `maximum(x, 0)` or `x % 2`.
+static bool gainsFromConstants(Operation &op) {
+  return llvm::is_contained<const OpDefinition *>(
+      {&arith::CmpF, &arith::RemF, &ops::Maximum, &ops::Minimum, &ops::Pow}, &op.getDefinition());
 }
 
 Values getOutlinedArguments(Operation &op) {
+  DenseSet<Value> worthKnowing;
+  op.walk([&](Operation &inner) {
+    if (isSerialLoop(op) || gainsFromConstants(inner))
+      for (Value operand : inner.getOperands()) {
+        Operation *broadcast = getDefiningOp(operand, vector::Broadcast);
+        worthKnowing.insert(broadcast ? broadcast->getOperand() : operand);
+      }
+  });
   Values arguments = getCapturedValues(op);
-  llvm::erase_if(arguments, [&](Value value) { return isClonedInside(value, op); });
+  llvm::erase_if(arguments, [&](Value value) {
+    return getIntegerConstant(value) || (getFloatConstant(value) && worthKnowing.contains(value));
+  });
   return arguments;
 }
 
@@ -42,7 +54,7 @@ Outlined outlineClone(Operation &op, Context &context) {
   IRMapping mapping;
   mapping.map(arguments, function.getBody().getArguments());
   for (Value value : getCapturedValues(op))
-    if (isClonedInside(value, op))
+    if (!llvm::is_contained(arguments, value))
       builder.insert(clone(*value.getDefiningOp(), mapping));
   builder.create(func::Return, builder.insert(clone(op, mapping)).getResults());
   return {function, arguments};

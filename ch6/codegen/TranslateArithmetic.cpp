@@ -68,6 +68,13 @@ static llvm::Value *translateFloatToInteger(Translator &t, Operation &op) {
   return t.builder.CreateFreeze(t.builder.CreateFPToSI(t.getOperand(op), t.builder.getInt64Ty()));
 }
 
+/// On vectors a selection is one instruction, and LLVM's own conversion four.
+static llvm::Value *translateTruthToFloat(Translator &t, Operation &op) {
+  llvm::Type *type = t.convert(op.getResult().getType());
+  return t.builder.CreateSelect(t.getOperand(op), llvm::ConstantFP::get(type, 1),
+                                llvm::ConstantFP::get(type, 0));
+}
+
 static llvm::Value *translateFromElements(Translator &t, Operation &op) {
   llvm::Value *vector = llvm::PoisonValue::get(t.convert(op.getResult().getType()));
   for (auto [lane, element] : llvm::enumerate(t.get(op.getOperands())))
@@ -98,7 +105,7 @@ void addArithmeticTranslations(TranslationRules &rules) {
   rules[&arith::CmpF] = translateComparison;
   rules[&arith::CmpI] = translateComparison;
   rules[&arith::SIToFP] = conversion(Instruction::SIToFP);
-  rules[&arith::UIToFP] = conversion(Instruction::UIToFP);
+  rules[&arith::UIToFP] = translateTruthToFloat;
   rules[&arith::ExtF] = conversion(Instruction::FPExt);
   rules[&arith::TruncF] = conversion(Instruction::FPTrunc);
   rules[&arith::FPToSI] = translateFloatToInteger;
