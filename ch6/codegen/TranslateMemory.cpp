@@ -59,7 +59,9 @@ static llvm::Value *translateStore(Translator &t, Operation &op) {
     store->setMetadata(llvm::LLVMContext::MD_nontemporal,
                        llvm::MDNode::get(store->getContext(),
                                          llvm::ConstantAsMetadata::get(t.builder.getInt32(1))));
-
+  // LLVM would turn `x = where(c, y, x)` into a masked store, which is very slow on some AMD cores.
+  store->setVolatile(op.is(vector::Store) && t.module.getTargetTriple().isX86() &&
+                     getDefiningOp(op.getOperand(StoreOp::Element), arith::Select));
   return store;
 }
 
