@@ -1,6 +1,7 @@
 // Creates the host's target machine, and runs LLVM's pipelines.
 #include "ch6/codegen/Backend.h"
 
+#include "ch5/schedule/Schedule.h"
 #include "ch6/math/VectorMath.h"
 #include "common/runtime/Error.h"
 
@@ -71,8 +72,11 @@ Backend Backend::createForHost() {
     features.AddFeature("prefer-no-gather");
     features.AddFeature("prefer-no-scatter");
   }
+  // A short loop that lies across two cache lines takes two fetches for each turn.
+  llvm::TargetOptions options;
+  options.LoopAlignment = CacheLineBytes;
   return Backend(std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      triple, llvm::sys::getHostCPUName(), features.getString(), {}, llvm::Reloc::PIC_)));
+      triple, llvm::sys::getHostCPUName(), features.getString(), options, llvm::Reloc::PIC_)));
 }
 
 Backend::Backend(std::unique_ptr<llvm::TargetMachine> target) : target(std::move(target)) {}
