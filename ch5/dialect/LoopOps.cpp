@@ -122,6 +122,7 @@ const OpDefinition ReinterpretCast{"memref.reinterpret_cast", {1, 2}, 1, Pure, n
 // types.
 const OpDefinition View{
     "builtin.unrealized_conversion_cast", atLeast(2), 1, Pure, nullptr, &syntax::View};
+const OpDefinition Reshape{"builtin.unrealized_conversion_cast", 1, 1, 0, nullptr, &syntax::View};
 } // namespace memref
 
 namespace vector {

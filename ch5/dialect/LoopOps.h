@@ -39,6 +39,8 @@ extern const OpDefinition Global, GetGlobal;
 extern const OpDefinition Cast, ReinterpretCast;
 /// (buffer, position, sizes...): the memory from that row-major position on, as a smaller buffer.
 extern const OpDefinition View;
+/// The same memory with another static shape. The result owns it from then on.
+extern const OpDefinition Reshape;
 } // namespace memref
 
 namespace vector {

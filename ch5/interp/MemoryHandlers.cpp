@@ -136,6 +136,12 @@ static void runView(Execution &execution) {
     failInternally("reaches outside a buffer");
 }
 
+static void runReshape(Execution &execution) {
+  Buffer &old = getStorage(execution[0]);
+  createResult(execution, std::exchange(old.state, Buffer::State::Freed)).elements =
+      std::move(old.elements);
+}
+
 void addMemoryHandlers(Handlers &handlers) {
   handlers[&memref::Alloc] = runAllocation;
   handlers[&memref::Alloca] = runAllocation;
@@ -157,6 +163,7 @@ void addMemoryHandlers(Handlers &handlers) {
   handlers[&memref::Cast] = [](Execution &e) { e.result() = e[0]; };
   handlers[&memref::ReinterpretCast] = runView;
   handlers[&memref::View] = runView;
+  handlers[&memref::Reshape] = runReshape;
 }
 
 } // namespace toy

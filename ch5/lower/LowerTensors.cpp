@@ -143,31 +143,45 @@ static Values getKeptExtents(Lowering &l, Operation &op) {
   return extents;
 }
 
+/// If each axis of `from` is split into neighbouring axes of `to`, how many those are. Axes of size
+/// 1 come and go freely.
+static std::optional<Shape> countPieces(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
+  Shape counts;
+  for (int64_t size : from) {
+    size_t count = 0;
+    while (count < to.size() && countElements(to.take_front(count)) < size)
+      ++count;
+    if (countElements(to.take_front(count)) != size)
+      return std::nullopt;
+    counts.push_back(int64_t(count));
+    to = to.drop_front(count);
+  }
+  return countElements(to) == 1 ? std::optional(counts) : std::nullopt;
+}
+
 static Values lowerReshape(Lowering &l, Operation &op) {
   Value source = l.get(op.getOperand());
   ArrayRef<int64_t> from = getShape(op.getOperand());
   ArrayRef<int64_t> to = getShape(op.getResult());
   bool isStatic = !isDynamic(op.getOperand().getType()) && !isDynamic(op.getResult().getType());
   Values extents = isStatic || op.is(ops::KeepDims) ? getKeptExtents(l, op) : findNewExtents(l, op);
-  // With several `?`, equal shapes may still hide different sizes.
-  bool keepsAxes = dropUnitAxes(from) == dropUnitAxes(to) &&
-                   (op.is(ops::KeepDims) || isStatic ||
-                    (llvm::count(to, Dynamic) == 1 && countElements(to) != 0));
-  if (keepsAxes && from == to)
+  // With several `?`, or beside a 0, equal shapes may still hide different sizes.
+  bool doShapesTell = op.is(ops::KeepDims) || isStatic ||
+                      (llvm::count(from, Dynamic) == 1 && countElements(from) != 0);
+  if (doShapesTell && from == to)
     return {source};
+  std::optional<Shape> pieces = doShapesTell ? countPieces(from, to) : std::nullopt;
   return {l.generate(op.getResult().getType(), extents, [&](Indices indices) {
-    if (from.size() > 1 && !keepsAxes)
-      return l.createValue(nest::ExtractFlat, {source, getPosition(l, indices, extents)},
-                           l.getScalarType(source.getType()));
     if (from.size() <= 1)
       return l.read(source, getPosition(l, indices, extents));
-    // Only axes of size 1 come and go, so the other indices carry over in order.
+    if (!pieces)
+      return l.createValue(nest::ExtractFlat, {source, getPosition(l, indices, extents)},
+                           l.getScalarType(source.getType()));
     Values own;
-    size_t next = 0;
-    for (int64_t size : from) {
-      while (size != 1 && to[next] == 1)
-        ++next;
-      own.push_back(size == 1 ? l.index(0) : indices[next++]);
+    for (size_t first = 0; int64_t count : *pieces) {
+      own.push_back(
+          getPosition(l, indices.slice(first, count), ArrayRef(extents).slice(first, count)));
+      first += count;
     }
     return l.read(source, own);
   })};

@@ -25,7 +25,7 @@ bool isConsumed(const OpOperand &use) {
     return use.get() == Nest(op).getDestination();
   if (op.is(nest::Insert))
     return use.getOperandNumber() == nest::InsertOp::Tensor;
-  return op.hasTrait(Terminator) || isSerialLoop(op);
+  return op.hasTrait(Terminator) || isSerialLoop(op) || op.is(memref::Reshape);
 }
 
 /// Whether this use would take the tensor's buffer, and not a copy, if the function owned it. An

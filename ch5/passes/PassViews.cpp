@@ -107,21 +107,34 @@ static bool keepUntil(Operation &last, Value whole, Nest nest, LoopBuilder &buil
   return true;
 }
 
-static void tryToPassView(Nest nest, LoopBuilder &builder) {
-  Operation *load = getDefiningOp(nest.getElement(), memref::Load);
+/// A reshape may copy all of a buffer that is then freed. The memory can change hands instead.
+static bool tryToTakeOver(Nest nest, Value whole, LoopBuilder &builder) {
+  constexpr int64_t MinElements = 256; // Fewer may be better off on the stack.
+  Value part = nest.getDestination();
+  Operation &allocation = *part.getDefiningOp();
+  Operation &free = *nest->getNext();
+  if (allocation.getNext() != &*nest || !free.is(memref::Dealloc) || free.getOperand() != whole ||
+      isDynamic(part.getType()) || nest.countPoints() < MinElements ||
+      nest.countPoints() != countElements(getShapeOf(whole.getType())))
+    return false;
+  builder.notifyChosen("view", *nest);
+  builder.setInsertionPoint(free);
+  Value reshaped = builder.createValue(memref::Reshape, whole, part.getType());
+  builder.setInsertionPoint(*reshaped.getDefiningOp());
+  builder.eraseOp(free);
+  builder.eraseOp(*nest);
+  builder.replaceOp(allocation, reshaped);
+  return true;
+}
+
+static bool tryToPassView(Nest nest, const Access &read, LoopBuilder &builder) {
   Value part = nest.getDestination();
   auto isOnlyPassed = [&](OpOperand &use) {
     return use.getOwner() == &*nest || use.getOwner()->is(memref::Dealloc) || isBorrowedByCall(use);
   };
-  // A fill yields a number that was loaded earlier.
-  if (!load || !nest->isAncestorOf(load) || !part || !getDefiningOp(part, memref::Alloc) ||
-      !part.allUses(isOnlyPassed))
-    return;
-  Access read = getAccess(*load, *nest);
-  Operation *last = findLastUser(nest);
-  builder.setInsertionPoint(*nest);
-  if (!last || !copiesStretch(nest, read, builder) || !keepUntil(*last, read.tensor, nest, builder))
-    return;
+  Operation *last = part.allUses(isOnlyPassed) ? findLastUser(nest) : nullptr;
+  if (!last || !keepUntil(*last, read.tensor, nest, builder))
+    return false;
 
   builder.setInsertionPoint(*nest);
   builder.notifyChosen("view", *nest);
@@ -135,17 +148,28 @@ static void tryToPassView(Nest nest, LoopBuilder &builder) {
     if (!use->getOwner()->is(func::Call))
       builder.eraseOp(*use->getOwner());
   builder.replaceOp(allocation, view);
-  builder.notifyApplied("pass-views", builder.getLoc());
+  return true;
+}
+
+static void passViews(Function function) {
+  LoopBuilder builder(function);
+  for (Nest nest : getNests(function.getBody())) {
+    Operation *load = getDefiningOp(nest.getElement(), memref::Load);
+    Value part = nest.getDestination();
+    // A fill yields a number that was loaded earlier.
+    if (!load || !nest->isAncestorOf(load) || !part || !getDefiningOp(part, memref::Alloc))
+      continue;
+    Access read = getAccess(*load, *nest);
+    builder.setInsertionPoint(*nest);
+    if (copiesStretch(nest, read, builder) &&
+        (tryToPassView(nest, read, builder) || tryToTakeOver(nest, read.tensor, builder)))
+      builder.notifyApplied("pass-views", builder.getLoc());
+  }
 }
 
 Pass createPassViewsPass() {
-  auto passViews = [](Function function) {
-    LoopBuilder builder(function);
-    for (Nest nest : getNests(function.getBody()))
-      tryToPassView(nest, builder);
-  };
   return {"pass-views", Pass::Optimization,
-          "Passes a part of a tensor to a function that only reads it, with no copy",
+          "Passes a part of a tensor to a function, or reshapes a tensor, with no copy",
           onEachFunction(passViews)};
 }
 

@@ -140,6 +140,7 @@ void addMemoryTranslations(TranslationRules &rules) {
   rules[&memref::View] = translateView;
   rules[&memref::Cast] = translateCast;
   rules[&memref::ReinterpretCast] = translateCast;
+  rules[&memref::Reshape] = translateCast;
   rules[&memref::Dim] = translateDim;
 }
 
