@@ -89,7 +89,7 @@ static Type readFieldType(Reader &reader) {
   Location loc = reader.getLoc();
   Type type = reader.readType();
   if (!type.isa<TensorType>() && !isStruct(type))
-    throw ReadError{loc, "a field must be a tensor or a struct"};
+    throw LocatedError(loc, "a field must be a tensor or a struct");
   return type;
 }
 
@@ -115,7 +115,7 @@ static Type readNamedStructType(Reader &reader) {
     body.destructor = reader.readSymbol();
   reader.expect(">");
   if (failed(type.setBody(reader.getContext(), std::move(body))))
-    throw ReadError{loc, "struct '" + type.getName().str() + "' already has another body"};
+    throw LocatedError(loc, "struct '" + type.getName().str() + "' already has another body");
   return type;
 }
 

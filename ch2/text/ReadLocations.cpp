@@ -66,8 +66,8 @@ std::optional<Reader::Origin> Reader::resolve(ArrayRef<Origin> origins) const {
   std::optional<Origin> best;
   for (const Origin &origin : origins) {
     if (!origin.alias.empty() && !aliases.contains(origin.alias))
-      throw ReadError{Location::getFromPointer(origin.alias.begin()),
-                      "the location alias '#" + origin.alias.str() + "' is never defined"};
+      throw LocatedError(Location::getFromPointer(origin.alias.begin()),
+                         "the location alias '#" + origin.alias.str() + "' is never defined");
     if (!best && (!origin.alias.empty() || origin.line > 0))
       best = origin.alias.empty() ? origin : aliases.lookup(origin.alias);
   }

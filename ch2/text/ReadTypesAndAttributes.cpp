@@ -18,9 +18,9 @@ Type Reader::readType() {
   StringRef name = readWord();
   if (auto *readRest = dialect.types.lookup(name))
     return readRest(*this);
-  throw ReadError{loc, name == "toy.struct" || name == "toy.named_struct"
-                           ? describeLaterFeature("structs", 3)
-                           : "unknown type '!" + name.str() + "'"};
+  throw LocatedError(loc, name == "toy.struct" || name == "toy.named_struct"
+                              ? describeLaterFeature("structs", 3)
+                              : "unknown type '!" + name.str() + "'");
 }
 
 // tensor-type = "tensor" "<" ( "*x" | { ( INTEGER | "?" ) "x" } ) ( "f64" | "f32" ) ">"
@@ -40,7 +40,7 @@ Type Reader::readTensorType() {
   Location loc = getLoc();
   ElementType element = readElementType();
   if (!isRanked && element != ElementType::F64)
-    throw ReadError{loc, "a tensor of unknown shape is written with f64, whatever it holds"};
+    throw LocatedError(loc, "a tensor of unknown shape is written with f64, whatever it holds");
   expect(">");
   return isRanked ? TensorType::get(getContext(), shape, element)
                   : TensorType::getUnranked(getContext());
@@ -68,7 +68,7 @@ void Reader::readAttributes(AttributeList &attributes) {
     Location loc = getLoc();
     StringRef name = StringAttr::get(getContext(), readWord()).getValue();
     if (name.contains('.'))
-      throw ReadError{loc, "only a pass may set an attribute with a '.' in its name"};
+      throw LocatedError(loc, "only a pass may set an attribute with a '.' in its name");
     attributes.set(name, consume("=") ? readAttribute() : UnitAttr::get(getContext()));
   });
 }
@@ -106,7 +106,7 @@ Shape Reader::readNestedElements(std::vector<double> &elements) {
     Location loc = getLoc();
     Shape row = readNestedElements(elements);
     if (rows++ > 0 && row != shape)
-      throw ReadError{loc, "this row has another shape than the one before it"};
+      throw LocatedError(loc, "this row has another shape than the one before it");
     shape = row;
   });
   shape.insert(shape.begin(), rows);
@@ -124,7 +124,7 @@ Attribute Reader::readDenseElements() {
     std::string bytes;
     if (!text.starts_with("0x") || text.size() % 16 != 2 || text.size() == 2 ||
         !llvm::tryGetFromHex(StringRef(text).drop_front(2), bytes))
-      throw ReadError{loc, "expected '0x' and 16 hexadecimal digits for each element"};
+      throw LocatedError(loc, "expected '0x' and 16 hexadecimal digits for each element");
     elements.resize(bytes.size() / sizeof(double));
     std::memcpy(elements.data(), bytes.data(), bytes.size());
   } else {
@@ -136,12 +136,12 @@ Attribute Reader::readDenseElements() {
   auto type = readType().dyn_cast<TensorType>();
   if (!type || !type.isRanked() || type.isDynamic() || type.getElementType() != ElementType::F64 ||
       elements.empty())
-    throw ReadError{
-        loc, "dense elements need a tensor type with a shape that is static, and f64 numbers"};
+    throw LocatedError(
+        loc, "dense elements need a tensor type with a shape that is static, and f64 numbers");
   bool isFlatFit =
       elements.size() == 1 || int64_t(elements.size()) == countElements(type.getShape());
   if (written.empty() ? !isFlatFit : ArrayRef(written) != type.getShape())
-    throw ReadError{loc, "these elements do not have the shape " + formatShape(type.getShape())};
+    throw LocatedError(loc, "these elements do not have the shape " + formatShape(type.getShape()));
   return DenseElementsAttr::get(getContext(), type, elements);
 }
 

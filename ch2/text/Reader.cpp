@@ -12,8 +12,8 @@ LogicalResult readModule(StringRef text, const Dialect &dialect, Module &module,
     Reader reader(text, dialect, module);
     reader.readModule();
     reader.redirectLocations(sources);
-  } catch (const ReadError &error) {
-    return diagnostics.error(error.loc, error.message);
+  } catch (const LocatedError &error) {
+    return diagnostics.error(error.loc, error.what());
   }
   return verify(module, diagnostics);
 }
@@ -48,9 +48,9 @@ void Reader::readFunction() {
   bool isPrivate = consumeWord("private");
   std::string name = readSymbol();
   if (module.lookup(name))
-    throw ReadError{loc, "function '" + name + "' is defined twice"};
+    throw LocatedError(loc, "function '" + name + "' is defined twice");
   if (!isPrivate && name.starts_with("toy_"))
-    throw ReadError{loc, "public names that start with 'toy_' belong to the run-time library"};
+    throw LocatedError(loc, "public names that start with 'toy_' belong to the run-time library");
   Function function =
       Function::create(getContext(), loc, name, FunctionType::get(getContext(), {}, {}));
   module.push_back(function);
@@ -131,10 +131,10 @@ void Reader::readOperation(Block &block) {
 
   std::string quoted = ("'" + definition.name + "'").str();
   if (!names.empty() && names.size() != state.resultTypes.size())
-    throw ReadError{loc, quoted + " has " + countOf(state.resultTypes.size(), "result") + ", not " +
-                             std::to_string(names.size())};
+    throw LocatedError(loc, quoted + " has " + countOf(state.resultTypes.size(), "result") +
+                                ", not " + std::to_string(names.size()));
   if (state.regions.size() != definition.regions)
-    throw ReadError{loc, quoted + " needs " + countOf(definition.regions, "region")};
+    throw LocatedError(loc, quoted + " needs " + countOf(definition.regions, "region"));
 
   Operation *op =
       Operation::create(definition, loc, state.operands, state.resultTypes, state.attributes);
@@ -151,10 +151,10 @@ const OpDefinition &Reader::readOperationName(bool isGeneric) {
   if (const OpDefinition *definition = dialect.ops.lookup(name))
     return *definition;
   if (name.starts_with("toy.struct") && !dialect.types.contains("toy.struct"))
-    throw ReadError{loc, describeLaterFeature("structs", 3)};
+    throw LocatedError(loc, describeLaterFeature("structs", 3));
   if (name == "toy.launch" || name == "toy.thread")
-    throw ReadError{loc, describeLaterFeature("targets and kernels", 7)};
-  throw ReadError{loc, "unknown operation '" + name + "'"};
+    throw LocatedError(loc, describeLaterFeature("targets and kernels", 7));
+  throw LocatedError(loc, "unknown operation '" + name + "'");
 }
 
 // generic-form = "(" operands ")" [ "<" attributes ">" ] [ "(" regions ")" ] attributes ":" type
@@ -192,7 +192,7 @@ void Reader::readDefaultForm(const OpDefinition &definition, OperationState &sta
     state.resultTypes = {readType()};
     for (Value operand : state.operands)
       if (operand.getType() != state.resultTypes.front())
-        throw ReadError{loc, "an operand has another type; write '(T, U) -> V'"};
+        throw LocatedError(loc, "an operand has another type; write '(T, U) -> V'");
   }
 
   for (unsigned i = 0; i < definition.regions; ++i) {
@@ -221,7 +221,7 @@ void Reader::readTypeOf(Value value) {
     return;
   std::string message = "this operand was defined with the type ";
   llvm::raw_string_ostream(message) << value.getType();
-  throw ReadError{loc, message};
+  throw LocatedError(loc, message);
 }
 
 StringRef Reader::readValueName() {
@@ -234,13 +234,13 @@ Value Reader::readOperand() {
   StringRef name = readValueName();
   if (Value value = values.lookup(name))
     return value;
-  throw ReadError{loc, "value '%" + name.str() + "' is not defined"};
+  throw LocatedError(loc, "value '%" + name.str() + "' is not defined");
 }
 
 void Reader::define(StringRef name, Value value) {
   if (!values.try_emplace(name, value).second)
-    throw ReadError{Location::getFromPointer(name.begin()),
-                    "value '%" + name.str() + "' is defined twice"};
+    throw LocatedError(Location::getFromPointer(name.begin()),
+                       "value '%" + name.str() + "' is defined twice");
   definedNames.push_back(name);
 }
 

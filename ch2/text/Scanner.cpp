@@ -27,9 +27,9 @@ void Scanner::failHere(const Twine &message) {
   // A stray character is the real cause.
   if (!rest.empty() && !llvm::isPrint(rest.front())) {
     Token stray = Lexer(rest).lex();
-    throw ReadError{stray.getLoc(), describeProblem(stray)};
+    throw LocatedError(stray.getLoc(), describeProblem(stray));
   }
-  throw ReadError{getLoc(), message.str()};
+  throw LocatedError(getLoc(), message.str());
 }
 
 bool Scanner::isAtEnd() {
@@ -89,7 +89,7 @@ std::string Scanner::readString() {
   std::string value;
   while (!rest.consume_front("\"")) {
     if (rest.empty() || rest.front() == '\n')
-      throw ReadError{Location::getFromPointer(rest.begin()), "expected '\"' to end the string"};
+      throw LocatedError(Location::getFromPointer(rest.begin()), "expected '\"' to end the string");
     bool isEscape = rest.consume_front("\\");
     uint8_t byte = rest.empty() ? 0 : rest.front();
     if (isEscape && rest.size() > 1 && llvm::tryGetHexFromNibbles(rest[0], rest[1], byte))
@@ -97,7 +97,7 @@ std::string Scanner::readString() {
     else if (isEscape && (byte == 'n' || byte == 't'))
       byte = byte == 'n' ? '\n' : '\t';
     else if (isEscape && byte != '"' && byte != '\\')
-      throw ReadError{Location::getFromPointer(rest.begin()), "unknown escape in a string"};
+      throw LocatedError(Location::getFromPointer(rest.begin()), "unknown escape in a string");
     value += char(byte);
     rest = rest.drop_front();
   }

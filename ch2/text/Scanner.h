@@ -5,13 +5,7 @@
 
 namespace toy {
 
-/// Reading stops at the first fault.
-struct ReadError {
-  Location loc;
-  std::string message;
-};
-
-/// Every method skips spaces and `//` comments first. The `read` ones throw ReadError.
+/// Every method skips spaces and `//` comments first. The `read` ones throw a LocatedError.
 class Scanner {
 public:
   explicit Scanner(StringRef text) : rest(text) {}

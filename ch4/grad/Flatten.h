@@ -3,27 +3,10 @@
 #pragma once
 
 #include "ch2/ir/CallGraph.h"
+#include "ch4/cloning/FlatValues.h"
 #include "ch4/rewrite/Rewriter.h"
 
 namespace toy {
-
-/// For each value of a function, those that stand for it in a copy that has no structs.
-class FlatValues {
-public:
-  /// `countParts` says how many stand for one of each type.
-  explicit FlatValues(size_t (*countParts)(Type)) : countParts(countParts) {}
-
-  void bind(ArrayRef<Value> originals, ArrayRef<Value> flat);
-  /// What stands for a tensor, and for any values, with structs taken apart.
-  Value get(Value original) const { return replacements.at(original).front(); }
-  Values getAll(ArrayRef<Value> originals) const;
-  /// To make a struct, or to read or replace a field, builds nothing: it only picks from the lists.
-  Values pickParts(Operation &structOp) const;
-
-private:
-  size_t (*countParts)(Type);
-  DenseMap<Value, Values> replacements;
-};
 
 class Flattener : FlatValues {
 public:
@@ -55,9 +38,5 @@ Value pack(Builder &builder, Type type, ArrayRef<Value> &tensors);
 void readThroughViews(Function function);
 /// Only for the function that a `grad` names. Any other may itself be called in a loop.
 void hoistViews(Function function);
-
-/// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
-/// for each of its results.
-Values dropUnchanged(Operation &op, Rewriter &rewriter);
 
 } // namespace toy

@@ -5,8 +5,8 @@
 // backward loop then carries `y` too, as it stood in each turn.
 #include "ch2/dialect/Subscripts.h"
 #include "ch2/dialect/TypeQuery.h"
-#include "ch4/grad/Flatten.h"
 #include "ch4/grad/Reverser.h"
+#include "ch4/passes/Passes.h"
 
 namespace toy {
 

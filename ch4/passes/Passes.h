@@ -37,6 +37,10 @@ size_t inlineCalls(Module &module, InliningPolicy findReason);
 /// Erases the private functions that no public one can reach.
 void eraseUnreachableFunctions(Module &module);
 
+/// Rebuilds a loop or `if` without the values that it only hands through. Returns what stands
+/// for each of its results.
+Values dropUnchanged(Operation &op, Rewriter &rewriter);
+
 /// Common subexpression elimination: a pure operation that repeats an earlier one reuses it.
 void eliminateCommonSubexpressions(Block &block, Context &context);
 

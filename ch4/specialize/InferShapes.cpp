@@ -62,6 +62,8 @@ private:
   void inferCall(Operation &op);
   void applyTypeRule(Operation &original);
   void fold(Operation &op);
+  void evaluateUnfolded(Operation &op);
+  std::optional<double> getSettled(Value value) const;
   SmallVector<Type> widenAll(SmallVector<Type> types, ArrayRef<Path> paths);
   bool join(ArrayRef<Path> paths, ArrayRef<Type> types, Operation *owner, StringRef where);
   void setTypes(ArrayRef<Value> values, ArrayRef<Type> types);
@@ -74,6 +76,8 @@ private:
   DenseMap<Operation *, Operation *> originals;
   /// The constants that owe something to the value of a parameter.
   DenseSet<Value> fromParameters;
+  /// A `pow` that is left to the run, and what is made from it, can still decide an `if`.
+  DenseMap<Value, double> unfolded;
   /// The jumps out of each loop. Those under null are the returns.
   DenseMap<Operation *, SmallVector<Path>> jumps;
   Operation *endOfBlock = nullptr; // A jump that has just been found to cut its block short.
@@ -157,8 +161,7 @@ void ShapeInference::infer(Operation &op) {
 }
 
 void ShapeInference::inferIf(Operation &op) {
-  if (std::optional<double> condition = getScalarConstant(op.getOperand());
-      condition && !fromParameters.contains(op.getOperand())) {
+  if (std::optional<double> condition = getSettled(op.getOperand())) {
     Block &side = op.getBody(*condition != 0 ? 0 : 1);
     infer(side);
     return takePath(op, side);
@@ -310,13 +313,33 @@ void ShapeInference::fold(Operation &op) {
   // Compiled code has a `pow` of its own, and equal inputs should give equal bits.
   if (!value || (op.hasTrait(Inexact) && !runtime::isWhole(*value) &&
                  !specializer.decidesShape(originals.at(&op)->getResult())))
-    return;
+    return evaluateUnfolded(op);
   rewriter.setInsertionPoint(op);
   Value constant = createScalar(rewriter, *value);
   if (llvm::any_of(op.getOperands(op.is(ops::Dim) ? ReductionOp::Axis : 0),
                    [&](Value operand) { return fromParameters.contains(operand); }))
     fromParameters.insert(constant);
   rewriter.replaceOp(op, constant);
+}
+
+void ShapeInference::evaluateUnfolded(Operation &op) {
+  if (!op.hasTrait(KeepsStatic))
+    return;
+  SmallVector<double, 3> numbers;
+  for (Value operand : op.getOperands()) {
+    std::optional<double> number = getSettled(operand);
+    if (!number)
+      return;
+    numbers.push_back(*number);
+  }
+  unfolded[op.getResult()] = op.getDefinition().element.compute(numbers.data());
+}
+
+/// Nothing unless the value is static without the help of a parameter.
+std::optional<double> ShapeInference::getSettled(Value value) const {
+  if (unfolded.contains(value))
+    return unfolded.at(value);
+  return fromParameters.contains(value) ? std::nullopt : getScalarConstant(value);
 }
 
 /// The `f64` in a stated shape says nothing: `var a<2> = x;` keeps the element type of `x`.

@@ -3,6 +3,7 @@
 
 #include "ch3/StructTypes.h"
 #include "ch4/grad/Tape.h"
+#include "ch4/passes/Passes.h"
 #include "ch4/rewrite/RewritePattern.h"
 #include "ch5/dialect/NestOps.h"
 #include "ch5/dialect/RuntimeCalls.h"

@@ -4,7 +4,7 @@
 
 #include "ch2/dialect/TypeQuery.h"
 #include "ch2/ir/CallGraph.h"
-#include "ch4/grad/Flatten.h"
+#include "ch4/cloning/FlatValues.h"
 #include "ch4/passes/PassManager.h"
 #include "ch5/dialect/LoopBuilder.h"
 #include "ch5/lower/WholeNumbers.h"

@@ -14,43 +14,45 @@ using llvm::divideCeilSigned;
 
 constexpr int64_t MinSide = 16; // Packing pays only if each packed number is used many times.
 
-/// The axes along which B stays the same: the rows, and any of the batch that it is broadcast
-/// along.
-static SmallVector<unsigned> findAxesSharingB(const Survey &s) {
-  Value b = s.nest.getElement().getDefiningOp()->getOperand(BinaryOp::Rhs);
-  Axes ofB = findAxesUsed(s.nest).lookup(b);
-  return llvm::filter_to_vector(llvm::seq(s.nest.getRank() - 2),
-                                [&](unsigned axis) { return !ofB.contains(axis); });
-}
+namespace {
+struct ProductAxes {
+  unsigned rows, depth, columns;
+  /// Those along which B stays the same: the rows, and any of the batch that it is broadcast along.
+  SmallVector<unsigned> sharing;
+};
+} // namespace
 
-/// The rows, the depth and the columns. Where there are few rows, a batch that shares B will do.
-static std::array<unsigned, 3> getProductAxes(const Survey &s) {
+/// Where there are few rows, an axis of the batch that shares B will do for them.
+static ProductAxes findProductAxes(const Survey &s, Value b) {
   unsigned rank = s.nest.getRank();
-  unsigned rows = rank - 3;
-  for (unsigned axis : findAxesSharingB(s))
-    rows = s.sizes[axis] >= MinSide ? axis : rows;
-  return {rows, rank - 2, rank - 1};
+  ProductAxes axes{rank - 3, rank - 2, rank - 1};
+  Axes ofB = findAxesUsed(s.nest).lookup(b);
+  for (unsigned axis : llvm::seq(axes.depth))
+    if (!ofB.contains(axis)) {
+      axes.sharing.push_back(axis);
+      axes.rows = s.sizes[axis] >= MinSide ? axis : axes.rows;
+    }
+  return axes;
 }
 
 /// Three quarters of the registers hold the tile, and the rest a row of B and an element of A.
-static Shape chooseTile(const Survey &s) {
+static Shape chooseTile(const Survey &s, const ProductAxes &axes) {
   int64_t vectors = 3;
   // With many registers, a tile four vectors wide is as fast, and it may leave no ragged edge.
   if (s.machine.vectorRegisters >= 32 && s.sizes.back() % (3 * s.lanes) != 0 &&
       s.sizes.back() % (4 * s.lanes) == 0)
     vectors = 4;
-  auto [rows, depth, columns] = getProductAxes(s);
   Shape tile(s.sizes.size(), 1);
-  tile[rows] = s.countTotals() / vectors;
-  tile[columns] = vectors * s.lanes;
+  tile[axes.rows] = s.countTotals() / vectors;
+  tile[axes.columns] = vectors * s.lanes;
   return tile;
 }
 
 /// What one thread has at hand.
-static Shape chooseBox(const Survey &s, ArrayRef<int64_t> tile, ArrayRef<unsigned> sharing) {
+static Shape chooseBox(const Survey &s, const ProductAxes &axes, ArrayRef<int64_t> tile) {
   constexpr int64_t MaxDepth = 256;
   constexpr int64_t MinRows = 32;
-  auto [rows, depth, columns] = getProductAxes(s);
+  const auto &[rows, depth, columns, sharing] = axes;
   Shape box(tile);
   box[depth] = divideEvenly(s.sizes[depth], divideCeilSigned(s.sizes[depth], MaxDepth), 1);
   int64_t panels = std::max<int64_t>(1, s.machine.level2CacheBytes / 2 /
@@ -88,9 +90,9 @@ static std::optional<int64_t> getStride(const Survey &s, Value factor, unsigned 
   return read ? getAccess(*read, *s.nest).getStride(s.nest.getIndex(axis)) : std::nullopt;
 }
 
-static bool isWorthPacking(const Survey &s, bool liesAlongRows) {
+static bool isWorthPacking(const Survey &s, const ProductAxes &axes, bool liesAlongRows) {
   constexpr int64_t TableSide = 2048;
-  auto [rows, depth, columns] = getProductAxes(s);
+  const auto &[rows, depth, columns, sharing] = axes;
   if (s.sizes[depth] == 1 || s.sizes[rows] < MinSide)
     return false;
   // A packed product cannot take a table a few rows at a time, as its neighbours make or read them.
@@ -106,19 +108,19 @@ static const char *packProduct(const Survey &s, Schedule &schedule) {
   auto factors = getFactors(s.nest);
   if (!factors)
     return nullptr;
-  auto [rows, depth, columns] = getProductAxes(s);
   auto [a, b] = *factors;
+  ProductAxes axes = findProductAxes(s, b);
+  const auto &[rows, depth, columns, sharing] = axes;
   bool liesAlongRows = getStride(s, b, columns) == 1;
-  if (!isWorthPacking(s, liesAlongRows))
+  if (!isWorthPacking(s, axes, liesAlongRows))
     return nullptr;
   bool isBAtHand =
       liesAlongRows && s.fitsCache(8 * multiplySizes(s.sizes[depth], s.sizes[columns]));
   if (isBAtHand || !isDefinedInside(a, *s.nest) || !isDefinedInside(b, *s.nest))
     return nullptr;
 
-  Shape tile = chooseTile(s);
-  SmallVector<unsigned> sharing = findAxesSharingB(s);
-  Shape box = chooseBox(s, tile, sharing);
+  Shape tile = chooseTile(s, axes);
+  Shape box = chooseBox(s, axes, tile);
   LoopList list(s.sizes);
   for (unsigned axis : llvm::seq(depth))
     list.cut(axis, box[axis]);

@@ -121,10 +121,12 @@ Loops Survey::getLoopsAround(Shape tile, unsigned vectorAxis, int64_t width) con
   return list.loops;
 }
 
-bool isSlow(Operation &op) {
+static bool isSlow(Operation &op) {
   return op.is(ops::Div) || op.is(arith::RemF) ||
          (op.getName().starts_with("math.") && !op.is(ops::Abs) && !op.is(ops::Floor));
 }
+
+int64_t getCost(Operation &op) { return isSlow(op) ? 10 : 1; }
 
 bool hasSlowOperation(Nest nest) { return llvm::any_of(nest.getBody(), isSlow); }
 
@@ -132,7 +134,7 @@ bool hasSlowOperation(Nest nest) { return llvm::any_of(nest.getBody(), isSlow); 
 int64_t estimateWork(Nest nest) {
   int64_t work = 0;
   for (Operation &op : nest.getBody())
-    work += isSlow(op) ? 10 : int64_t(!op.is(arith::AddI));
+    work += op.is(arith::AddI) ? 0 : getCost(op);
   return work;
 }
 

@@ -43,8 +43,8 @@ struct Survey {
 int64_t estimateWork(Nest nest);
 /// With more, arithmetic takes the time, and not loads.
 constexpr int64_t CheapWork = 12;
-/// Whether it takes many times as long as an addition, as a division or `exp` does.
-bool isSlow(Operation &op);
+/// 1, unless it takes many times as long as an addition, as a division or `exp` does.
+int64_t getCost(Operation &op);
 bool hasSlowOperation(Nest nest);
 /// How many tasks a group is worth. That does not depend on the machine.
 int64_t countTasks(ArrayRef<Nest> group);

@@ -21,7 +21,7 @@ static double countSteps(Operation &op) {
     return INFINITY;
   if (op.is(memref::Copy))
     return double(countElements(getShapeOf(op.getOperand().getType())));
-  double steps = isSlow(op) ? 10 : 1;
+  auto steps = double(getCost(op));
   for (Region &region : op.getRegions())
     for (Operation &inner : region.getBlock())
       steps += countSteps(inner);

@@ -7,7 +7,6 @@
 #include "common/runtime/Print.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Regex.h"
 
@@ -93,46 +92,27 @@ LogicalResult Repl::evaluate(StringRef text) {
   return input ? evaluator.evaluate(std::move(*input)) : failure();
 }
 
-/// The names that a function uses and does not declare.
-static llvm::StringSet<> findFreeNames(const ast::FunctionDecl &function) {
-  llvm::StringSet<> names;
-  ast::walkExpressions(*function.body, [&](const ast::Expr &expr) {
-    if (const auto *use = dyn_cast<ast::VariableExpr>(&expr))
-      names.insert(use->name);
-  });
-  auto forget = [&](const ast::VarDecl &declared) { names.erase(declared.name); };
-  llvm::for_each(function.parameters, forget);
-  ast::walk(*function.body, [&](const ast::Stmt &stmt) {
-    llvm::for_each(ast::getDeclared(stmt), forget);
-    if (const auto *loop = dyn_cast<ast::ForStmt>(&stmt))
-      forget(loop->variable);
-  });
-  return names;
-}
-
-/// Whether its only statements are `var`s, and its functions need some of those.
-static bool hasConstants(const Parser::Input &input) {
-  llvm::StringSet<> declared;
-  for (const ast::StmtPtr &statement : input.statements) {
-    if (!isa<ast::DeclarationStmt>(*statement))
-      return false;
-    declared.insert(ast::getDeclared(*statement).front().name);
-  }
-  for (const ast::FunctionDecl *function : ast::getAllFunctions(input.declarations))
-    for (const auto &used : findFreeNames(*function))
-      if (declared.contains(used.getKey()))
-        return true;
-  return false;
+/// Whether the text is a program, in which some function uses a constant.
+bool Repl::needsConstants(StringRef text) const {
+  Diagnostics ignored(compiler.sources);
+  ast::File file = Parser(text, ignored).parseFile();
+  if (failed(ignored.getResult()))
+    return false;
+  Frontend frontend(file, compiler.language, compiler.context, ignored);
+  resolveNames(frontend);
+  DenseSet<const ast::VarDecl *> used;
+  for (const ast::FunctionDecl *function : ast::getAllFunctions(file))
+    ast::walkExpressions(*function->body, [&](const ast::Expr &expr) {
+      used.insert(frontend.bindings.variables.lookup(dyn_cast<ast::VariableExpr>(&expr)));
+    });
+  return llvm::any_of(file.constants,
+                      [&](const auto &constant) { return used.contains(constant.get()); });
 }
 
 /// No function sees a variable, so a file with constants has to be read as a program is.
 LogicalResult Repl::evaluateFile(StringRef text) {
-  std::optional<Parser::Input> input = parse(text);
-  if (!input)
-    return failure();
-  if (hasConstants(*input))
-    *input = {Parser(text, diagnostics).parseFile(), {}};
-  return failed(diagnostics.getResult()) ? failure() : evaluator.evaluate(std::move(*input));
+  return needsConstants(text) ? evaluator.evaluate({Parser(text, diagnostics).parseFile(), {}})
+                              : evaluate(text);
 }
 
 std::vector<std::string> Repl::listWords() const {

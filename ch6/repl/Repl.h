@@ -27,6 +27,7 @@ private:
   void printErrors();
   std::optional<Parser::Input> parse(StringRef text);
   LogicalResult evaluate(StringRef text);
+  bool needsConstants(StringRef text) const;
   LogicalResult evaluateFile(StringRef text);
   std::vector<std::string> listWords() const;
 
