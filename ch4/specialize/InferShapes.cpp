@@ -62,8 +62,8 @@ private:
   void inferCall(Operation &op);
   void applyTypeRule(Operation &original);
   void fold(Operation &op);
-  void evaluateUnfolded(Operation &op);
-  std::optional<double> getSettled(Value value) const;
+  void foldAfterAll(Value value);
+  void replaceByConstant(Operation &op, double value);
   SmallVector<Type> widenAll(SmallVector<Type> types, ArrayRef<Path> paths);
   bool join(ArrayRef<Path> paths, ArrayRef<Type> types, Operation *owner, StringRef where);
   void setTypes(ArrayRef<Value> values, ArrayRef<Type> types);
@@ -76,8 +76,9 @@ private:
   DenseMap<Operation *, Operation *> originals;
   /// The constants that owe something to the value of a parameter.
   DenseSet<Value> fromParameters;
-  /// A `pow` that is left to the run, and what is made from it, can still decide an `if`.
-  DenseMap<Value, double> unfolded;
+  /// Static values that owe nothing to one, but are not constants: a `pow` in them is left to the
+  /// run.
+  DenseSet<Value> unfolded;
   /// The jumps out of each loop. Those under null are the returns.
   DenseMap<Operation *, SmallVector<Path>> jumps;
   Operation *endOfBlock = nullptr; // A jump that has just been found to cut its block short.
@@ -161,7 +162,9 @@ void ShapeInference::infer(Operation &op) {
 }
 
 void ShapeInference::inferIf(Operation &op) {
-  if (std::optional<double> condition = getSettled(op.getOperand())) {
+  foldAfterAll(op.getOperand());
+  if (std::optional<double> condition = getScalarConstant(op.getOperand());
+      condition && !fromParameters.contains(op.getOperand())) {
     Block &side = op.getBody(*condition != 0 ? 0 : 1);
     infer(side);
     return takePath(op, side);
@@ -311,35 +314,35 @@ void ShapeInference::applyTypeRule(Operation &original) {
 void ShapeInference::fold(Operation &op) {
   std::optional<double> value = evaluateStatic(op);
   // Compiled code has a `pow` of its own, and equal inputs should give equal bits.
-  if (!value || (op.hasTrait(Inexact) && !runtime::isWhole(*value) &&
-                 !specializer.decidesShape(originals.at(&op)->getResult())))
-    return evaluateUnfolded(op);
+  if (value && (!op.hasTrait(Inexact) || runtime::isWhole(*value) ||
+                specializer.decidesShape(originals.at(&op)->getResult())))
+    return replaceByConstant(op, *value);
+  auto isSettled = [&](Value operand) {
+    return unfolded.contains(operand) ||
+           (getScalarConstant(operand) && !fromParameters.contains(operand));
+  };
+  if (op.hasTrait(KeepsStatic) && llvm::all_of(op.getOperands(), isSettled))
+    unfolded.insert(op.getResult());
+}
+
+/// If a `pow` decides an `if`, all its other uses have to see the same number.
+void ShapeInference::foldAfterAll(Value value) {
+  if (!unfolded.erase(value))
+    return;
+  Operation &op = *value.getDefiningOp();
+  for (OpOperand &use : op.getOpOperands())
+    foldAfterAll(use.get());
+  if (std::optional<double> number = evaluateStatic(op))
+    replaceByConstant(op, *number);
+}
+
+void ShapeInference::replaceByConstant(Operation &op, double value) {
   rewriter.setInsertionPoint(op);
-  Value constant = createScalar(rewriter, *value);
+  Value constant = createScalar(rewriter, value);
   if (llvm::any_of(op.getOperands(op.is(ops::Dim) ? ReductionOp::Axis : 0),
                    [&](Value operand) { return fromParameters.contains(operand); }))
     fromParameters.insert(constant);
   rewriter.replaceOp(op, constant);
-}
-
-void ShapeInference::evaluateUnfolded(Operation &op) {
-  if (!op.hasTrait(KeepsStatic))
-    return;
-  SmallVector<double, 3> numbers;
-  for (Value operand : op.getOperands()) {
-    std::optional<double> number = getSettled(operand);
-    if (!number)
-      return;
-    numbers.push_back(*number);
-  }
-  unfolded[op.getResult()] = op.getDefinition().element.compute(numbers.data());
-}
-
-/// Nothing unless the value is static without the help of a parameter.
-std::optional<double> ShapeInference::getSettled(Value value) const {
-  if (unfolded.contains(value))
-    return unfolded.at(value);
-  return fromParameters.contains(value) ? std::nullopt : getScalarConstant(value);
 }
 
 /// The `f64` in a stated shape says nothing: `var a<2> = x;` keeps the element type of `x`.

@@ -144,7 +144,7 @@ static Values getKeptExtents(Lowering &l, Operation &op) {
 }
 
 /// If each axis of `from` is split into neighbouring axes of `to`, how many those are. Axes of size
-/// 1 come and go freely.
+/// 1 come and go freely. A product with a `?` in it is `?`, which is larger than any size.
 static std::optional<Shape> countPieces(ArrayRef<int64_t> from, ArrayRef<int64_t> to) {
   Shape counts;
   for (int64_t size : from) {

@@ -117,10 +117,9 @@ static bool tryToTakeOver(Nest nest, Value whole, LoopBuilder &builder) {
       isDynamic(part.getType()) || nest.countPoints() < MinElements ||
       nest.countPoints() != countElements(getShapeOf(whole.getType())))
     return false;
-  builder.notifyChosen("view", *nest);
-  builder.setInsertionPoint(free);
+  builder.notifyChosen("take-over", *nest);
+  builder.setInsertionPointAfter(free);
   Value reshaped = builder.createValue(memref::Reshape, whole, part.getType());
-  builder.setInsertionPoint(*reshaped.getDefiningOp());
   builder.eraseOp(free);
   builder.eraseOp(*nest);
   builder.replaceOp(allocation, reshaped);

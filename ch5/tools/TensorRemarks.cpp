@@ -46,6 +46,9 @@ public:
     else if (rule == "view")
       remarks.add(op.getLoc(), Topic::Memory, "passed as a view, with no copy",
                   Nest(op).getSizes());
+    else if (rule == "take-over")
+      remarks.add(op.getLoc(), Topic::Memory, "keeps its operand's memory, with no copy",
+                  Nest(op).getSizes());
     else if (rule == "copy")
       remarks.add(op.getLoc(), Topic::Memory, "a tensor is copied: " + reason, getResultShape(op));
   }

@@ -68,7 +68,8 @@ static llvm::Value *translateFloatToInteger(Translator &t, Operation &op) {
   return t.builder.CreateFreeze(t.builder.CreateFPToSI(t.getOperand(op), t.builder.getInt64Ty()));
 }
 
-/// On vectors a selection is one instruction, and LLVM's own conversion four.
+/// The operand is always an i1. On vectors a selection is one instruction, and LLVM's own
+/// conversion four.
 static llvm::Value *translateTruthToFloat(Translator &t, Operation &op) {
   llvm::Type *type = t.convert(op.getResult().getType());
   return t.builder.CreateSelect(t.getOperand(op), llvm::ConstantFP::get(type, 1),

@@ -92,12 +92,16 @@ LogicalResult Repl::evaluate(StringRef text) {
   return input ? evaluator.evaluate(std::move(*input)) : failure();
 }
 
-/// Whether the text is a program, in which some function uses a constant.
-bool Repl::needsConstants(StringRef text) const {
+/// Whether its only statements are `var`s, and its functions would use some of those as constants.
+bool Repl::needsConstants(const Parser::Input &input) const {
+  ast::File file = input.declarations;
+  for (const ast::StmtPtr &statement : input.statements) {
+    const auto *declaration = dyn_cast<ast::DeclarationStmt>(statement.get());
+    if (!declaration)
+      return false;
+    file.constants.emplace_back(&declaration->variable, [](const auto *) {}); // Only borrowed.
+  }
   Diagnostics ignored(compiler.sources);
-  ast::File file = Parser(text, ignored).parseFile();
-  if (failed(ignored.getResult()))
-    return false;
   Frontend frontend(file, compiler.language, compiler.context, ignored);
   resolveNames(frontend);
   DenseSet<const ast::VarDecl *> used;
@@ -111,8 +115,12 @@ bool Repl::needsConstants(StringRef text) const {
 
 /// No function sees a variable, so a file with constants has to be read as a program is.
 LogicalResult Repl::evaluateFile(StringRef text) {
-  return needsConstants(text) ? evaluator.evaluate({Parser(text, diagnostics).parseFile(), {}})
-                              : evaluate(text);
+  std::optional<Parser::Input> input = parse(text);
+  if (!input)
+    return failure();
+  if (needsConstants(*input))
+    *input = {Parser(text, diagnostics).parseFile(), {}};
+  return failed(diagnostics.getResult()) ? failure() : evaluator.evaluate(std::move(*input));
 }
 
 std::vector<std::string> Repl::listWords() const {

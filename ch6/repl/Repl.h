@@ -27,7 +27,7 @@ private:
   void printErrors();
   std::optional<Parser::Input> parse(StringRef text);
   LogicalResult evaluate(StringRef text);
-  bool needsConstants(StringRef text) const;
+  bool needsConstants(const Parser::Input &input) const;
   LogicalResult evaluateFile(StringRef text);
   std::vector<std::string> listWords() const;
 
