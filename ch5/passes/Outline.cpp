@@ -54,7 +54,7 @@ Outlined outlineClone(Operation &op, Context &context) {
   IRMapping mapping;
   mapping.map(arguments, function.getBody().getArguments());
   for (Value value : getCapturedValues(op))
-    if (!llvm::is_contained(arguments, value))
+    if (!mapping.lookup(value))
       builder.insert(clone(*value.getDefiningOp(), mapping));
   builder.create(func::Return, builder.insert(clone(op, mapping)).getResults());
   return {function, arguments};

@@ -120,7 +120,8 @@ class Pipeline:
         jump = self.random.choice(["break", "continue"])
         guarded = [f"if k % 3 {{ {step} }}", f"if k % 5 == 4 {{ {jump}; }} {step}"]
         step = self.random.choice([step, step, *guarded])
-        first = self.random.choice(["0", "1", f"opaque({self.random.randrange(size)})"])
+        unknown = f"opaque({self.random.randrange(size)})"
+        first = self.random.choice(["0", str(min(1, size - 1)), unknown])
         bounds = [first, f"opaque({self.random.randint(0, size)})"]
         bounds += self.random.choice([[], [], ["2"], ["-1"], ["opaque(-2)"], ["opaque(3)"]])
         self.lines.append(f"for k in range({join(bounds)}) {{")

@@ -18,7 +18,8 @@ TOKEN = re.compile(
 )
 REPORTS = re.compile(
     r"\b(error|note|report|refuse|fail\w*|require\w*|takeError)\(|"
-    r"\b(LocatedError|SiteError|Diagnostic)\b|\b(hint|message|problem) \+?=|\breturn [^{]*\.str\(\)",
+    r"\b(LocatedError|SiteError|Diagnostic)\b|"
+    r"\b(hint|message|problem) \+?=|\breturn [^{]*\.str\(\)",
     re.DOTALL,
 )
 # Only a broken compiler gives these. The loop level is never read, so no input can break its rules.
