@@ -76,8 +76,7 @@ private:
   DenseMap<Operation *, Operation *> originals;
   /// The constants that owe something to the value of a parameter.
   DenseSet<Value> fromParameters;
-  /// Static values that owe nothing to one, but are not constants: a `pow` in them is left to the
-  /// run.
+  /// Static values that need no parameter, but are not constants: a `pow` is left to the run.
   DenseSet<Value> unfolded;
   /// The jumps out of each loop. Those under null are the returns.
   DenseMap<Operation *, SmallVector<Path>> jumps;

@@ -8,8 +8,8 @@ namespace toy {
 /// The values from outside that `op` and its regions use.
 Values getCapturedValues(Operation &op);
 
-/// Those that its function would take. Constants go into the function instead, but a nest's terms
-/// and factors become arguments, so that `x * 2` and `x * 3` come out as the same function.
+/// Those that its function would take. Constants go into the function instead, but most of a nest's
+/// float constants become arguments, so that `x * 2` and `x * 3` come out as the same function.
 Values getOutlinedArguments(Operation &op);
 
 struct Outlined {

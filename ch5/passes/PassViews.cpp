@@ -1,5 +1,6 @@
-// `f(table[i])` copies a row, only for `f` to read it. But the row lies in one piece, so `f` can be
-// given a pointer into the table. A nest needs no such help: fusion has it read the table itself.
+// Drops copies of a stretch of memory. `f(table[i])` copies a row, only for `f` to read it. But the
+// row lies in one piece, so `f` can be given a pointer into the table. A reshape copies a whole
+// tensor, which may be about to be freed. A nest needs no such help: fusion has it read the source.
 #include "ch5/passes/Accesses.h"
 #include "ch5/passes/Passes.h"
 
